@@ -61,7 +61,7 @@ linters:
             - {pkg: github.com/planboard-dev/planboard/views, desc: doors call operations}
             - {pkg: github.com/planboard-dev/planboard/web, desc: doors call operations}
         outside:
-          files: ["**/client/*.go", "**/internal/bridge/*.go", "**/internal/runner/**/*.go", "**/internal/runner/*.go", "!$test"]
+          files: ["**/client/*.go", "**/internal/runner/**/*.go", "**/internal/runner/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/planboard-dev/planboard/client

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/schedule"
-	"github.com/planboard-dev/planboard/internal/textfile"
+	"github.com/planboard-dev/planboard/internal/planner/schedule"
+	"github.com/planboard-dev/planboard/internal/text/textfile"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planboard-dev/planboard/internal/schedule"
-	"github.com/planboard-dev/planboard/internal/schedule/check"
+	"github.com/planboard-dev/planboard/internal/planner/schedule"
+	"github.com/planboard-dev/planboard/internal/planner/schedule/check"
 )
 
 // published holds the shortest makespans in the results of github.com/ignac8/msrcpsp, for the instances of

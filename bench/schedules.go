@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/planboard-dev/planboard/internal/schedule"
-	"github.com/planboard-dev/planboard/internal/schedule/check"
+	"github.com/planboard-dev/planboard/internal/planner/schedule"
+	"github.com/planboard-dev/planboard/internal/planner/schedule/check"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -14,8 +14,8 @@ import (
 	"fmt"
 
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/say"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 

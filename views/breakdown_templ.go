@@ -13,7 +13,7 @@ import (
 	"fmt"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/decompose"
+	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/say"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )

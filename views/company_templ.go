@@ -13,7 +13,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/say"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 

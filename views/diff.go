@@ -3,7 +3,7 @@ package views
 import (
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/terminal"
 )
 
@@ -60,7 +60,7 @@ func (d *Diff) keep(kind, line string) {
 	} else if kind == "about" && d.files > 0 && repeatsHeading(line) {
 		return
 	}
-	short := board.Cut(line, maxDiffLineChars)
+	short := say.Cut(line, maxDiffLineChars)
 	d.cut = d.cut || short != line
 	d.lines = append(d.lines, diffLine{kind, terminal.Marked(short)})
 }

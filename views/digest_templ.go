@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/say"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/markdown"
 	"github.com/planboard-dev/planboard/views/terminal"
 	"github.com/planboard-dev/planboard/wire"

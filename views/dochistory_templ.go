@@ -14,7 +14,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -38,7 +38,7 @@ func ReadTextDiff(unified string) Diff {
 			diff.removed++
 		}
 		line = strings.TrimSuffix(line, "\n")
-		short := board.Cut(line, maxTextDiffLineChars)
+		short := say.Cut(line, maxTextDiffLineChars)
 		if diff.cut = diff.cut || short != line || len(diff.lines) == maxDiffLines; len(diff.lines) < maxDiffLines {
 			diff.lines = append(diff.lines, diffLine{kind, terminal.Marked(short)})
 		}

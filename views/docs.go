@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/docs/outline"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/documents/outline"
 	"github.com/planboard-dev/planboard/views/markdown"
 	"github.com/planboard-dev/planboard/wire"
 )

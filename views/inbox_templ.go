@@ -15,7 +15,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/views/markdown"
 	"github.com/planboard-dev/planboard/views/terminal"

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"

@@ -14,9 +14,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/planboard-dev/planboard/internal/allocate"
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/say"
+	"github.com/planboard-dev/planboard/internal/planner/allocate"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/picture"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -30,7 +30,7 @@ func dayAt(at float64, plan wire.Plan) string {
 }
 
 // fitted cuts a text to about a width. What is still too long is clipped.
-func fitted(text string, width float64) string { return board.Cut(text, max(5, int(width/6.8))) }
+func fitted(text string, width float64) string { return say.Cut(text, max(5, int(width/6.8))) }
 
 func boxTitle(box picture.Box, more string) string {
 	title := board.Ref(box.Number) + " " + excerpt(box.Title) + more

@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/say"
-	"github.com/planboard-dev/planboard/internal/team"
+	"github.com/planboard-dev/planboard/internal/planner/team"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/planboard-dev/planboard/internal/say"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/say"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/chart"
 	"github.com/planboard-dev/planboard/wire"
 )

@@ -13,7 +13,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/views/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )

@@ -17,9 +17,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/allocate"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/say"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/planner/allocate"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"fmt"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -55,7 +55,7 @@ func (l TokenList) scope(token wire.Token) string {
 func (l TokenList) example() string {
 	switch {
 	case l.Made.PlanID == nil:
-		return fmt.Sprintf(`curl -H "Authorization: Bearer %s" %s`, l.Made.Token, board.ShellWord(l.API+"/plans"))
+		return fmt.Sprintf(`curl -H "Authorization: Bearer %s" %s`, l.Made.Token, say.ShellWord(l.API+"/plans"))
 	case l.Made.Role == wire.RoleViewer:
 		return fmt.Sprintf(`curl -H "Authorization: Bearer %s" %s`, l.Made.Token, tasksWord(l.API, *l.Made.PlanID))
 	default:
@@ -64,7 +64,7 @@ func (l TokenList) example() string {
 }
 
 func tasksWord(api, planID string) string {
-	return board.ShellWord(api + "/plans/" + planID + "/tasks")
+	return say.ShellWord(api + "/plans/" + planID + "/tasks")
 }
 
 func addCardExample(api, planID, token string) string {

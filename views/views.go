@@ -6,7 +6,7 @@ import (
 	"context"
 	"net/url"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/static"
 	"github.com/planboard-dev/planboard/wire"
 )

@@ -9,6 +9,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -133,4 +134,4 @@ func inReview(task wire.Task) string {
 }
 
 // excerpt is as much of a text as a line or two could show.
-func excerpt(text string) string { return board.Cut(text, 300) }
+func excerpt(text string) string { return say.Cut(text, 300) }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/planboard-dev/planboard/internal/backup"
+	"github.com/planboard-dev/planboard/internal/portability/backup"
 )
 
 func (s Settings) backupDir() string { return cmp.Or(s.BackupDir, filepath.Join(s.DataDir, "backups")) }

@@ -12,8 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/planboard-dev/planboard/handlers/gate"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/app"
-	"github.com/planboard-dev/planboard/internal/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 )
 

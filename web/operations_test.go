@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/planboard-dev/planboard/db/dbtest"
-	"github.com/planboard-dev/planboard/internal/expect"
-	"github.com/planboard-dev/planboard/internal/sso"
+	"github.com/planboard-dev/planboard/internal/access/sso"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"

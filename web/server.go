@@ -18,8 +18,8 @@ import (
 
 	"github.com/planboard-dev/planboard/db/embedded"
 	"github.com/planboard-dev/planboard/internal/app"
-	"github.com/planboard-dev/planboard/internal/demo"
-	"github.com/planboard-dev/planboard/internal/webhooks"
+	"github.com/planboard-dev/planboard/internal/app/demo"
+	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
 )
 
 // The files that a server keeps in its data folder, beside the private Postgres.

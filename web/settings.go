@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/handlers/gate"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/decompose"
-	"github.com/planboard-dev/planboard/internal/sso"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/access/sso"
+	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/planboard-dev/planboard/internal/terminal"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
 )
 
 func atTerminal() bool { return term.IsTerminal(int(os.Stdin.Fd())) }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/db/embedded"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/backup"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/portability/backup"
 	"github.com/planboard-dev/planboard/web"
 )
 

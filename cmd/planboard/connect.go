@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	configs "github.com/planboard-dev/planboard/internal/connect"
-	"github.com/planboard-dev/planboard/internal/terminal"
+	configs "github.com/planboard-dev/planboard/internal/runner/connect"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
 

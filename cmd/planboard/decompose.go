@@ -10,8 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/planboard-dev/planboard/client"
-	"github.com/planboard-dev/planboard/internal/say"
-	"github.com/planboard-dev/planboard/internal/terminal"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planboard-dev/planboard/internal/terminal"
-	"github.com/planboard-dev/planboard/internal/textfile"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
+	"github.com/planboard-dev/planboard/internal/text/textfile"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/planboard-dev/planboard/internal/backup"
-	"github.com/planboard-dev/planboard/internal/importer"
-	"github.com/planboard-dev/planboard/internal/terminal"
+	"github.com/planboard-dev/planboard/internal/portability/backup"
+	"github.com/planboard-dev/planboard/internal/portability/formats"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -49,8 +49,8 @@ func exportCommand() *cobra.Command {
 			}
 			return a.report(savedFile{name}, func() {
 				a.say("Exported %s to %s", quoted(plan.Name), name)
-				if saved, err := os.Stat(name); err == nil && saved.Size() > importer.MaxBytes {
-					a.hint("It is over the %d MB that an import takes. --no-history and --no-files make a smaller one.", importer.MaxBytes>>20)
+				if saved, err := os.Stat(name); err == nil && saved.Size() > formats.MaxBytes {
+					a.hint("It is over the %d MB that an import takes. --no-history and --no-files make a smaller one.", formats.MaxBytes>>20)
 				}
 			})
 		case term.IsTerminal(int(os.Stdout.Fd())):

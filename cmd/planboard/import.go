@@ -15,9 +15,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/importer"
-	"github.com/planboard-dev/planboard/internal/say"
-	"github.com/planboard-dev/planboard/internal/terminal"
+	"github.com/planboard-dev/planboard/internal/portability/formats"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -90,9 +90,9 @@ func readUpload(name string, from io.Reader) ([]byte, error) {
 		defer file.Close()
 		from = file
 	}
-	data, err := io.ReadAll(io.LimitReader(from, importer.MaxBytes+1))
-	if err == nil && len(data) > importer.MaxBytes {
-		err = importer.TooLarge()
+	data, err := io.ReadAll(io.LimitReader(from, formats.MaxBytes+1))
+	if err == nil && len(data) > formats.MaxBytes {
+		err = formats.TooLarge()
 	}
 	if err != nil {
 		return nil, usagef("%w", err)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -138,7 +138,7 @@ func describeWorkflow(a *action, plan wire.Plan, found *clone) {
 	if plan.Land {
 		flags += " --push --land"
 	}
-	a.hint("Start a runner: planboard work --agent coder --repo %s=%s --preset claude%s", repo, board.ShellWord(path), flags)
+	a.hint("Start a runner: planboard work --agent coder --repo %s=%s --preset claude%s", repo, say.ShellWord(path), flags)
 }
 
 func relativePath(to string) string {

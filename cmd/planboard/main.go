@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planboard-dev/planboard/internal/version"
+	"github.com/planboard-dev/planboard/internal/app/version"
 )
 
 func main() { os.Exit(run()) }

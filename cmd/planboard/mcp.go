@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/planboard-dev/planboard/internal/bridge"
+	"github.com/planboard-dev/planboard/internal/runner/bridge"
 )
 
 func mcpCommand() *cobra.Command {

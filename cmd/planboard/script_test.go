@@ -20,7 +20,7 @@ import (
 
 	"github.com/planboard-dev/planboard/client"
 	"github.com/planboard-dev/planboard/db/dbtest"
-	"github.com/planboard-dev/planboard/internal/terminal"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/web"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planboard-dev/planboard/internal/decompose"
-	"github.com/planboard-dev/planboard/internal/decompose/providers"
+	"github.com/planboard-dev/planboard/internal/documents/decompose"
+	"github.com/planboard-dev/planboard/internal/documents/decompose/providers"
 	"github.com/planboard-dev/planboard/web"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/client"
-	"github.com/planboard-dev/planboard/internal/say"
-	"github.com/planboard-dev/planboard/internal/terminal"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
 

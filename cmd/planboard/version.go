@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/version"
+	"github.com/planboard-dev/planboard/internal/app/version"
 )
 
 func versionCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/planboard-dev/planboard/client"
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/terminal"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
 

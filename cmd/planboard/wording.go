@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/say"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 

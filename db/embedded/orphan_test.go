@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 )
 
 // abandon starts a server in another process, writes a note, and kills that process but not its Postgres.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 )
 
 func TestAFirstStartMakesADurablePrivateDatabase(t *testing.T) {

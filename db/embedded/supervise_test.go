@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 )
 
 func awaitRestart(t *testing.T, s *Server, before pidFile) {

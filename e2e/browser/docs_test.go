@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"github.com/planboard-dev/planboard/internal/decompose"
+	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/web"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"

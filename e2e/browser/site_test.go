@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/web"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"

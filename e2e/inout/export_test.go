@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/planboard-dev/planboard/internal/expect"
-	"github.com/planboard-dev/planboard/internal/importer"
+	"github.com/planboard-dev/planboard/internal/portability/formats"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -53,7 +53,7 @@ func TestAnExportThatIsTooLargeToImportCanBeMadeSmaller(t *testing.T) {
 	s.SQL(`INSERT INTO attachments SELECT $1, $2, lpad(n::text, 12, '0'), 'big.txt', 'text/plain', convert_to(repeat('a', 10000000), 'UTF8'), 'admin', now()
 		FROM generate_series(1, 8) n`, plan.ID, task.ID)
 	whole := export(t, c, plan.ID, "json")
-	_, err := importer.Read(whole, wire.ImportOptions{})
+	_, err := formats.Read(whole, wire.ImportOptions{})
 	_, advice, _ := strings.Cut(fmt.Sprint(err), ", or ")
 	smaller := bring(c, "", export(t, c, plan.ID, "json&"+strings.TrimSuffix(advice, ")"))).Plan
 	expect.Equal(t, "cards", outline(cards(c, smaller.ID), true), outline(cards(c, plan.ID), true))

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/expect"
-	"github.com/planboard-dev/planboard/internal/planfile"
+	"github.com/planboard-dev/planboard/internal/portability/planfile"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/db/dbtest"
 	"github.com/planboard-dev/planboard/db/embedded"
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db/dbtest"
 	"github.com/planboard-dev/planboard/e2e/link"
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web/webtest"
 )
 

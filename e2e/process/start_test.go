@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/planboard-dev/planboard/db/dbtest"
-	"github.com/planboard-dev/planboard/internal/demo"
+	"github.com/planboard-dev/planboard/internal/app/demo"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )

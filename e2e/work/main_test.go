@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/db/dbtest"
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )

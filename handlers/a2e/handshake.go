@@ -6,9 +6,9 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/decode"
 	"github.com/planboard-dev/planboard/handlers/gate"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/tasks"
 )
 
@@ -60,7 +60,7 @@ func (d *door) shakeHands(req request) (any, error) {
 
 // anonymousName is marked, so that a caller who proves nothing cannot pass for a person or a token.
 func anonymousName(agentID string) string {
-	if name, err := board.CleanName("agent_id", "a2e:"+agentID); err == nil && agentID != "" {
+	if name, err := input.CleanName("agent_id", "a2e:"+agentID); err == nil && agentID != "" {
 		return name
 	}
 	return "a2e:anonymous"

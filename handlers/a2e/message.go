@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/handlers/decode"
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -83,12 +84,12 @@ func (req *request) read(limit int) (handler, error) {
 		return handler{}, err
 	}
 	if major, _, _ := strings.Cut(req.Version, "."); major != "" && major != "1" {
-		return handler{}, fault.Invalid("version", "version_mismatch", "cannot be %s; this server speaks %s", board.Quote(req.Version), version)
+		return handler{}, fault.Invalid("version", "version_mismatch", "cannot be %s; this server speaks %s", say.Quote(req.Version), version)
 	}
 	h, known := handlers[req.Type]
 	if !known {
 		return h, fault.Invalid("type", "invalid_message", "cannot be %s; use one of: %s",
-			board.Quote(req.Type), strings.Join(slices.Sorted(maps.Keys(handlers)), ", "))
+			say.Quote(req.Type), strings.Join(slices.Sorted(maps.Keys(handlers)), ", "))
 	}
 	return h, nil
 }
@@ -98,7 +99,7 @@ func event(replyType, requestID string, fields any) []byte {
 	head, _ := wire.Encode(struct { // replies hold only text, numbers and lists of them
 		envelope
 		RequestID string `json:"req_id"`
-	}{envelope{replyType, board.NewID(), version, float64(time.Now().UnixMicro()) / 1e6}, requestID})
+	}{envelope{replyType, ident.New(), version, float64(time.Now().UnixMicro()) / 1e6}, requestID})
 	rest, _ := wire.Encode(fields)
 	line := fmt.Appendf(nil, "data: %s,%s\n\n", head[:len(head)-1], rest[1:])
 	// Python ends a line here too. encoding/json has escaped its other line breaks.

@@ -8,10 +8,11 @@ import (
 	"fmt"
 
 	"github.com/planboard-dev/planboard/handlers/decode"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -94,7 +95,7 @@ type taskMade struct {
 }
 
 func (d *door) addTask(ctx context.Context, by auth.Actor, in newTask) (taskMade, error) {
-	if err := board.CheckFilled("plan_id", in.PlanID); err != nil {
+	if err := input.CheckFilled("plan_id", in.PlanID); err != nil {
 		return taskMade{}, err
 	}
 	if in.Status = cmp.Or(in.Status, defaultStatus); in.Status == defaultStatus && by.RunID != "" {
@@ -122,7 +123,7 @@ type taskWritten struct {
 func (d *door) updateTask(ctx context.Context, by auth.Actor, in taskChange) (taskWritten, error) {
 	_, err := d.app.Tasks.UpdateLoosely(ctx, by, in.PlanID, in.TaskID, in.wire())
 	if fault.Is(err, fault.KindNotFound) {
-		return taskWritten{false, board.Cut(in.TaskID, board.MaxNameChars)}, nil
+		return taskWritten{false, say.Cut(in.TaskID, input.MaxNameChars)}, nil
 	}
 	return taskWritten{true, in.TaskID}, err
 }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -46,7 +46,7 @@ type planList struct {
 
 func (d *door) listPlans(ctx context.Context, by auth.Actor, _ struct{}) (planList, error) {
 	list := planList{[]planEntry{}}
-	for paging := (wire.Paging{Limit: board.MaxPageItems}); len(list.Plans) < maxPlans; {
+	for paging := (wire.Paging{Limit: pager.MaxItems}); len(list.Plans) < maxPlans; {
 		page, err := d.app.Plans.List(ctx, by, wire.ArchivedNo, paging)
 		for _, plan := range page.Items {
 			list.Plans = append(list.Plans, planEntryOf(plan))

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 )
 
 func TestEndlessSessionsAndUnreadRepliesTakeBoundedMemory(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -78,7 +78,7 @@ func checkQuery(raw string) error {
 	}
 	for name, values := range query {
 		if len(values) > 1 {
-			return fault.Invalid(board.FieldName(name), "invalid_value", "is given more than once; give it once")
+			return fault.Invalid(input.FieldName(name), "invalid_value", "is given more than once; give it once")
 		}
 	}
 	return nil

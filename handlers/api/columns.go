@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -3,7 +3,7 @@ package api_test
 import (
 	"testing"
 
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )

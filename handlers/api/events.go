@@ -8,7 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/wire"
 )

@@ -15,9 +15,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/planboard-dev/planboard/handlers/gate"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/exports"
-	"github.com/planboard-dev/planboard/internal/imports"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/portability/exports"
+	"github.com/planboard-dev/planboard/internal/portability/imports"
 	"github.com/planboard-dev/planboard/wire"
 )
 

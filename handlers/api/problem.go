@@ -7,8 +7,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/planboard-dev/planboard/handlers/gate"
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -30,7 +30,7 @@ func humaError(status int, message string, causes ...error) huma.StatusError {
 	f := fault.Invalid("", "invalid_value", "%s", message)
 	if detail, ok := errors.AsType[*huma.ErrorDetail](errors.Join(causes...)); ok {
 		_, name, _ := strings.Cut(detail.Location, ".")
-		f = fault.Invalid(board.FieldName(name), "invalid_value", "%s", detail.Message)
+		f = fault.Invalid(input.FieldName(name), "invalid_value", "%s", detail.Message)
 		if detail.Message == "unknown query parameter" {
 			f.Code, f.Detail = "unknown_parameter", "is not a parameter of this route; check its spelling, or remove it"
 		}

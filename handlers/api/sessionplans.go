@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/docs"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -15,14 +15,16 @@ type InSession struct {
 	SessionID string `query:"session_id" doc:"Tells apart the sessions that share a token. A run's token has one session."`
 }
 
-func (p InSession) ref(by auth.Actor) docs.Ref { return docs.SessionRef(by, p.ID, p.SessionID) }
+func (p InSession) ref(by auth.Actor) documents.Ref {
+	return documents.SessionRef(by, p.ID, p.SessionID)
+}
 
 func (d *door) sessionPlanRoutes(s section) {
-	documents := d.app.Docs
+	service := d.app.Docs
 
 	handleBody(s, spec{"PUT /plans/{id}/session-plan", "writeSessionPlan", "Write this session's own plan", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *InSession, in wire.SessionPlanWrite) (*answer[wire.Doc], error) {
-			return reply(documents.WriteSessionPlan(ctx, by, p.ref(by), in))
+			return reply(service.WriteSessionPlan(ctx, by, p.ref(by), in))
 		})
 
 	type readParams struct {
@@ -33,11 +35,11 @@ func (d *door) sessionPlanRoutes(s section) {
 		func(ctx context.Context, by auth.Actor, p *readParams) (*answer[wire.Doc], error) {
 			ctx, release := d.gate.Hold(ctx, by)
 			defer release()
-			return reply(documents.GetJudged(ctx, by, p.ref(by), p.Wait))
+			return reply(service.GetJudged(ctx, by, p.ref(by), p.Wait))
 		})
 
 	handleBody(s, spec{"POST /plans/{id}/session-plan/request-review", "requestSessionPlanReview", "Mark this session's plan as ready for review", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *InSession, in wire.ReviewRequest) (*answer[wire.DocInfo], error) {
-			return reply(documents.RequestReview(ctx, by, p.ref(by), in))
+			return reply(service.RequestReview(ctx, by, p.ref(by), in))
 		})
 }

@@ -15,8 +15,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 )
 
 // maxElements is above every list's own limit. It stops a short body from taking a lot of memory.
@@ -123,7 +123,7 @@ func object(data []byte, prefix string, strict strictness, dests ...reflect.Valu
 			if strict == skipUnknown {
 				continue
 			}
-			return fault.Invalid(prefix+board.FieldName(name), "unknown_field",
+			return fault.Invalid(prefix+input.FieldName(name), "unknown_field",
 				"is not a field that can be sent here; use: %s", strings.Join(known, ", "))
 		}
 		field.SetZero() // of a name that is given twice, the last counts

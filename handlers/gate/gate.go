@@ -13,8 +13,8 @@ import (
 	"github.com/go-chi/httprate"
 	"golang.org/x/time/rate"
 
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/app"
-	"github.com/planboard-dev/planboard/internal/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/planboard-dev/planboard/handlers/gate"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/app"
-	"github.com/planboard-dev/planboard/internal/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/feed"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 )
 
 func TestABadMessageGetsTheProtocolsOwnErrorWithTheFix(t *testing.T) {

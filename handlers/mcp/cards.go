@@ -1,7 +1,7 @@
 package mcp
 
 import (
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -35,7 +35,7 @@ func (c cards) MarshalJSON() ([]byte, error) {
 	short := make([]card, len(c.tasks))
 	for i, t := range c.tasks {
 		short[i] = card{
-			ID: t.ID, Number: t.Number, Title: board.Cut(t.Title, titleChars), Status: t.Status, State: t.State, Assignee: t.Assignee,
+			ID: t.ID, Number: t.Number, Title: say.Cut(t.Title, titleChars), Status: t.Status, State: t.State, Assignee: t.Assignee,
 			Priority: t.Priority, Labels: t.Labels[:min(labels, len(t.Labels))], Due: t.Due, WaitingCount: t.WaitingCount,
 			Run: t.Run, Archived: t.Archived,
 		}
@@ -80,6 +80,6 @@ func boardPageOf(whole wire.Board) boardPage {
 
 func briefPlan(plan wire.Plan) wire.Plan {
 	const descriptionChars = 500
-	plan.Description = board.Cut(plan.Description, descriptionChars)
+	plan.Description = say.Cut(plan.Description, descriptionChars)
 	return plan
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/docs"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/documents"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -17,9 +17,9 @@ type docPage struct {
 }
 
 // pageOfDoc keeps to the revision that the first page was of, so that the parts make one text.
-func (d *door) pageOfDoc(ctx context.Context, by auth.Actor, ref docs.Ref, doc wire.Doc, revision int, cursor string) (docPage, error) {
+func (d *door) pageOfDoc(ctx context.Context, by auth.Actor, ref documents.Ref, doc wire.Doc, revision int, cursor string) (docPage, error) {
 	at := struct{ Revision, Offset int }{Revision: cmp.Or(revision, doc.Revision)}
-	if _, err := board.ReadPaging(wire.Paging{Cursor: cursor}, &at); err != nil {
+	if _, err := pager.Read(wire.Paging{Cursor: cursor}, &at); err != nil {
 		return docPage{}, err
 	}
 	if at.Revision != doc.Revision {
@@ -31,7 +31,7 @@ func (d *door) pageOfDoc(ctx context.Context, by auth.Actor, ref docs.Ref, doc w
 		doc.Author, doc.UpdatedBy, doc.UpdatedAt = earlier.Author, earlier.WrittenBy, earlier.CreatedAt
 	}
 	if at.Offset < 0 || at.Offset > len(doc.Content) {
-		return docPage{}, board.BadCursor()
+		return docPage{}, pager.BadCursor()
 	}
 	if doc.Verdict != nil { // it must leave room for the text
 		verdict := *doc.Verdict
@@ -45,7 +45,7 @@ func (d *door) pageOfDoc(ctx context.Context, by auth.Actor, ref docs.Ref, doc w
 	doc.Content = prefix(rest, max(maxPageBytes/2, maxPageBytes-sizeOf(doc.DocInfo)-frame))
 	part := docPage{Doc: doc}
 	if at.Offset += len(doc.Content); len(doc.Content) < len(rest) {
-		part.Next = board.Cursor(at)
+		part.Next = pager.Cursor(at)
 	}
 	return part, nil
 }

@@ -3,9 +3,9 @@ package mcp
 import (
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/docs"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/documents"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -22,9 +22,9 @@ type inDoc struct {
 	Name string `json:"name"`
 }
 
-func (d *door) doc(ctx context.Context, by auth.Actor, in inDoc) (docs.Ref, error) {
+func (d *door) doc(ctx context.Context, by auth.Actor, in inDoc) (documents.Ref, error) {
 	planID, err := d.plan(ctx, by, in.inPlan)
-	return docs.Ref{PlanID: planID, Name: in.Name}, err
+	return documents.Ref{PlanID: planID, Name: in.Name}, err
 }
 
 func (d *door) documentTools() {
@@ -98,7 +98,7 @@ func (d *door) documentTools() {
 		name: "set_plan_status", to: workers, overwrites: true, args: []argument{planArg, nameArg, text("status", "").required(), revisionArg},
 		about: "Set a document's status, which is free text and approves nothing. `review` asks for a review.",
 	}, func(ctx context.Context, by auth.Actor, in setStatusArgs) (wire.DocInfo, error) {
-		if err := board.CheckFilled("status", in.Status); err != nil {
+		if err := input.CheckFilled("status", in.Status); err != nil {
 			return wire.DocInfo{}, err
 		}
 		return write(ctx, by, writeArgs{in.inDoc, wire.DocWrite{Status: wire.Set(in.Status), LastKnownRevision: in.LastKnownRevision}})

@@ -14,10 +14,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/planboard-dev/planboard/handlers/gate"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/app"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/version"
+	"github.com/planboard-dev/planboard/internal/app/version"
+	"github.com/planboard-dev/planboard/internal/text/say"
 )
 
 // Path is where the door is mounted.
@@ -81,7 +81,7 @@ func (d *door) tailor(next sdk.MethodHandler) sdk.MethodHandler {
 		case *sdk.CallToolRequest:
 			if _, known := d.audiences[req.Params.Name]; !known {
 				return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf(
-					"unknown tool %s; use one of: %s", board.Quote(req.Params.Name), strings.Join(d.offered(by), ", "))}
+					"unknown tool %s; use one of: %s", say.Quote(req.Params.Name), strings.Join(d.offered(by), ", "))}
 			}
 		case *sdk.ListResourcesRequest:
 			return d.listBoards(ctx, req)

@@ -5,8 +5,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 )
 
 const instructions = `planboard is a live kanban board that you share with people and other agents. A plan is a board, and a task is a card.
@@ -33,7 +33,7 @@ func (d *door) addPrompt() {
 		Arguments: []*sdk.PromptArgument{{Name: "plan_id", Description: "Optional if the token sees one plan."}},
 	}, func(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
 		prompt := workLoop
-		if id := req.Params.Arguments["plan_id"]; board.IsID(id) {
+		if id := req.Params.Arguments["plan_id"]; ident.Valid(id) {
 			prompt += "\n\nThe plan_id is " + id + "."
 		} else if id != "" {
 			return nil, d.protocolError(ctx, fault.Invalid("plan_id", "invalid_value", "must be a plan's id; kanban_plans lists them"))

@@ -5,9 +5,12 @@ import (
 	"context"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -50,7 +53,7 @@ func (d *door) plan(ctx context.Context, by auth.Actor, in inPlan) (string, erro
 	}
 	var choices []string
 	for _, plan := range plans.Items {
-		choices = append(choices, plan.ID+" for "+board.Quote(plan.Name))
+		choices = append(choices, plan.ID+" for "+say.Quote(plan.Name))
 	}
 	return "", fault.Invalid("plan_id", "required", "is required, since you see several plans; kanban_plans lists them, such as %s", strings.Join(choices, ", "))
 }
@@ -73,7 +76,7 @@ func (d *door) task(ctx context.Context, by auth.Actor, in inTask) (wire.Task, e
 
 // resolve turns a task's number into its id. Anything else is left for the operation to judge.
 func (d *door) resolve(ctx context.Context, by auth.Actor, in inPlan, field string, ref *string) error {
-	if _, isNumber := board.ParseRef(*ref); !isNumber || board.IsID(*ref) {
+	if _, isNumber := input.ParseRef(*ref); !isNumber || ident.Valid(*ref) {
 		return nil
 	}
 	planID, err := d.plan(ctx, by, in)

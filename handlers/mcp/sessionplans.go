@@ -3,8 +3,8 @@ package mcp
 import (
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/docs"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -15,9 +15,9 @@ type inSession struct {
 	SessionID string `json:"session_id"`
 }
 
-func (d *door) session(ctx context.Context, by auth.Actor, in inSession) (docs.Ref, error) {
+func (d *door) session(ctx context.Context, by auth.Actor, in inSession) (documents.Ref, error) {
 	planID, err := d.plan(ctx, by, in.inPlan)
-	return docs.SessionRef(by, planID, in.SessionID), err
+	return documents.SessionRef(by, planID, in.SessionID), err
 }
 
 func (d *door) sessionPlanTools() {
@@ -83,7 +83,7 @@ func (d *door) exitPlanMode(ctx context.Context, by auth.Actor, in exitArgs) (se
 		return sentence{}, err
 	}
 	if in.Name != "" {
-		ref = docs.Ref{PlanID: ref.PlanID, Name: in.Name}
+		ref = documents.Ref{PlanID: ref.PlanID, Name: in.Name}
 	}
 	doc, err := d.app.Docs.RequestReview(ctx, by, ref, in.ReviewRequest)
 	if doc.Review == wire.ReviewApproved {

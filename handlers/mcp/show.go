@@ -8,8 +8,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -88,7 +89,7 @@ func (d *door) part(ctx context.Context, by auth.Actor, task wire.Task, part str
 	case "description":
 		return task.Description, nil
 	case "comments":
-		comments, err := d.latestComments(ctx, by, task.ID, board.MaxPageItems)
+		comments, err := d.latestComments(ctx, by, task.ID, pager.MaxItems)
 		var all strings.Builder
 		for _, c := range comments {
 			fmt.Fprintf(&all, "## %s, %s\n\n%s\n\n", c.Author, c.CreatedAt.Format(time.RFC3339), c.Body)
@@ -101,22 +102,22 @@ func (d *door) part(ctx context.Context, by auth.Actor, task wire.Task, part str
 	case "plan":
 		return asJSON(d.app.Plans.Get(ctx, by, task.PlanID))
 	}
-	return "", board.CheckChoice("part", part, parts)
+	return "", input.CheckChoice("part", part, parts)
 }
 
 // passageOf returns the page of a text that a cursor points at.
 func passageOf(whole, cursor string) (passage, error) {
 	var from int
-	if _, err := board.ReadPaging(wire.Paging{Cursor: cursor}, &from); err != nil {
+	if _, err := pager.Read(wire.Paging{Cursor: cursor}, &from); err != nil {
 		return passage{}, err
 	}
 	if from < 0 || from > len(whole) || from < len(whole) && !utf8.RuneStart(whole[from]) {
-		return passage{}, board.BadCursor()
+		return passage{}, pager.BadCursor()
 	}
 	const roomAround = 1500 // for the cursor, and for the other fields of a result that embeds this
 	p := passage{Text: prefix(whole[from:], maxResultBytes-roomAround)}
 	if end := from + len(p.Text); end < len(whole) {
-		p.Next = board.Cursor(end)
+		p.Next = pager.Cursor(end)
 	}
 	return p, nil
 }

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -108,7 +109,7 @@ func (d *door) planner(ctx context.Context, by auth.Actor, in plannerArgs) (any,
 	case "resources":
 		return team.Resources(ctx, by, planID, wire.Paging{})
 	}
-	return nil, board.CheckChoice("action", in.Action, plannerActions)
+	return nil, input.CheckChoice("action", in.Action, plannerActions)
 }
 
 type sendArgs struct {

@@ -10,7 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/planboard-dev/planboard/handlers/decode"
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/planboard-dev/planboard/internal/access/shares"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/shares"
 	"github.com/planboard-dev/planboard/static"
 	"github.com/planboard-dev/planboard/wire"
 )

@@ -11,9 +11,10 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/shares"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/shares"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/static"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/views/chart"
@@ -45,15 +46,15 @@ func readOptions(query url.Values) (o options, err error) {
 	}
 	word := func(name string, choices ...string) string {
 		if query.Get(name) != "" {
-			err = cmp.Or(board.CheckChoice(name, query.Get(name), choices), err)
+			err = cmp.Or(input.CheckChoice(name, query.Get(name), choices), err)
 		}
 		return query.Get(name)
 	}
 	o.Theme, o.View, o.Cards = word("theme", "light", "dark"), word("view", "compact", "wall"), usualCards
 	if o.View == "wall" {
-		o.Cards, o.DoneDays = board.MaxPageItems, wallDoneDays
+		o.Cards, o.DoneDays = pager.MaxItems, wallDoneDays
 	}
-	o.Cards, o.DoneDays = number("limit", o.Cards, 0, board.MaxPageItems), number("done_days", o.DoneDays, 0, 3650)
+	o.Cards, o.DoneDays = number("limit", o.Cards, 0, pager.MaxItems), number("done_days", o.DoneDays, 0, 3650)
 	o.PageSeconds, o.days = number("page_s", wallSeconds, 1, 3600), number("days", 0, 1, 366)
 	return o, err
 }
@@ -69,7 +70,7 @@ func (d *door) showBoard(w http.ResponseWriter, r *http.Request, share shares.Op
 		return err
 	}
 	if !query.Has("limit") && o.Cards == usualCards {
-		query.Set("limit", strconv.Itoa(board.MaxPageItems))
+		query.Set("limit", strconv.Itoa(pager.MaxItems))
 		o.More = "?" + query.Encode()
 	}
 	socket := fmt.Sprintf("%s%s/live?limit=%d&done_days=%d&have=%s", d.gate.Prefix(), r.URL.Path, o.Cards, o.DoneDays, digest(shared))
@@ -78,7 +79,7 @@ func (d *door) showBoard(w http.ResponseWriter, r *http.Request, share shares.Op
 
 func (d *door) sendBoard(w http.ResponseWriter, r *http.Request, share shares.Opened) error {
 	query := r.URL.Query()
-	query.Set("limit", cmp.Or(query.Get("limit"), strconv.Itoa(board.MaxPageItems)))
+	query.Set("limit", cmp.Or(query.Get("limit"), strconv.Itoa(pager.MaxItems)))
 	o, err := readOptions(query)
 	if err != nil {
 		return err

@@ -11,9 +11,9 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/gate"
 	"github.com/planboard-dev/planboard/handlers/live"
+	"github.com/planboard-dev/planboard/internal/access/shares"
 	"github.com/planboard-dev/planboard/internal/app"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/shares"
 	"github.com/planboard-dev/planboard/static"
 	"github.com/planboard-dev/planboard/views"
 )

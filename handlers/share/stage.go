@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/access/shares"
 	"github.com/planboard-dev/planboard/internal/feed"
-	"github.com/planboard-dev/planboard/internal/shares"
 	"github.com/planboard-dev/planboard/views"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/decompose"
+	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/views"

@@ -6,16 +6,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/docs"
-	"github.com/planboard-dev/planboard/internal/docs/outline"
+	"github.com/planboard-dev/planboard/internal/documents"
+	"github.com/planboard-dev/planboard/internal/documents/outline"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 func previewOf(text string) views.Preview {
-	if err := board.CheckText("content", text, docs.MaxBytes); err != nil {
+	if err := input.CheckText("content", text, documents.MaxBytes); err != nil {
 		return views.Preview{Notes: []string{"the text " + fault.From(err).Detail}}
 	}
 	read, err := outline.Read(text)
@@ -78,7 +78,7 @@ func (d door) writeDoc(r *request, e *views.Editor) (wire.Doc, error) {
 	ref, next := r.doc(), wire.DocWrite{Content: wire.Set(e.Text), Title: r.edited("title"), LastKnownRevision: wire.Set(e.Revision)}
 	if ref.Name == "" {
 		if ref.Name = strings.TrimSpace(r.text("name")); ref.Name == "" {
-			return d.app.Docs.Add(r.once(), r.by, ref.PlanID, docs.Draft{Title: r.text("title"), Content: e.Text})
+			return d.app.Docs.Add(r.once(), r.by, ref.PlanID, documents.Draft{Title: r.text("title"), Content: e.Text})
 		}
 	}
 	saved, err := d.app.Docs.Write(r.once(), r.by, ref, next)
@@ -102,7 +102,7 @@ func (d door) writeDoc(r *request, e *views.Editor) (wire.Doc, error) {
 		saved, err = d.app.Docs.Write(r.once(), r.by, ref, next)
 	}
 	if isClash(err) {
-		e.Clash = new(views.ReadTextDiff(docs.Compare("theirs", theirs.Content, "yours", e.Text)))
+		e.Clash = new(views.ReadTextDiff(documents.Compare("theirs", theirs.Content, "yours", e.Text)))
 	}
 	return saved, err
 }

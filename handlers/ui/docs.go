@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/planboard-dev/planboard/internal/docs"
+	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
@@ -34,7 +34,7 @@ func (d door) docRoutes(r chi.Router) {
 	r.Post(doc+"/approve", d.closed(d.approveDoc))
 }
 
-func (r *request) doc() docs.Ref { return docs.Ref{PlanID: r.id(), Name: r.param("name")} }
+func (r *request) doc() documents.Ref { return documents.Ref{PlanID: r.id(), Name: r.param("name")} }
 
 // revision is the one that the page showed, or 0.
 func (r *request) revision() int {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/handlers/live"
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/gate"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/importer"
-	"github.com/planboard-dev/planboard/internal/imports"
+	"github.com/planboard-dev/planboard/internal/portability/formats"
+	"github.com/planboard-dev/planboard/internal/portability/imports"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -67,10 +67,10 @@ func (d door) importFile(w http.ResponseWriter, r *request) error {
 func (d door) importForm(w http.ResponseWriter, r *request) (none wire.Imported, _ error) {
 	const fieldBytes = 1 << 20
 	gate.AllowUpload(w)
-	r.Body = http.MaxBytesReader(w, r.Body, importer.MaxBytes+fieldBytes)
+	r.Body = http.MaxBytesReader(w, r.Body, formats.MaxBytes+fieldBytes)
 	err := r.ParseMultipartForm(fieldBytes) // a larger file waits on the disk for its turn
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return none, importer.TooLarge()
+		return none, formats.TooLarge()
 	}
 	if err == nil {
 		defer r.MultipartForm.RemoveAll() //nolint:errcheck // they are temporary files

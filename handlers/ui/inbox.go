@@ -8,10 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/docs"
+	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
@@ -46,7 +47,7 @@ func (d door) readNeed(r *request, item wire.InboxItem) (views.Need, error) {
 		}
 		return need, err
 	case wire.InboxPlan:
-		doc, err := d.app.Docs.Get(r.Context(), r.by, docs.Ref{PlanID: item.PlanID, Name: item.Doc})
+		doc, err := d.app.Docs.Get(r.Context(), r.by, documents.Ref{PlanID: item.PlanID, Name: item.Doc})
 		if need.Text, need.Version = doc.Content, int64(doc.Revision); !fault.Is(err, fault.KindNotFound) {
 			return need, err
 		}
@@ -76,7 +77,7 @@ func (d door) settle(w http.ResponseWriter, r *request) error {
 func (d door) act(r *request, item wire.InboxItem) (err error) {
 	ctx, text := r.once(), r.text("text")
 	version, _ := strconv.Atoi(r.text("version"))
-	task, doc := tasks.Ref{ID: item.TaskID, Versions: []int64{int64(version)}}, docs.Ref{PlanID: item.PlanID, Name: item.Doc}
+	task, doc := tasks.Ref{ID: item.TaskID, Versions: []int64{int64(version)}}, documents.Ref{PlanID: item.PlanID, Name: item.Doc}
 	switch action := r.text("action"); {
 	case action == "dismiss":
 		err = d.app.Inbox.Dismiss(ctx, r.by, item.ID)
@@ -89,7 +90,7 @@ func (d door) act(r *request, item wire.InboxItem) (err error) {
 	case action == "request-changes":
 		_, err = d.app.Tasks.RequestChanges(ctx, r.by, task, wire.ReviewComment{Comment: text})
 	case action == "answer" && strings.TrimSpace(text) == "":
-		err = board.CheckFilled("text", text)
+		err = input.CheckFilled("text", text)
 	case action == "answer", action == "retry":
 		_, err = d.app.Tasks.Unblock(ctx, r.by, task, wire.Reason{Reason: text})
 	case action == "postpone":

@@ -3,7 +3,7 @@ package ui
 import (
 	"net/http"
 
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -33,7 +33,7 @@ func (d door) showPanel(w http.ResponseWriter, r *request) error {
 func (d door) readPanel(r *request) (panel views.Panel, err error) {
 	recent := recentActivity
 	if panel.Everything = r.query("earlier") != ""; panel.Everything {
-		recent = board.MaxPageItems
+		recent = pager.MaxItems
 	}
 	if panel.Detail, err = d.app.Tasks.Detail(r.Context(), r.by, r.id(), recent); err != nil {
 		return panel, err

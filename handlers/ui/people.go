@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -86,7 +86,7 @@ func (d door) renderPeople(w http.ResponseWriter, r *request, page views.PeopleL
 	if page.People, err = d.app.People.List(r.Context(), r.by, r.paging()); err != nil {
 		return err
 	}
-	invitations, err := d.app.People.Invitations(r.Context(), r.by, wire.Paging{Limit: board.MaxPageItems})
+	invitations, err := d.app.People.Invitations(r.Context(), r.by, wire.Paging{Limit: pager.MaxItems})
 	if err != nil {
 		return err
 	}

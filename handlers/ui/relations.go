@@ -9,6 +9,8 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -76,14 +78,14 @@ func (d door) picked(r *request) (id string, matches []wire.Task, err error) {
 		return id, nil, nil
 	}
 	typed := strings.TrimSpace(r.text("ref"))
-	if err := board.CheckFilled("ref", typed); err != nil {
+	if err := input.CheckFilled("ref", typed); err != nil {
 		return "", nil, err
 	}
 	task, err := d.app.Tasks.Get(r.Context(), r.by, r.id())
 	if err != nil {
 		return "", nil, err
 	}
-	if _, isNumber := board.ParseRef(typed); isNumber || board.IsID(typed) {
+	if _, isNumber := input.ParseRef(typed); isNumber || ident.Valid(typed) {
 		id, err = d.app.Tasks.Resolve(r.Context(), r.by, task.PlanID, "ref", typed)
 		return id, nil, err
 	}
@@ -100,7 +102,7 @@ func (d door) picked(r *request) (id string, matches []wire.Task, err error) {
 
 // search returns the first few other cards of a task's plan that have a number, or some words.
 func (d door) search(r *request, task wire.Task, typed string) ([]wire.Task, error) {
-	if number, ok := board.ParseRef(typed); ok {
+	if number, ok := input.ParseRef(typed); ok {
 		typed = board.Ref(number)
 	}
 	found, err := d.app.Tasks.List(r.Context(), r.by, task.PlanID, wire.TaskFilter{Q: typed}, wire.Paging{Limit: matchesOffered})

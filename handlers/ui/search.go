@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -33,7 +33,7 @@ func (d door) showSearch(w http.ResponseWriter, r *request) error {
 }
 
 func (d door) plansWhere(r *request, keep func(wire.Plan) bool) ([]wire.Plan, error) {
-	plans, err := d.app.Plans.List(r.Context(), r.by, wire.ArchivedNo, wire.Paging{Limit: board.MaxPageItems})
+	plans, err := d.app.Plans.List(r.Context(), r.by, wire.ArchivedNo, wire.Paging{Limit: pager.MaxItems})
 	return slices.DeleteFunc(plans.Items, func(plan wire.Plan) bool { return !keep(plan) }), err
 }
 

@@ -3,7 +3,7 @@ package ui
 import (
 	"net/http"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/views"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/shares"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/shares"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -87,7 +87,7 @@ func (d door) renderShares(w http.ResponseWriter, r *request, page views.ShareLi
 	if page.Plan, err = d.app.Plans.Get(r.Context(), r.by, r.id()); err != nil {
 		return err
 	}
-	plans, err := d.app.Plans.List(r.Context(), r.by, wire.ArchivedNo, wire.Paging{Limit: board.MaxPageItems})
+	plans, err := d.app.Plans.List(r.Context(), r.by, wire.ArchivedNo, wire.Paging{Limit: pager.MaxItems})
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web/webtest"
 )
 

@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/access/sso"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/sso"
 )
 
 const (

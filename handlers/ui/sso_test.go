@@ -16,7 +16,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 	"golang.org/x/oauth2"
 
-	"github.com/planboard-dev/planboard/internal/sso"
+	"github.com/planboard-dev/planboard/internal/access/sso"
 	"github.com/planboard-dev/planboard/web"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"

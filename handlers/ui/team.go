@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -19,7 +19,7 @@ func (d door) saveTeammate(w http.ResponseWriter, r *request) error {
 		return err
 	}
 	var patch wire.AgentPatch
-	name, err := board.CleanName("name", r.text("name"))
+	name, err := input.CleanName("name", r.text("name"))
 	err = errors.Join(err,
 		readEdited(r, "capabilities", readCommaList, &patch.Capabilities),
 		readEdited(r, "capacity", readDecimal, &patch.Capacity),

@@ -3,7 +3,7 @@ package ui
 import (
 	"net/http"
 
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -39,7 +39,7 @@ func (d door) renderTokens(w http.ResponseWriter, r *request, status int, page v
 	if page.Tokens, err = d.app.Tokens.List(r.Context(), r.by, r.paging()); err != nil {
 		return err
 	}
-	plans, err := d.app.Plans.List(r.Context(), r.by, wire.ArchivedAny, wire.Paging{Limit: board.MaxPageItems})
+	plans, err := d.app.Plans.List(r.Context(), r.by, wire.ArchivedAny, wire.Paging{Limit: pager.MaxItems})
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/gate"
 	"github.com/planboard-dev/planboard/handlers/live"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/app"
-	"github.com/planboard-dev/planboard/internal/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/static"
 	"github.com/planboard-dev/planboard/views"

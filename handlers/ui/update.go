@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/views"
 	"github.com/planboard-dev/planboard/wire"
@@ -85,7 +85,7 @@ func errDamagedForm() error {
 
 func patchOf(edits []edit) (patch wire.TaskPatch, err error) {
 	for _, e := range edits {
-		if err := board.CheckStorable(e.name, e.text); err != nil {
+		if err := input.CheckStorable(e.name, e.text); err != nil {
 			return patch, err
 		}
 		if err := e.write(&patch, e.text, e.was); err != nil {

@@ -8,9 +8,11 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -43,13 +45,13 @@ func (s *Service) register(ctx context.Context, by auth.Actor, name string, in w
 	if name, err = EntryFor(by, name); err != nil {
 		return agent, err
 	}
-	if agent.Capabilities, err = board.CleanNames("capabilities", in.Capabilities); err != nil {
+	if agent.Capabilities, err = input.CleanNames("capabilities", in.Capabilities); err != nil {
 		return agent, err
 	}
-	if agent.Capacity, err = board.Within[float64]("capacity", 0, board.MaxMagnitude)(in.Capacity.Or(10)); err != nil {
+	if agent.Capacity, err = input.Within[float64]("capacity", 0, board.MaxMagnitude)(in.Capacity.Or(10)); err != nil {
 		return agent, err
 	}
-	if agent.Slots, err = board.Within("slots", 1, board.MaxMagnitude)(in.Slots.Or(1)); err != nil {
+	if agent.Slots, err = input.Within("slots", 1, board.MaxMagnitude)(in.Slots.Or(1)); err != nil {
 		return agent, err
 	}
 	if agent.Repos, err = board.CleanRepos(in.Repos); err != nil {
@@ -154,12 +156,12 @@ func (s *Service) List(ctx context.Context, by auth.Actor, paging wire.Paging) (
 	if err := by.Has(wire.RoleViewer); err != nil {
 		return list, err
 	}
-	var after board.NamePosition
-	limit, err := board.ReadPaging(paging, &after)
+	var after pager.NamePosition
+	limit, err := pager.Read(paging, &after)
 	if err != nil {
 		return list, err
 	}
-	rows, more, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: board.MaxPageBytes},
+	rows, more, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes},
 		selectAgents+` WHERE name > $2 ORDER BY name LIMIT $3`, by.Scope(), after.Name(), limit+1)
-	return board.ListOf(rows, more, row.agent, func(r row) board.NamePosition { return board.NamePosition(r.Name) }), err
+	return pager.ListOf(rows, more, row.agent, func(r row) pager.NamePosition { return pager.NamePosition(r.Name) }), err
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -24,12 +24,12 @@ func (s *Service) Assignees(ctx context.Context, by auth.Actor, planID string, p
 	if _, err := journal.ReadPlan(ctx, s.db.Querier, by, planID); err != nil {
 		return list, err
 	}
-	var after board.NamePosition
-	limit, err := board.ReadPaging(paging, &after)
+	var after pager.NamePosition
+	limit, err := pager.Read(paging, &after)
 	if err != nil {
 		return list, err
 	}
-	rows, more, err := db.SelectPage[assigneeRow](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: board.MaxPageBytes}, `
+	rows, more, err := db.SelectPage[assigneeRow](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes}, `
 		SELECT c.name, c.tasks, `+Online+` AS online,
 		       CASE WHEN EXISTS (SELECT FROM people WHERE name = c.name) THEN 'person'
 		            WHEN a.name IS NOT NULL THEN 'agent' ELSE 'unknown' END AS kind
@@ -41,9 +41,9 @@ func (s *Service) Assignees(ctx context.Context, by auth.Actor, planID string, p
 		LEFT JOIN agents a ON a.name = c.name
 		ORDER BY c.name
 		LIMIT $3`, planID, after.Name(), limit+1)
-	return board.ListOf(rows, more,
+	return pager.ListOf(rows, more,
 		func(r assigneeRow) wire.Assignee {
 			return wire.Assignee{Name: r.Name, Kind: r.Kind, Online: r.Online, Tasks: r.Tasks.V}
 		},
-		func(r assigneeRow) board.NamePosition { return board.NamePosition(r.Name) }), err
+		func(r assigneeRow) pager.NamePosition { return pager.NamePosition(r.Name) }), err
 }

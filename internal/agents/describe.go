@@ -3,7 +3,7 @@ package agents
 import (
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -1,9 +1,10 @@
 package agents
 
 import (
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -13,9 +14,9 @@ func NameFor(by auth.Actor, field, name string) (string, error) {
 		return by.Name, nil
 	}
 	if by.Role != wire.RoleAdmin {
-		return "", fault.Forbidden("forbidden", "must be this token's own name, %s; only an admin may give another", board.Quote(by.Name)).On(field)
+		return "", fault.Forbidden("forbidden", "must be this token's own name, %s; only an admin may give another", say.Quote(by.Name)).On(field)
 	}
-	return board.CleanName(field, name)
+	return input.CleanName(field, name)
 }
 
 // EntryFor returns the agent whose entry an actor may change. The registry is the whole server's, and any member
@@ -25,7 +26,7 @@ func EntryFor(by auth.Actor, name string) (string, error) {
 		return "", err
 	}
 	if name != "" && name != by.Name && by.PlanID != "" {
-		return "", fault.Forbidden("forbidden", "must be this token's own name, %s; only an admin of the whole server may give another", board.Quote(by.Name)).On("name")
+		return "", fault.Forbidden("forbidden", "must be this token's own name, %s; only an admin of the whole server may give another", say.Quote(by.Name)).On("name")
 	}
 	return NameFor(by, "name", name)
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -29,13 +32,13 @@ func (s *Service) Pause(ctx context.Context, by auth.Actor, name string, in wire
 	if _, err := board.CleanReason(in.Reason); err != nil {
 		return agent, err
 	}
-	if _, err := board.Within("for_s", 1, maxPauseS)(in.ForS); err != nil {
+	if _, err := input.Within("for_s", 1, maxPauseS)(in.ForS); err != nil {
 		return agent, err
 	}
 	err = s.db.Exec(ctx, `
 		INSERT INTO agents (name, pause_reason, paused_until) VALUES ($1, $2, now() + make_interval(secs => $3::integer))
 		ON CONFLICT (name) DO UPDATE SET pause_reason = $2, paused_until = excluded.paused_until`,
-		name, board.Cut(strings.Join(strings.Fields(in.Reason), " "), board.MaxNoteChars), in.ForS)
+		name, say.Cut(strings.Join(strings.Fields(in.Reason), " "), board.MaxNoteChars), in.ForS)
 	if err != nil {
 		return agent, err
 	}
@@ -45,6 +48,6 @@ func (s *Service) Pause(ctx context.Context, by auth.Actor, name string, in wire
 // Paused lists the agents that are paused now.
 func (s *Service) Paused(ctx context.Context, by auth.Actor) ([]wire.AgentInfo, error) {
 	var rows []row
-	err := s.db.Select(ctx, &rows, selectAgents+` WHERE a.paused_until > now() ORDER BY name LIMIT $2`, by.Scope(), board.DefaultPageItems)
-	return board.ListOf(rows, false, row.agent, func(r row) string { return r.Name }).Items, err
+	err := s.db.Select(ctx, &rows, selectAgents+` WHERE a.paused_until > now() ORDER BY name LIMIT $2`, by.Scope(), pager.DefaultItems)
+	return pager.ListOf(rows, false, row.agent, func(r row) string { return r.Name }).Items, err
 }

@@ -3,8 +3,9 @@ package agents
 import (
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 )
 
 // Team returns the agents that were seen last, as a claim in the plan would see them.
@@ -16,7 +17,7 @@ func (s *Service) Team(ctx context.Context, planID string) ([]board.Worker, erro
 	err := s.db.Select(ctx, &rows, `
 		SELECT name, capabilities, `+Online+` AS online, repos, runner, lands, lands_only, `+pauseFields+`,
 		       `+auth.ShutOut("a.name", "$2")+` AS shut_out
-		FROM agents a ORDER BY last_seen_at DESC NULLS LAST LIMIT $1`, board.MaxPageItems, planID)
+		FROM agents a ORDER BY last_seen_at DESC NULLS LAST LIMIT $1`, pager.MaxItems, planID)
 	team := make([]board.Worker, len(rows))
 	for i, r := range rows {
 		team[i] = board.Worker{

@@ -10,29 +10,29 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/access/people"
+	"github.com/planboard-dev/planboard/internal/access/shares"
+	"github.com/planboard-dev/planboard/internal/access/sso"
+	"github.com/planboard-dev/planboard/internal/access/tokens"
 	"github.com/planboard-dev/planboard/internal/agents"
-	"github.com/planboard-dev/planboard/internal/auth"
 	"github.com/planboard-dev/planboard/internal/charts"
-	"github.com/planboard-dev/planboard/internal/decompose"
-	"github.com/planboard-dev/planboard/internal/docs"
-	"github.com/planboard-dev/planboard/internal/exports"
+	"github.com/planboard-dev/planboard/internal/documents"
+	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/feed"
-	"github.com/planboard-dev/planboard/internal/imports"
-	"github.com/planboard-dev/planboard/internal/inbox"
+	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/people"
+	"github.com/planboard-dev/planboard/internal/planner/team"
 	"github.com/planboard-dev/planboard/internal/plans"
-	"github.com/planboard-dev/planboard/internal/purge"
+	"github.com/planboard-dev/planboard/internal/portability/exports"
+	"github.com/planboard-dev/planboard/internal/portability/imports"
+	"github.com/planboard-dev/planboard/internal/portability/purge"
+	"github.com/planboard-dev/planboard/internal/queries/inbox"
+	"github.com/planboard-dev/planboard/internal/queries/search"
+	"github.com/planboard-dev/planboard/internal/queries/visits"
 	"github.com/planboard-dev/planboard/internal/runs"
-	"github.com/planboard-dev/planboard/internal/search"
-	"github.com/planboard-dev/planboard/internal/shares"
-	"github.com/planboard-dev/planboard/internal/sso"
 	"github.com/planboard-dev/planboard/internal/tasks"
-	"github.com/planboard-dev/planboard/internal/team"
-	"github.com/planboard-dev/planboard/internal/tokens"
-	"github.com/planboard-dev/planboard/internal/visits"
-	"github.com/planboard-dev/planboard/internal/webhooks"
 )
 
 const (
@@ -63,7 +63,7 @@ type App struct {
 	Tasks     *tasks.Service
 	Runs      *runs.Service
 	Agents    *agents.Service
-	Docs      *docs.Service
+	Docs      *documents.Service
 	Decompose *decompose.Service
 	Charts    *charts.Service
 	Shares    *shares.Service
@@ -105,7 +105,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Charts = charts.New(database, a.Plans)
 	a.Shares = shares.New(database, a.journal, a.Auth, a.Charts)
 	a.Tasks = tasks.New(database, a.journal)
-	a.Docs = docs.New(database, a.journal, a.Feed, a.Tasks)
+	a.Docs = documents.New(database, a.journal, a.Feed, a.Tasks)
 	a.Team = team.New(database, a.journal, a.Feed, a.Docs)
 	a.Imports, a.Exports, a.Purge = imports.New(a.journal, a.Auth), exports.New(database), purge.New(a.journal, a.Auth, a.Tasks)
 	a.Agents = agents.New(database)

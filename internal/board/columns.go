@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -61,7 +64,7 @@ func (cs Columns) Find(field, ref string) (wire.Column, error) {
 	if column, ok := cs.byName(ref); ok {
 		return column, nil
 	}
-	return wire.Column{}, fault.Invalid(field, "unknown_column", "no column is called %s; use one of: %s", Quote(ref), cs.Names())
+	return wire.Column{}, fault.Invalid(field, "unknown_column", "no column is called %s; use one of: %s", say.Quote(ref), cs.Names())
 }
 
 // Names lists the columns for a message.
@@ -119,7 +122,7 @@ func (cs Columns) Arrange(specs []wire.ColumnSpec) (Columns, error) {
 			return nil, fault.Invalid(fmt.Sprintf("columns[%d].id", i), "unknown_column", "the plan has no such column; leave the id out to add one")
 		}
 		if !known {
-			kept = wire.Column{ID: NewID()}
+			kept = wire.Column{ID: ident.New()}
 		}
 		column, err := next.admit(kept, spec)
 		if err != nil {
@@ -134,18 +137,18 @@ func (cs Columns) Arrange(specs []wire.ColumnSpec) (Columns, error) {
 // admit returns column as spec wants it, if it can join cs.
 func (cs Columns) admit(column wire.Column, spec wire.ColumnSpec) (wire.Column, error) {
 	var err error
-	if column.Name, err = CleanName("name", spec.Name); err != nil {
+	if column.Name, err = input.CleanName("name", spec.Name); err != nil {
 		return column, err
 	}
 	if twin, ok := cs.byName(column.Name); ok {
-		return column, fault.Invalid("name", "duplicate_column", "there is already a column called %s; choose another name", Quote(twin.Name))
+		return column, fault.Invalid("name", "duplicate_column", "there is already a column called %s; choose another name", say.Quote(twin.Name))
 	}
 	if _, ok := cs.ByID(column.ID); ok {
 		return column, fault.Invalid("id", "duplicate_column", "is given twice; list each column once")
 	}
 	if spec.Kind != "" {
 		column.Kind = spec.Kind
-		if err := CheckChoice("kind", spec.Kind, wire.Kinds); err != nil {
+		if err := input.CheckChoice("kind", spec.Kind, wire.Kinds); err != nil {
 			return column, err
 		}
 	}

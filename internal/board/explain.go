@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -43,9 +44,9 @@ func (s Situation) Explain(task wire.Task, team []Worker, people []string) Obsta
 	case slices.Contains(people, task.Assignee):
 		return Obstacle{"assigned_to_person", "it is assigned to " + task.Assignee + ", a person", "they take it, or clear its assignee for an agent to"}
 	case task.Assignee != "" && len(able) > 0:
-		return Obstacle{"agent_offline", task.Assignee + " is offline", "start it with: planboard work --agent " + ShellWord(task.Assignee)}
+		return Obstacle{"agent_offline", task.Assignee + " is offline", "start it with: planboard work --agent " + say.ShellWord(task.Assignee)}
 	case task.Assignee != "":
-		return Obstacle{"unknown_assignee", "no agent called " + task.Assignee + " has been seen", "change its assignee, or " + start + " --agent " + ShellWord(task.Assignee)}
+		return Obstacle{"unknown_assignee", "no agent called " + task.Assignee + " has been seen", "change its assignee, or " + start + " --agent " + say.ShellWord(task.Assignee)}
 	case task.Repo() != "" && !slices.ContainsFunc(team, func(w Worker) bool { return w.Online && w.Unfit() == nil && slices.Contains(w.Repos, task.Repo()) }):
 		return Obstacle{"missing_repo", "no runner that has the repository " + task.Repo() + " is online", start + " --repo " + task.Repo() + "=PATH"}
 	case len(able) == 0 && len(task.Capabilities) > 0:

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -77,7 +78,7 @@ func FateOf(task wire.Task, end Ending, columns Columns, policy Policy, now time
 		spent = fmt.Sprintf("gave up after %d runs, the plan's cap", fate.Retry.Runs)
 	}
 	if spent != "" {
-		last := strings.TrimSuffix(fmt.Sprintf("%s: %s", end.Outcome, Cut(end.Error, MaxNoteChars)), ": ")
+		last := strings.TrimSuffix(fmt.Sprintf("%s: %s", end.Outcome, say.Cut(end.Error, MaxNoteChars)), ": ")
 		fate.Kind, fate.Review, fate.Retry.At = wire.KindBlocked, nil, nil
 		fate.Blocked = &wire.Block{Reason: spent + "; the last was " + last, By: task.Run.Agent, GaveUp: true}
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/text/say"
 )
 
 const maxLinkChars = 2000
@@ -21,14 +23,14 @@ var (
 
 func checkRepo(field, name string) error {
 	if !repoName.MatchString(name) {
-		return fault.Invalid(field, "invalid_value", "cannot name the repository %s; use a name such as app, of up to 100 letters, digits and . _ / -. Each runner gives its path", Quote(name))
+		return fault.Invalid(field, "invalid_value", "cannot name the repository %s; use a name such as app, of up to 100 letters, digits and . _ / -. Each runner gives its path", say.Quote(name))
 	}
 	return nil
 }
 
 // CleanRepos returns a list of repositories' names, each once.
 func CleanRepos(given []string) ([]string, error) {
-	names, err := CleanNames("repos", given)
+	names, err := input.CleanNames("repos", given)
 	for _, name := range names {
 		if err := checkRepo("repos", name); err != nil {
 			return nil, err
@@ -38,9 +40,9 @@ func CleanRepos(given []string) ([]string, error) {
 }
 
 func cleanBranch(field, s string) (string, error) {
-	s, err := cleanOptionalName(field, s)
+	s, err := input.CleanOptionalName(field, s)
 	if err == nil && notABranch.MatchString(s) {
-		err = fault.Invalid(field, "invalid_value", "cannot be %s, which git does not take as a branch; give a name such as main", Quote(s))
+		err = fault.Invalid(field, "invalid_value", "cannot be %s, which git does not take as a branch; give a name such as main", say.Quote(s))
 	}
 	return s, err
 }
@@ -57,17 +59,17 @@ func checkLink(field, link string) error {
 	if link != "" && (err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil) {
 		return fault.Invalid(field, "invalid_value", "must be an http or https link, with no user or password in it")
 	}
-	return checkChars(field, link, maxLinkChars)
+	return input.CheckChars(field, link, maxLinkChars)
 }
 
 // cleanPaths returns patterns from the top of a workspace, without a leading ./ or a trailing /.
 func cleanPaths(given []string) ([]string, error) {
-	names, err := CleanNames("paths", given)
+	names, err := input.CleanNames("paths", given)
 	paths := []string{}
 	for i, name := range names {
 		pattern := slashpath.Clean(name)
 		if _, bad := slashpath.Match(pattern, ""); bad != nil || slashpath.IsAbs(pattern) || slices.Contains(strings.Split(pattern, "/"), "..") {
-			return nil, fault.Invalid(fmt.Sprintf("paths[%d]", i), "invalid_value", "cannot be %s; give a file, a folder or a pattern inside the workspace, such as docs/**/*.md", Quote(name))
+			return nil, fault.Invalid(fmt.Sprintf("paths[%d]", i), "invalid_value", "cannot be %s; give a file, a folder or a pattern inside the workspace, such as docs/**/*.md", say.Quote(name))
 		}
 		if !slices.Contains(paths, pattern) {
 			paths = append(paths, pattern)

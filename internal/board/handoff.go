@@ -3,9 +3,9 @@ package board
 import (
 	"cmp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -15,37 +15,24 @@ const (
 	MaxReportBytes = 64 << 10
 )
 
-// Storable returns a worker's output in a form that Postgres can hold.
-func Storable(s string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(s, "?"), "\x00", "?")
-}
-
-// Cut shortens text to about maxChars, and marks the cut.
-func Cut(s string, maxChars int) string {
-	if utf8.RuneCountInString(s) <= maxChars {
-		return s
-	}
-	return string([]rune(s)[:maxChars-1]) + "…"
-}
-
 // CleanOutput returns the end of what a program printed. It is cut rather than refused, since refusing
 // would lose the report that it is part of.
 func CleanOutput(s string) string {
 	if len(s) > MaxReportBytes {
 		s = "…" + strings.ToValidUTF8(s[len(s)-MaxReportBytes:], "")
 	}
-	return Storable(s)
+	return input.Storable(s)
 }
 
 // CleanReason returns the reason for blocking a task.
 func CleanReason(s string) (string, error) {
-	return s, cmp.Or(CheckFilled("reason", s), CheckText("reason", s, MaxReportBytes))
+	return s, cmp.Or(input.CheckFilled("reason", s), input.CheckText("reason", s, MaxReportBytes))
 }
 
 // CheckUsage accepts what a run says that it has consumed.
 func CheckUsage(usage wire.Usage) error {
-	_, in := Within[int64]("input_tokens", 0, maxTokens)(usage.InputTokens)
-	_, out := Within[int64]("output_tokens", 0, maxTokens)(usage.OutputTokens)
+	_, in := input.Within[int64]("input_tokens", 0, maxTokens)(usage.InputTokens)
+	_, out := input.Within[int64]("output_tokens", 0, maxTokens)(usage.OutputTokens)
 	var cost error
 	if usage.CostUSD != nil {
 		cost = checkRange("cost_usd", *usage.CostUSD, 0)
@@ -65,5 +52,5 @@ func CleanHandoff(h wire.Handoff) (_ wire.Handoff, err error) {
 		return h, err
 	}
 	h.Check.Output = CleanOutput(h.Check.Output)
-	return h, cmp.Or(CheckText("summary", h.Summary, MaxReportBytes), CheckText("check.command", h.Check.Command, maxCheckBytes), CheckUsage(h.Usage))
+	return h, cmp.Or(input.CheckText("summary", h.Summary, MaxReportBytes), input.CheckText("check.command", h.Check.Command, maxCheckBytes), CheckUsage(h.Usage))
 }

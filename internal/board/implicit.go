@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -13,7 +15,7 @@ import (
 
 // Implying returns the column that a status names, and the columns with it: an implicit one if need be.
 func (cs Columns) Implying(status string) (wire.Column, Columns, error) {
-	name, err := CleanName("status", status)
+	name, err := input.CleanName("status", status)
 	if err != nil {
 		return wire.Column{}, cs, err
 	}
@@ -23,7 +25,7 @@ func (cs Columns) Implying(status string) (wire.Column, Columns, error) {
 	if len(cs) >= MaxColumns {
 		return wire.Column{}, cs, fault.Invalid("status", "too_many", "would add a column to the %d that the plan has; use one of: %s", len(cs), cs.Names())
 	}
-	column := wire.Column{ID: NewID(), Name: name, Kind: cmp.Or(KindByName(name), wire.KindBacklog), Implicit: true}
+	column := wire.Column{ID: ident.New(), Name: name, Kind: cmp.Or(KindByName(name), wire.KindBacklog), Implicit: true}
 	return column, append(slices.Clip(cs), column), nil
 }
 

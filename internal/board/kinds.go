@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -26,7 +27,7 @@ func NewColumns(template string, specs []wire.ColumnSpec) (Columns, error) {
 	case "agents":
 		names = slices.Insert(names, 3, "review", "blocked")
 	default:
-		return nil, CheckChoice("template", template, Templates)
+		return nil, input.CheckChoice("template", template, Templates)
 	}
 	for _, name := range names {
 		specs = append(specs, wire.ColumnSpec{Name: name})

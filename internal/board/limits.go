@@ -3,22 +3,16 @@ package board
 // The limits on what a board holds. docs/limits.md lists them.
 const (
 	MaxTitleChars      = 1000
-	MaxNameChars       = 200 // of a plan, column, label, capability, assignee, person or token
 	MaxTextBytes       = 256 << 10
 	MaxPlanTextBytes   = 64 << 10
 	MaxMetadataBytes   = 64 << 10
 	MaxMetadataDepth   = 32
-	MaxLabels          = 100 // and capabilities
 	MaxDeps            = 1000
 	MaxSubtaskDepth    = 32
 	MaxColumns         = 100
 	MaxBatch           = 1000
 	MaxBatchDeps       = 50_000
 	MaxMagnitude       = 1_000_000_000 // of a priority, an effort or a WIP limit
-	MaxPageItems       = 1000
-	MaxPageBytes       = 32 << 20
-	DefaultPageItems   = 100
 	maxWaitsNamed      = 10
-	maxQuotedChars     = 60
 	maxCycleStepsShown = 50
 )

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 )
 
 var unescapeHTML = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
@@ -18,7 +19,7 @@ func cleanMetadata(raw json.RawMessage) (json.RawMessage, error) {
 	if len(raw) == 0 {
 		return json.RawMessage(`{}`), nil
 	}
-	if depth := Nesting(raw); depth > MaxMetadataDepth {
+	if depth := input.Nesting(raw); depth > MaxMetadataDepth {
 		return nil, fault.Invalid(field, "too_deep", "is nested %d levels deep; keep it to %d", depth, MaxMetadataDepth)
 	}
 	var compact bytes.Buffer
@@ -30,24 +31,4 @@ func cleanMetadata(raw json.RawMessage) (json.RawMessage, error) {
 		return nil, fault.Invalid(field, "too_long", "has %d bytes; shorten it to %d kB", size, MaxMetadataBytes>>10)
 	}
 	return compact.Bytes(), nil
-}
-
-// Nesting returns how many levels deep some JSON goes.
-func Nesting(raw []byte) (deepest int) {
-	depth, quoted := 0, false
-	for i := 0; i < len(raw); i++ {
-		switch c := raw[i]; {
-		case quoted && c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{' || c == '[':
-			depth++
-			deepest = max(deepest, depth)
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return deepest
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -113,7 +114,7 @@ func ownObstacle(task wire.Task, now time.Time) *Obstacle {
 	case task.Blocked != nil && task.Blocked.GaveUp:
 		return &Obstacle{"gave_up", "it " + task.Blocked.Reason, "fix the cause, and unblock it"}
 	case task.Blocked != nil:
-		return &Obstacle{"blocked", strings.TrimSuffix(task.Blocked.By+" blocked it: "+Cut(task.Blocked.Reason, MaxNoteChars), ": "), "unblock it"}
+		return &Obstacle{"blocked", strings.TrimSuffix(task.Blocked.By+" blocked it: "+say.Cut(task.Blocked.Reason, MaxNoteChars), ": "), "unblock it"}
 	case task.Landing != nil:
 		return &Obstacle{"landing", "its work is accepted, and waits to land", "wait for a lander"}
 	case task.Review != nil && task.Review.Unverified:

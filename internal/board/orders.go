@@ -5,6 +5,8 @@ import (
 	"unicode"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -14,11 +16,11 @@ func editOrders(err *error, task *wire.Task, in wire.TaskFields) {
 	edit(err, &task.Workspace, in.Workspace, "", cleanWorkspace)
 	edit(err, &task.Paths, in.Paths, nil, cleanPaths)
 	edit(err, &task.Check, in.Check, "", func(s string) (string, error) {
-		return strings.TrimSpace(s), CheckText("check", s, maxCheckBytes)
+		return strings.TrimSpace(s), input.CheckText("check", s, maxCheckBytes)
 	})
 	edit(err, &task.NeedsReview, in.NeedsReview, false, asGiven)
-	edit(err, &task.MaxRetries, in.MaxRetries, defaultMaxRetries, Within("max_retries", 0, maxAttempts))
-	edit(err, &task.MaxRuntimeS, in.MaxRuntimeS, defaultTaskRuntimeS, Within("max_runtime_s", 1, maxRuntimeS))
+	edit(err, &task.MaxRetries, in.MaxRetries, defaultMaxRetries, input.Within("max_retries", 0, maxAttempts))
+	edit(err, &task.MaxRuntimeS, in.MaxRuntimeS, defaultTaskRuntimeS, input.Within("max_runtime_s", 1, maxRuntimeS))
 }
 
 func cleanWorkspace(s string) (string, error) {
@@ -30,9 +32,9 @@ func cleanWorkspace(s string) (string, error) {
 		return s, checkRepo("workspace", path)
 	}
 	if kind != "dir" && kind != "worktree" || strings.TrimSpace(path) == "" || strings.ContainsFunc(path, unicode.IsControl) {
-		return "", fault.Invalid("workspace", "invalid_value", "cannot be %s; use scratch, dir:PATH, worktree:PATH or repo:NAME", Quote(s))
+		return "", fault.Invalid("workspace", "invalid_value", "cannot be %s; use scratch, dir:PATH, worktree:PATH or repo:NAME", say.Quote(s))
 	}
-	return s, checkChars("workspace", s, maxWorkspaceChars)
+	return s, input.CheckChars("workspace", s, maxWorkspaceChars)
 }
 
 // InheritOrders gives a follow-up the orders of the task whose run made it.

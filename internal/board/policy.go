@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -61,15 +62,15 @@ func (p Policy) Edit(patch wire.PlanPatch) (Policy, error) {
 	var err error
 	edit(&err, &p.Paused, patch.Paused, false, asGiven)
 	edit(&err, &p.AgentsApprove, patch.AgentsApprove, false, asGiven)
-	edit(&err, &p.RunsAtOnce, patch.Caps.RunsAtOnce, 0, Within("runs_at_once", 0, MaxMagnitude))
-	edit(&err, &p.Attempts, patch.Caps.Attempts, defaultAttempts, Within("attempts", 1, maxAttempts))
-	edit(&err, &p.MaxRuntimeS, patch.Caps.MaxRuntimeS, defaultPlanRuntimeS, Within("max_runtime_s", 1, maxRuntimeS))
-	edit(&err, &p.TokensPerDay, patch.Caps.TokensPerDay, 0, Within("tokens_per_day", 0, maxTokens))
-	edit(&err, &p.USDPerDay, patch.Caps.USDPerDay, 0, Within[float64]("usd_per_day", 0, MaxMagnitude))
+	edit(&err, &p.RunsAtOnce, patch.Caps.RunsAtOnce, 0, input.Within("runs_at_once", 0, MaxMagnitude))
+	edit(&err, &p.Attempts, patch.Caps.Attempts, defaultAttempts, input.Within("attempts", 1, maxAttempts))
+	edit(&err, &p.MaxRuntimeS, patch.Caps.MaxRuntimeS, defaultPlanRuntimeS, input.Within("max_runtime_s", 1, maxRuntimeS))
+	edit(&err, &p.TokensPerDay, patch.Caps.TokensPerDay, 0, input.Within("tokens_per_day", 0, maxTokens))
+	edit(&err, &p.USDPerDay, patch.Caps.USDPerDay, 0, input.Within[float64]("usd_per_day", 0, MaxMagnitude))
 	if err != nil {
 		return p, fault.Within("caps", err)
 	}
-	if edit(&err, &p.EffortPerDay, patch.EffortPerDay, 1, Within("effort_per_day", 0.001, MaxMagnitude)); err != nil {
+	if edit(&err, &p.EffortPerDay, patch.EffortPerDay, 1, input.Within("effort_per_day", 0.001, MaxMagnitude)); err != nil {
 		return p, err
 	}
 	return p.EditWorkflow(patch.WorkflowFields)

@@ -6,6 +6,8 @@ import (
 	"regexp"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -37,27 +39,27 @@ func Recheck(t wire.Task) (wire.Task, error) {
 		Resources: wire.Set(t.Resources), Workspace: wire.Set(t.Workspace), Paths: wire.Set(t.Paths), Check: wire.Set(t.Check),
 		MaxRetries: wire.Set(t.MaxRetries), MaxRuntimeS: wire.Set(t.MaxRuntimeS),
 	})
-	_, status := CleanName("status", t.Status)
+	_, status := input.CleanName("status", t.Status)
 	errs := []error{
-		err, status, CheckChoice("state", t.State, wire.States), checkRange("number", t.Number, 1), checkRange("version", int(min(t.Version, math.MaxInt32)), 1),
+		err, status, input.CheckChoice("state", t.State, wire.States), checkRange("number", t.Number, 1), checkRange("version", int(min(t.Version, math.MaxInt32)), 1),
 		checkRange("fresh_from", t.FreshFrom, 0), checkRange("generation", t.Generation, 0),
 		checkRange("retry", min(t.Retry.Runs, t.Retry.Failures, t.Retry.RateLimits), 0), checkRange("retry", max(t.Retry.Runs, t.Retry.Failures, t.Retry.RateLimits), 0),
 	}
-	if !IsID(t.ID) || !IsID(t.ColumnID) || t.MadeByRun != nil && !IsID(*t.MadeByRun) {
+	if !ident.Valid(t.ID) || !ident.Valid(t.ColumnID) || t.MadeByRun != nil && !ident.Valid(*t.MadeByRun) {
 		errs = append(errs, fault.Invalid("id", "invalid_value", "and column_id and made_by_run must be 12 hex digits"))
 	}
 	if !isRank(t.Rank) {
 		errs = append(errs, fault.Invalid("rank", "invalid_value", "is not one that planboard wrote"))
 	}
 	if t.Doc != nil {
-		errs = append(errs, checkChars("doc", *t.Doc, MaxNameChars))
+		errs = append(errs, input.CheckChars("doc", *t.Doc, input.MaxNameChars))
 	}
 	if b := t.Blocked; b != nil {
-		errs = append(errs, CheckText("blocked.reason", b.Reason, MaxTextBytes), checkChars("blocked.by", b.By, MaxNameChars))
+		errs = append(errs, input.CheckText("blocked.reason", b.Reason, MaxTextBytes), input.CheckChars("blocked.by", b.By, input.MaxNameChars))
 	}
 	if l := t.Landing; l != nil {
 		_, err := cleanBranch("landing.branch", l.Branch)
-		errs = append(errs, err, checkCommit("landing.commit", l.Commit), checkChars("landing.approved_by", l.ApprovedBy, MaxNameChars))
+		errs = append(errs, err, checkCommit("landing.commit", l.Commit), input.CheckChars("landing.approved_by", l.ApprovedBy, input.MaxNameChars))
 	}
 	return t, cmp.Or(errs...)
 }

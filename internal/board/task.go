@@ -4,11 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -37,15 +38,15 @@ func Edit(task wire.Task, in wire.TaskFields) (wire.Task, error) {
 	var err error
 	edit(&err, &task.Title, in.Title, "", cleanTitle)
 	edit(&err, &task.Description, in.Description, "", func(s string) (string, error) {
-		return s, CheckText("description", s, MaxTextBytes)
+		return s, input.CheckText("description", s, MaxTextBytes)
 	})
 	edit(&err, &task.Assignee, in.Assignee, "", func(s string) (string, error) {
-		return cleanOptionalName("assignee", s)
+		return input.CleanOptionalName("assignee", s)
 	})
 	edit(&err, &task.Deps, in.Deps, nil, cleanDeps)
 	edit(&err, &task.ParentID, in.ParentID, "", cleanParent)
 	edit(&err, &task.Labels, in.Labels, nil, func(names []string) ([]string, error) {
-		return CleanNames("labels", names)
+		return input.CleanNames("labels", names)
 	})
 	edit(&err, &task.Due, in.Due, "", cleanDue)
 	edit(&err, &task.Priority, in.Priority, 0, func(n int) (int, error) {
@@ -55,16 +56,16 @@ func Edit(task wire.Task, in wire.TaskFields) (wire.Task, error) {
 		return max(n, 0), checkRange("effort", n, 0) // max turns -0 into 0
 	})
 	edit(&err, &task.Capabilities, in.Capabilities, nil, func(names []string) ([]string, error) {
-		return CleanNames("capabilities", names)
+		return input.CleanNames("capabilities", names)
 	})
 	edit(&err, &task.Planning, in.Planning, false, asGiven)
 	edit(&err, &task.Metadata, in.Metadata, nil, cleanMetadata)
 	edit(&err, &task.Resources, in.Resources, nil, func(names []string) ([]string, error) {
-		return CleanNames("resources", names)
+		return input.CleanNames("resources", names)
 	})
 	editOrders(&err, &task, in)
 	if err == nil {
-		err = CheckFilled("title", task.Title)
+		err = input.CheckFilled("title", task.Title)
 	}
 	return task, err
 }
@@ -79,7 +80,7 @@ func edit[In, Out any](err *error, field *Out, in wire.Optional[In], cleared In,
 func asGiven[T any](value T) (T, error) { return value, nil }
 
 func cleanTitle(s string) (string, error) {
-	return s, checkChars("title", s, MaxTitleChars)
+	return s, input.CheckChars("title", s, MaxTitleChars)
 }
 
 func cleanDeps(given []string) ([]string, error) {
@@ -88,7 +89,7 @@ func cleanDeps(given []string) ([]string, error) {
 	}
 	deps := []string{}
 	for _, id := range given {
-		if !IsID(id) {
+		if !ident.Valid(id) {
 			return nil, UnknownTask("deps", id)
 		}
 		if !slices.Contains(deps, id) {
@@ -102,7 +103,7 @@ func cleanParent(id string) (*string, error) {
 	if id == "" {
 		return nil, nil
 	}
-	if !IsID(id) {
+	if !ident.Valid(id) {
 		return nil, UnknownTask("parent_id", id)
 	}
 	return &id, nil
@@ -113,36 +114,20 @@ func cleanDue(s string) (*string, error) {
 		return nil, nil
 	}
 	if day, err := time.Parse(time.DateOnly, s); err != nil || day.Year() < 1 {
-		return nil, fault.Invalid("due", "invalid_value", "%s is not a date; write it as YYYY-MM-DD, such as 2027-01-31", Quote(s))
+		return nil, fault.Invalid("due", "invalid_value", "%s is not a date; write it as YYYY-MM-DD, such as 2027-01-31", say.Quote(s))
 	}
 	return &s, nil
 }
 
-// Within returns a check that a field's number is from least to most.
-func Within[N int | int64 | float64](field string, least, most N) func(N) (N, error) {
-	return func(n N) (N, error) {
-		if n >= least && n <= most {
-			return n, nil
-		}
-		return n, fault.Invalid(field, "invalid_value", "must be a number from %d to %d", int64(least), int64(most))
-	}
-}
-
 func checkRange[N int | float64](field string, n, least N) error {
-	_, err := Within(field, least, MaxMagnitude)(n)
+	_, err := input.Within(field, least, MaxMagnitude)(n)
 	return err
 }
 
 // UnknownTask is the fault of a field that names a task which is not in the plan.
 func UnknownTask(field, ref string) error {
-	return fault.Invalid(field, "unknown_task", "this plan has no task %s; name one of its tasks", Quote(ref))
+	return fault.Invalid(field, "unknown_task", "this plan has no task %s; name one of its tasks", say.Quote(ref))
 }
 
 // Ref is how a task is named in a message.
 func Ref(number int) string { return fmt.Sprintf("#%d", number) }
-
-// ParseRef reads a task's number, with or without its #.
-func ParseRef(s string) (number int, ok bool) {
-	n, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimSpace(s), "#"), 10, 31)
-	return int(n), err == nil
-}

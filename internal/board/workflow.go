@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -33,9 +34,9 @@ func (p Policy) EditWorkflow(in wire.WorkflowFields) (Policy, error) {
 	edit(&err, &p.BaseBranch, in.BaseBranch, "", func(s string) (string, error) { return cleanBranch("base_branch", s) })
 	edit(&err, &p.Land, in.Land, false, asGiven)
 	edit(&err, &p.AssignedOnly, in.AgentsTake, wire.TakeAny, func(take wire.AgentsTake) (bool, error) {
-		return take == wire.TakeAssigned, CheckChoice("agents_take", take, wire.AgentsTakeChoices)
+		return take == wire.TakeAssigned, input.CheckChoice("agents_take", take, wire.AgentsTakeChoices)
 	})
-	edit(&err, &p.AgentLabel, in.AgentLabel, "", func(s string) (string, error) { return cleanOptionalName("agent_label", s) })
+	edit(&err, &p.AgentLabel, in.AgentLabel, "", func(s string) (string, error) { return input.CleanOptionalName("agent_label", s) })
 	return p, err
 }
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/plans"
 	"github.com/planboard-dev/planboard/internal/tasks"
@@ -40,7 +40,7 @@ func (s *Service) Read(ctx context.Context, by auth.Actor, planID string, days i
 	if err != nil {
 		return charts, err
 	}
-	if days, err = board.Within("days", 1, maxDays)(cmp.Or(days, defaultDays)); err != nil {
+	if days, err = input.Within("days", 1, maxDays)(cmp.Or(days, defaultDays)); err != nil {
 		return charts, err
 	}
 	steps, ids, err := s.cache.read(ctx, s.db.Querier, plan)

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/ident"
 )
 
 const (
@@ -39,7 +39,7 @@ type Feed struct {
 // New returns a Feed. It hears of other servers' writes only while Run runs.
 func New(database *db.DB) *Feed {
 	return &Feed{
-		db: database, server: board.NewID(),
+		db: database, server: ident.New(),
 		topics: map[string]*topic{}, unsent: map[string]struct{}{}, toSend: make(chan struct{}, 1),
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -17,7 +17,7 @@ import (
 // until wait is over or ctx ends.
 func (f *Feed) Read(ctx context.Context, by auth.Actor, planID string, from Position, paging wire.Paging, wait time.Duration) (wire.List[json.RawMessage], error) {
 	var none wire.List[json.RawMessage]
-	limit, err := board.ReadPaging(paging, &from.Since)
+	limit, err := pager.Read(paging, &from.Since)
 	if err != nil {
 		return none, err
 	}
@@ -32,12 +32,12 @@ func (f *Feed) Read(ctx context.Context, by auth.Actor, planID string, from Posi
 	var entries []Entry
 	var more bool
 	if seq < plan.Seq {
-		entries, more, err = ReadAfter(ctx, f.db, planID, plan.Epoch, seq, db.Page{Rows: limit, Bytes: board.MaxPageBytes})
+		entries, more, err = ReadAfter(ctx, f.db, planID, plan.Epoch, seq, db.Page{Rows: limit, Bytes: pager.MaxBytes})
 	} else if wait > 0 {
 		entries, err = f.await(ctx, plan, wait)
 		entries, more = entries[:min(limit, len(entries))], len(entries) > limit
 	}
-	return board.ListOf(entries, more,
+	return pager.ListOf(entries, more,
 		func(e Entry) json.RawMessage { return e.JSON },
 		func(e Entry) int64 { return e.Seq }), err
 }

@@ -9,9 +9,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -29,7 +29,7 @@ func (k idempotencyKey) check() error {
 	if len(k.name) > maxKeyBytes {
 		return fault.Invalid(keyField, "too_long", "has %d bytes; shorten it to %d", len(k.name), maxKeyBytes)
 	}
-	return board.CheckStorable(keyField, k.name)
+	return input.CheckStorable(keyField, k.name)
 }
 
 type keyContext struct{}

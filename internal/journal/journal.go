@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -54,7 +54,7 @@ func AsAdmin(by auth.Actor, planID string) Access {
 // change may be run more than once, and on another goroutine. It must have no effect but through tx.
 func Write[T any](ctx context.Context, j *Journal, access Access, change func(tx *Tx) (T, error)) (T, error) {
 	var answer T
-	if !board.IsID(access.PlanID) || !access.By.Sees(access.PlanID) {
+	if !ident.Valid(access.PlanID) || !access.By.Sees(access.PlanID) {
 		return answer, fault.NotFound("plan")
 	}
 	w := &write{ctx: ctx, planID: access.PlanID, by: access.By.On(access.PlanID), hint: access.Hint, done: make(chan struct{})}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/db/dbtest"
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/wire"
 )

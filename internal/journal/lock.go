@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 )
 
 // planState is a plan that writes are running on: as it was found, and as they have left it so far.
@@ -81,6 +81,6 @@ func insertPlan(tx *Tx) (Plan, time.Time, error) {
 	err := tx.ExecReturning(&row, `
 		INSERT INTO plans (id, name, description, columns, created_at, updated_at)
 		VALUES ($1, '', '', '[]', now(), now())
-		RETURNING `+PlanFields, board.NewID())
+		RETURNING `+PlanFields, ident.New())
 	return row.Plan(), row.CreatedAt.UTC(), err
 }

@@ -7,9 +7,10 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -111,7 +112,7 @@ func ReadPlan(ctx context.Context, q db.Querier, by auth.Actor, id string) (Plan
 
 // ReadPlanAs is ReadPlan for a read that needs a role.
 func ReadPlanAs(ctx context.Context, q db.Querier, by auth.Actor, role wire.Role, id string) (Plan, error) {
-	if !board.IsID(id) {
+	if !ident.Valid(id) {
 		return Plan{}, fault.NotFound("plan")
 	}
 	if err := by.Can(role, id); err != nil {

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 )
 

@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -95,7 +96,7 @@ func findRefuge(before journal.Plan, columns board.Columns, moveTo string) (wire
 	for _, column := range before.Columns {
 		if _, kept := columns.ByID(column.ID); !kept && before.Counts[column.ID] > 0 {
 			return column, fault.Conflict("column_not_empty", "%s still has tasks; say which column takes them: %s",
-				board.Quote(column.Name), columns.Names()).On("move_to")
+				say.Quote(column.Name), columns.Names()).On("move_to")
 		}
 	}
 	return columns[0], nil

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
@@ -27,7 +27,7 @@ func (s *Service) Copy(ctx context.Context, by auth.Actor, id string, in wire.Pl
 			return none, err
 		}
 		for _, column := range source.Columns {
-			column.ID, column.Implicit = board.NewID(), false
+			column.ID, column.Implicit = ident.New(), false
 			tx.Plan.Columns = append(tx.Plan.Columns, column)
 		}
 		tx.Plan.Policy = source.Policy

@@ -5,8 +5,9 @@ import (
 	"context"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
@@ -122,12 +123,12 @@ func (s *Service) change(ctx context.Context, by auth.Actor, id, moveTo string, 
 
 func describe(plan *journal.Plan, name, description wire.Optional[string]) (err error) {
 	if name.Given {
-		if plan.Name, err = board.CleanName("name", name.Value); err != nil {
+		if plan.Name, err = input.CleanName("name", name.Value); err != nil {
 			return err
 		}
 	}
 	if description.Given {
 		plan.Description = description.Value
 	}
-	return board.CheckText("description", plan.Description, board.MaxPlanTextBytes)
+	return input.CheckText("description", plan.Description, board.MaxPlanTextBytes)
 }

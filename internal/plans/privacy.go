@@ -1,7 +1,7 @@
 package plans
 
 import (
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"

@@ -4,9 +4,10 @@ import (
 	"context"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -22,12 +23,12 @@ func (s *Service) Get(ctx context.Context, by auth.Actor, id string) (wire.Plan,
 // List returns a page of the plans that the actor may see, oldest first.
 func (s *Service) List(ctx context.Context, by auth.Actor, archived wire.Archived, paging wire.Paging) (list wire.List[wire.Plan], err error) {
 	var after string
-	limit, err := board.ReadPaging(paging, &after)
+	limit, err := pager.Read(paging, &after)
 	if err != nil {
 		return list, err
 	}
 	rows, more, err := selectPlans(ctx, s.db.Querier, by, archived, after, limit)
-	return board.ListOf(rows, more,
+	return pager.ListOf(rows, more,
 		func(r journal.PlanRow) wire.Plan { return r.Plan().Wire() },
 		func(r journal.PlanRow) string { return r.ID }), err
 }
@@ -36,11 +37,11 @@ func selectPlans(ctx context.Context, q db.Querier, by auth.Actor, choice wire.A
 	if err := by.Has(wire.RoleViewer); err != nil {
 		return nil, false, err
 	}
-	archived, live, err := board.ReadArchived(choice)
+	archived, live, err := input.ReadArchived(choice)
 	if err != nil {
 		return nil, false, err
 	}
-	return db.SelectPage[journal.PlanRow](ctx, q, db.Page{Rows: limit, Bytes: board.MaxPageBytes}, `
+	return db.SelectPage[journal.PlanRow](ctx, q, db.Page{Rows: limit, Bytes: pager.MaxBytes}, `
 		SELECT `+journal.PlanFields+` FROM plans
 		WHERE `+auth.InScope("id", "$1")+`
 		  AND (archived AND $2 OR NOT archived AND $3)
@@ -51,13 +52,13 @@ func selectPlans(ctx context.Context, q db.Querier, by auth.Actor, choice wire.A
 
 // Board returns a plan and up to limit tasks of each column, all as of the board's seq.
 func (s *Service) Board(ctx context.Context, by auth.Actor, id string, limit int) (snapshot wire.Board, err error) {
-	if limit, err = board.ReadPaging(wire.Paging{Limit: limit}, nil); err != nil {
+	if limit, err = pager.Read(wire.Paging{Limit: limit}, nil); err != nil {
 		return snapshot, err
 	}
 	err = s.db.Snapshot(ctx, func(q db.Querier) error {
 		plan, err := journal.ReadPlan(ctx, q, by, id)
 		if err == nil {
-			snapshot, _, err = tasks.Board(ctx, q, plan, db.Page{Rows: limit, Bytes: board.MaxPageBytes})
+			snapshot, _, err = tasks.Board(ctx, q, plan, db.Page{Rows: limit, Bytes: pager.MaxBytes})
 		}
 		return err
 	})
@@ -67,7 +68,7 @@ func (s *Service) Board(ctx context.Context, by auth.Actor, id string, limit int
 // Boards returns a page of the boards that the actor may see. The limit is for each column.
 func (s *Service) Boards(ctx context.Context, by auth.Actor, paging wire.Paging) (list wire.List[wire.Board], err error) {
 	var after string
-	limit, err := board.ReadPaging(paging, &after)
+	limit, err := pager.Read(paging, &after)
 	if err != nil {
 		return list, err
 	}
@@ -77,14 +78,14 @@ func (s *Service) Boards(ctx context.Context, by auth.Actor, paging wire.Paging)
 			return err
 		}
 		var boards []wire.Board
-		for room := board.MaxPageBytes; len(boards) < len(rows) && room > 0; {
-			next, bytes, err := tasks.Board(ctx, q, rows[len(boards)].Plan(), db.Page{Rows: limit, Bytes: board.MaxPageBytes})
+		for room := pager.MaxBytes; len(boards) < len(rows) && room > 0; {
+			next, bytes, err := tasks.Board(ctx, q, rows[len(boards)].Plan(), db.Page{Rows: limit, Bytes: pager.MaxBytes})
 			if err != nil {
 				return err
 			}
 			boards, room = append(boards, next), room-bytes
 		}
-		list = board.ListOf(boards, more || len(boards) < len(rows),
+		list = pager.ListOf(boards, more || len(boards) < len(rows),
 			func(b wire.Board) wire.Board { return b },
 			func(b wire.Board) string { return b.Plan.ID })
 		return nil

@@ -6,9 +6,10 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -32,8 +33,8 @@ func (s *Service) Views(ctx context.Context, by auth.Actor, id string) (wire.Lis
 func (s *Service) SaveView(ctx context.Context, by auth.Actor, id string, in wire.NewSavedView) (wire.SavedView, error) {
 	return journal.Write(ctx, s.journal, journal.Access{By: by, PlanID: id, Role: wire.RoleMember}, func(tx *journal.Tx) (view wire.SavedView, err error) {
 		view.Layout = cmp.Or(in.Layout, wire.LayoutBoard)
-		view.Name, err = board.CleanName("name", in.Name)
-		err = cmp.Or(err, board.CheckText("query", in.Query, maxQueryBytes), board.CheckChoice("layout", view.Layout, []wire.Layout{wire.LayoutBoard, wire.LayoutList}))
+		view.Name, err = input.CleanName("name", in.Name)
+		err = cmp.Or(err, input.CheckText("query", in.Query, maxQueryBytes), input.CheckChoice("layout", view.Layout, []wire.Layout{wire.LayoutBoard, wire.LayoutList}))
 		if err != nil {
 			return view, err
 		}
@@ -46,7 +47,7 @@ func (s *Service) SaveView(ctx context.Context, by auth.Actor, id string, in wir
 			INSERT INTO saved_views (plan_id, id, name, query, layout)
 			SELECT $1, $2, $3, $4, $5 WHERE (SELECT count(*) FROM saved_views WHERE plan_id = $1 AND name <> $3) < $6
 			ON CONFLICT (plan_id, name) DO UPDATE SET query = $4, layout = $5
-			RETURNING id`, id, board.NewID(), view.Name, view.Query, view.Layout, maxViews)
+			RETURNING id`, id, ident.New(), view.Name, view.Query, view.Layout, maxViews)
 		if err == nil && view.ID == "" {
 			err = fault.Invalid("name", "too_many", "would be one more than the %d views that a plan keeps; delete one first", maxViews)
 		}
@@ -57,7 +58,7 @@ func (s *Service) SaveView(ctx context.Context, by auth.Actor, id string, in wir
 // DeleteView deletes a saved view.
 func (s *Service) DeleteView(ctx context.Context, by auth.Actor, id, viewID string) (wire.SavedView, error) {
 	return journal.Write(ctx, s.journal, journal.Access{By: by, PlanID: id, Role: wire.RoleMember}, func(tx *journal.Tx) (view wire.SavedView, err error) {
-		if board.IsID(viewID) {
+		if ident.Valid(viewID) {
 			err = tx.ExecReturning(&view, `DELETE FROM saved_views WHERE plan_id = $1 AND id = $2 RETURNING id, name, query, layout`, id, viewID)
 		}
 		if err == nil && view.ID == "" {

@@ -3,9 +3,10 @@ package runs
 import (
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -21,7 +22,7 @@ func (s *Service) AddArtifact(ctx context.Context, by auth.Actor, id string, in 
 	if _, err := s.findOwn(ctx, by, id); err != nil {
 		return artifact, err
 	}
-	if artifact.Name, err = board.CleanName("name", in.Name); err != nil {
+	if artifact.Name, err = input.CleanName("name", in.Name); err != nil {
 		return artifact, err
 	}
 	if artifact.Bytes = len(in.Content); artifact.Bytes > maxArtifactBytes {
@@ -44,7 +45,7 @@ func (s *Service) AddArtifact(ctx context.Context, by auth.Actor, id string, in 
 		err = tx.ExecReturning(&artifact.ID, `
 			INSERT INTO artifacts (plan_id, run_id, name, id, content) VALUES ($1, $2, $3, $4, coalesce($5::bytea, ''))
 			ON CONFLICT (run_id, name, plan_id) DO UPDATE SET content = excluded.content
-			RETURNING id`, r.PlanID, id, artifact.Name, board.NewID(), in.Content)
+			RETURNING id`, r.PlanID, id, artifact.Name, ident.New(), in.Content)
 		return artifact, err
 	})
 }
@@ -56,7 +57,7 @@ func (s *Service) Artifact(ctx context.Context, by auth.Actor, id string) (wire.
 		Name    string `db:"name"`
 		Content []byte `db:"content"`
 	}
-	if board.IsID(id) {
+	if ident.Valid(id) {
 		if _, err := s.db.Find(ctx, &file, `SELECT plan_id, name, content FROM artifacts WHERE id = $1`, id); err != nil {
 			return wire.NewArtifact{}, err
 		}

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/agents"
-	"github.com/planboard-dev/planboard/internal/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/feed"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
@@ -75,13 +77,13 @@ func claimant(by auth.Actor, in wire.Claim) (worker board.Worker, err error) {
 	if err := by.Has(wire.RoleMember); err != nil {
 		return worker, err
 	}
-	if _, err := board.Within("lease_s", 1, maxLeaseS)(in.LeaseS.Or(defaultLeaseS)); err != nil {
+	if _, err := input.Within("lease_s", 1, maxLeaseS)(in.LeaseS.Or(defaultLeaseS)); err != nil {
 		return worker, err
 	}
-	if err := board.CheckWait(in.WaitS); err != nil {
+	if err := input.CheckWait(in.WaitS); err != nil {
 		return worker, err
 	}
-	if err := board.CheckChoice("kind", in.Kind, wire.RunKinds); err != nil {
+	if err := input.CheckChoice("kind", in.Kind, wire.RunKinds); err != nil {
 		return worker, err
 	}
 	if worker.Repos, err = board.CleanRepos(in.Repos); err != nil {
@@ -139,7 +141,7 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::integer, $9, $10, $11, $12, $12, least($11, $10::timestamptz + make_interval(secs => $8::integer)),
 			(SELECT coalesce(max(attempt), 0) + 1 FROM runs WHERE task_id = $3), $13, $14, $15)
 		RETURNING `+runFields,
-		board.NewID(), task.PlanID, task.ID, worker.Name, tx.By.CredentialID, auth.HashSecret(claimed.Token),
+		ident.New(), task.PlanID, task.ID, worker.Name, tx.By.CredentialID, auth.HashSecret(claimed.Token),
 		in.Supervised, lease, limit, tx.Now, cutoff, tx.Plan.Seq, in.Kind, task.Repo(), resources)
 	if err != nil {
 		return nil, err

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/docs"
+	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -27,7 +27,7 @@ type allowance struct {
 }
 
 func (a *allowance) fit(text string) string {
-	cut := board.Cut(text, max(1, min(a.left, contextItemChars)))
+	cut := say.Cut(text, max(1, min(a.left, contextItemChars)))
 	a.left -= len([]rune(cut))
 	*a.truncated = *a.truncated || cut != text
 	return cut
@@ -77,7 +77,7 @@ func gather(tx *journal.Tx, task wire.Task) (c wire.WorkContext, err error) {
 		}
 		c.Parent = &wire.Brief{ID: parent.ID, Title: parent.Title, Description: goals.fit(parent.Description)}
 	}
-	if c.Doc, err = docs.Briefing(tx, task, contextListChars); err != nil {
+	if c.Doc, err = documents.Briefing(tx, task, contextListChars); err != nil {
 		return c, err
 	}
 	c.Truncated = c.Truncated || c.Doc != nil && c.Doc.Truncated
@@ -124,7 +124,7 @@ func gather(tx *journal.Tx, task wire.Task) (c wire.WorkContext, err error) {
 
 func prompt(task wire.Task, c wire.WorkContext) string {
 	var text strings.Builder
-	say := func(paragraphs ...string) {
+	add := func(paragraphs ...string) {
 		for _, paragraph := range paragraphs {
 			if paragraph = strings.TrimSpace(paragraph); paragraph != "" {
 				text.WriteString(paragraph + "\n\n")
@@ -138,18 +138,18 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 		return label + value
 	}
 	sayHandoff := func(h wire.Handoff) {
-		say(h.Summary, labelled("Commit: ", h.Commit), labelled("Metadata: ", string(h.Metadata)), labelled("The check printed:\n", h.Check.Output))
+		add(h.Summary, labelled("Commit: ", h.Commit), labelled("Metadata: ", string(h.Metadata)), labelled("The check printed:\n", h.Check.Output))
 	}
-	say(fmt.Sprintf("# Task #%d: %s", task.Number, task.Title), task.Description, labelled("It is done when this check passes: ", task.Check))
-	say(labelled("It fails if it changes a file outside these paths: ", strings.Join(task.Paths, ", ")))
+	add(fmt.Sprintf("# Task #%d: %s", task.Number, task.Title), task.Description, labelled("It is done when this check passes: ", task.Check))
+	add(labelled("It fails if it changes a file outside these paths: ", strings.Join(task.Paths, ", ")))
 	if task.Planning {
-		say(planningOrders)
+		add(planningOrders)
 	}
 	if string(task.Metadata) != "{}" {
-		say("Metadata: " + board.Cut(string(task.Metadata), contextItemChars))
+		add("Metadata: " + say.Cut(string(task.Metadata), contextItemChars))
 	}
 	for _, comment := range c.Comments {
-		say(fmt.Sprintf("## Comment by %s, %s", comment.Author, comment.CreatedAt.Format("2006-01-02 15:04 UTC")), comment.Body)
+		add(fmt.Sprintf("## Comment by %s, %s", comment.Author, comment.CreatedAt.Format("2006-01-02 15:04 UTC")), comment.Body)
 	}
 	for _, a := range c.Attempts {
 		what := fmt.Sprintf("Earlier attempt %d", a.Attempt)
@@ -159,20 +159,20 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 		if a.Attempt < task.FreshFrom {
 			what += " (its work was discarded)"
 		}
-		say(fmt.Sprintf("## %s, by %s: %s", what, a.Agent, a.Outcome), a.Error)
+		add(fmt.Sprintf("## %s, by %s: %s", what, a.Agent, a.Outcome), a.Error)
 		sayHandoff(a.Handoff)
 	}
 	for _, dep := range c.Deps {
-		say(fmt.Sprintf("## Done before it: #%d %s", dep.Number, dep.Title))
+		add(fmt.Sprintf("## Done before it: #%d %s", dep.Number, dep.Title))
 		sayHandoff(dep.Handoff)
 	}
 	if c.Parent != nil {
-		say("## It is a part of: "+c.Parent.Title, c.Parent.Description)
+		add("## It is a part of: "+c.Parent.Title, c.Parent.Description)
 	}
-	say(aboutDoc(task, c.Doc)...)
-	say("## The plan: "+c.Plan.Title, c.Plan.Description)
+	add(aboutDoc(task, c.Doc)...)
+	add("## The plan: "+c.Plan.Title, c.Plan.Description)
 	if c.Truncated {
-		say("Some older or longer text was left out. The board has all of it.")
+		add("Some older or longer text was left out. The board has all of it.")
 	}
 	return strings.TrimSuffix(text.String(), "\n")
 }

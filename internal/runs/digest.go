@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -50,14 +52,14 @@ const selectDigest = `
 	WHERE c.place <= $3
 	ORDER BY c.number`
 
-// Digest says what became of a plan's tasks since a time, which board.ParseSince reads.
+// Digest says what became of a plan's tasks since a time, which input.ParseSince reads.
 func (s *Service) Digest(ctx context.Context, by auth.Actor, planID, since string) (digest wire.Digest, err error) {
 	var rows []digestRow
 	err = s.db.Snapshot(ctx, func(q db.Querier) (err error) {
 		if _, err := journal.ReadPlan(ctx, q, by, planID); err != nil {
 			return err
 		}
-		if digest.Since, err = board.ParseSince(since, time.Now()); err != nil {
+		if digest.Since, err = input.ParseSince(since, time.Now()); err != nil {
 			return err
 		}
 		var sums struct {
@@ -83,7 +85,7 @@ func (s *Service) Digest(ctx context.Context, by auth.Actor, planID, since strin
 		part := parts[r.Part]
 		part.Count, part.Items = r.Count, append(part.Items, wire.DigestItem{
 			TaskID: r.TaskID, Number: r.Number, Title: r.Title, State: r.State, Agent: r.Agent,
-			Detail: board.Cut(r.Detail, board.MaxNoteChars), Branch: r.Branch, PullRequestURL: r.PullRequestURL,
+			Detail: say.Cut(r.Detail, board.MaxNoteChars), Branch: r.Branch, PullRequestURL: r.PullRequestURL,
 		})
 	}
 	digest.Paused, err = s.agents.Paused(ctx, by)

@@ -6,9 +6,11 @@ import (
 	"fmt"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -23,7 +25,7 @@ func (s *Service) Complete(ctx context.Context, by auth.Actor, id string, in wir
 // Fail ends a run without its work done.
 func (s *Service) Fail(ctx context.Context, by auth.Actor, id string, in wire.Failure) (wire.Run, error) {
 	end := board.Ending{Outcome: cmp.Or(in.Outcome, wire.Failed), Error: board.CleanOutput(in.Error)}
-	return s.report(ctx, by, id, end, in.Handoff, board.CheckChoice("outcome", end.Outcome, failures))
+	return s.report(ctx, by, id, end, in.Handoff, input.CheckChoice("outcome", end.Outcome, failures))
 }
 
 // Block ends a run that needs a person, and blocks its task.
@@ -82,7 +84,7 @@ func finish(tx *journal.Tx, r row, end board.Ending, handoff wire.Handoff) error
 // it at once: each looks again under the plan's lock.
 func (s *Service) Expire(ctx context.Context) error {
 	var due []row
-	if err := s.db.Select(ctx, &due, `SELECT id, plan_id FROM runs WHERE outcome IS NULL AND lease_expires_at <= now() LIMIT $1`, board.MaxPageItems); err != nil {
+	if err := s.db.Select(ctx, &due, `SELECT id, plan_id FROM runs WHERE outcome IS NULL AND lease_expires_at <= now() LIMIT $1`, pager.MaxItems); err != nil {
 		return err
 	}
 	for _, r := range due {

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -25,7 +27,7 @@ func (s *Service) Heartbeat(ctx context.Context, by auth.Actor, id string, in wi
 	if _, err := s.agents.Seen(ctx, r.Agent); err != nil {
 		return wire.Run{}, err
 	}
-	in.Note = board.Cut(strings.Join(strings.Fields(board.Storable(in.Note)), " "), board.MaxNoteChars)
+	in.Note = say.Cut(strings.Join(strings.Fields(input.Storable(in.Note)), " "), board.MaxNoteChars)
 	if in.Note == "" || in.Note == r.Note {
 		return journal.Once(ctx, s.journal, by, func(tx *journal.Tx) (wire.Run, error) { return renew(tx, id, in) })
 	}

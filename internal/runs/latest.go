@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -14,7 +14,7 @@ func (s *Service) Latest(ctx context.Context, by auth.Actor, taskID string, limi
 	if _, err := s.tasks.Get(ctx, by, taskID); err != nil {
 		return nil, err
 	}
-	rows, _, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: board.MaxPageBytes},
+	rows, _, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes},
 		`SELECT `+runFields+` FROM runs WHERE task_id = $1 AND attempt > 0 ORDER BY attempt DESC LIMIT $2`, taskID, limit)
-	return board.ListOf(rows, false, row.run, func(r row) int { return r.Attempt }).Items, err
+	return pager.ListOf(rows, false, row.run, func(r row) int { return r.Attempt }).Items, err
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -26,7 +26,7 @@ func (s *Service) AppendLog(ctx context.Context, by auth.Actor, id string, chunk
 	if _, err := s.findOwn(ctx, by, id); err != nil {
 		return err
 	}
-	if _, err := board.Within[int64]("offset", 0, maxLogOffset)(chunk.Offset); err != nil {
+	if _, err := input.Within[int64]("offset", 0, maxLogOffset)(chunk.Offset); err != nil {
 		return err
 	}
 	if len(chunk.Text) > maxChunkBytes {
@@ -47,7 +47,7 @@ func (s *Service) AppendLog(ctx context.Context, by auth.Actor, id string, chunk
 		return true, tx.Exec(`
 			WITH middle AS (DELETE FROM run_logs WHERE run_id = $1 AND start >= $5 AND start < $6)
 			INSERT INTO run_logs (plan_id, run_id, start, stop, text) SELECT plan_id, id, $2, $3, $4 FROM runs WHERE id = $1`,
-			id, start, stop, board.Storable(chunk.Text[start-chunk.Offset:]), logHeadBytes, stop-logTailBytes)
+			id, start, stop, input.Storable(chunk.Text[start-chunk.Offset:]), logHeadBytes, stop-logTailBytes)
 	})
 	return err
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/docs"
+	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
@@ -57,5 +57,5 @@ func checkPlanned(tx *journal.Tx, r row, end board.Ending) error {
 	if err != nil {
 		return err
 	}
-	return docs.CheckSubmitted(tx, task)
+	return documents.CheckSubmitted(tx, task)
 }

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/agents"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/feed"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -98,7 +99,7 @@ func (s *Service) Get(ctx context.Context, by auth.Actor, id string) (wire.Run, 
 }
 
 func (s *Service) find(ctx context.Context, by auth.Actor, id string) (r row, err error) {
-	if board.IsID(id) {
+	if ident.Valid(id) {
 		if _, err := s.db.Find(ctx, &r, selectRun, id); err != nil {
 			return row{}, err
 		}
@@ -138,14 +139,14 @@ func lockOpen(tx *journal.Tx, id string) (r row, err error) {
 // List returns a page of a task's runs, oldest first.
 func (s *Service) List(ctx context.Context, by auth.Actor, taskID string, paging wire.Paging) (list wire.List[wire.Run], err error) {
 	var after int32
-	limit, err := board.ReadPaging(paging, &after)
+	limit, err := pager.Read(paging, &after)
 	if err != nil {
 		return list, err
 	}
 	if _, err := s.tasks.Get(ctx, by, taskID); err != nil {
 		return list, err
 	}
-	rows, more, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: board.MaxPageBytes},
+	rows, more, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes},
 		`SELECT `+runFields+` FROM runs WHERE task_id = $1 AND attempt > $2 ORDER BY attempt LIMIT $3`, taskID, after, limit+1)
-	return board.ListOf(rows, more, row.run, func(r row) int { return r.Attempt }), err
+	return pager.ListOf(rows, more, row.run, func(r row) int { return r.Attempt }), err
 }

@@ -8,10 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -47,9 +49,9 @@ func (r attachmentRow) attachment() wire.Attachment {
 // Attach stores a file with a task. The task's version stays.
 func (s *Service) Attach(ctx context.Context, by auth.Actor, ref Ref, in wire.NewAttachment) (wire.Attachment, error) {
 	return write(ctx, s, by, ref, func(tx *journal.Tx, task wire.Task) (wire.Attachment, error) {
-		file := wire.Attachment{ID: board.NewID(), TaskID: task.ID, Bytes: len(in.Content), Author: by.Name, CreatedAt: tx.Now}
+		file := wire.Attachment{ID: ident.New(), TaskID: task.ID, Bytes: len(in.Content), Author: by.Name, CreatedAt: tx.Now}
 		var err error
-		file.Name, err = board.CleanName("name", in.Name[strings.LastIndexAny(in.Name, `/\`)+1:])
+		file.Name, err = input.CleanName("name", in.Name[strings.LastIndexAny(in.Name, `/\`)+1:])
 		if err := cmp.Or(checkLive(task), err); err != nil {
 			return file, err
 		}
@@ -84,7 +86,7 @@ func (s *Service) Detach(ctx context.Context, by auth.Actor, ref Ref, id string)
 	return write(ctx, s, by, ref, func(tx *journal.Tx, task wire.Task) (wire.Attachment, error) {
 		var r attachmentRow
 		err := checkLive(task)
-		if err == nil && board.IsID(id) {
+		if err == nil && ident.Valid(id) {
 			err = tx.ExecReturning(&r, `DELETE FROM attachments WHERE task_id = $1 AND id = $2 RETURNING `+attachmentFields, task.ID, id)
 		}
 		if err == nil && r.ID == "" {
@@ -104,7 +106,7 @@ func (s *Service) Attachments(ctx context.Context, by auth.Actor, id string) (li
 	}
 	var rows []attachmentRow
 	err = s.db.Select(ctx, &rows, selectAttachments, id)
-	return board.ListOf(rows, false, attachmentRow.attachment, attachmentRow.attachment), err
+	return pager.ListOf(rows, false, attachmentRow.attachment, attachmentRow.attachment), err
 }
 
 // File is an attachment's content.
@@ -119,7 +121,7 @@ func IsPicture(mediaType string) bool { return slices.Contains(pictureTypes, med
 
 // Attachment returns one of a task's files.
 func (s *Service) Attachment(ctx context.Context, by auth.Actor, taskID, id string) (file File, err error) {
-	if _, err = s.planOf(ctx, by, taskID); err == nil && board.IsID(id) {
+	if _, err = s.planOf(ctx, by, taskID); err == nil && ident.Valid(id) {
 		_, err = s.db.Find(ctx, &file, `SELECT name, media_type, content FROM attachments WHERE task_id = $1 AND id = $2`, taskID, id)
 	}
 	if err == nil && file.Name == "" {

@@ -3,10 +3,11 @@ package tasks
 import (
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -20,7 +21,7 @@ func (s *Service) Block(ctx context.Context, by auth.Actor, ref Ref, in wire.Rea
 		if task.State == wire.StateDone {
 			return fault.Conflict("task_done", "task #%d is done; move it back first", task.Number)
 		}
-		if err := interrupt(tx, task, "blocked the task: "+board.Cut(reason, board.MaxNoteChars)); err != nil {
+		if err := interrupt(tx, task, "blocked the task: "+say.Cut(reason, board.MaxNoteChars)); err != nil {
 			return err
 		}
 		retry := task.Retry

@@ -7,9 +7,10 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -78,7 +79,7 @@ type Depth struct {
 	Loaded map[Cell]int
 }
 
-func (d Depth) of(cell Cell) int { return min(max(d.Least, d.Loaded[cell]), board.MaxPageItems) }
+func (d Depth) of(cell Cell) int { return min(max(d.Least, d.Loaded[cell]), pager.MaxItems) }
 
 // View is some of a plan's cards, and the plan, at one moment.
 type View struct {
@@ -115,8 +116,8 @@ func (v *View) readCell(ctx context.Context, q db.Querier, from position, filter
 	}
 	where.add(`t.column_id = ? AND NOT t.archived AND (t.rank, t.number) > (?, ?)`, from.ColumnID, from.Rank, from.Number)
 	query := fmt.Sprintf(`SELECT %s FROM tasks t WHERE %s ORDER BY t.rank, t.number LIMIT $%d`, cardFields, where.sql(), len(where.args)+1)
-	rows, more, err := db.SelectPage[cardRow](ctx, q, db.Page{Rows: limit, Bytes: board.MaxPageBytes}, query, append(where.args, limit+1)...)
-	v.Cells[Cell{from.ColumnID, key}] = board.ListOf(rows, more, cardRow.card, cardRow.position)
+	rows, more, err := db.SelectPage[cardRow](ctx, q, db.Page{Rows: limit, Bytes: pager.MaxBytes}, query, append(where.args, limit+1)...)
+	v.Cells[Cell{from.ColumnID, key}] = pager.ListOf(rows, more, cardRow.card, cardRow.position)
 	return err
 }
 
@@ -138,8 +139,8 @@ func (s *Service) FirstCards(ctx context.Context, by auth.Actor, planID string, 
 // MoreCards returns the page of a column that a cursor points at: with lanes, of its part in the lane that key names.
 func (s *Service) MoreCards(ctx context.Context, by auth.Actor, planID string, filter wire.TaskFilter, lanes Lanes, key string, paging wire.Paging) (View, error) {
 	var from position
-	limit, err := board.ReadPaging(paging, &from)
-	if err := cmp.Or(err, board.CheckStorable("lane", key)); err != nil {
+	limit, err := pager.Read(paging, &from)
+	if err := cmp.Or(err, input.CheckStorable("lane", key)); err != nil {
 		return View{}, err
 	}
 	return s.view(ctx, by, planID, func(q db.Querier, view *View) error { return view.readCell(ctx, q, from, filter, lanes, key, limit) })
@@ -158,7 +159,7 @@ func (s *Service) Cards(ctx context.Context, by auth.Actor, planID string, filte
 	return s.view(ctx, by, planID, func(q db.Querier, view *View) error {
 		var rows []cardRow
 		err := q.Select(ctx, &rows, query, append(passes.args, ids)...)
-		view.Cards = board.ListOf(rows, false, cardRow.card, cardRow.position).Items
+		view.Cards = pager.ListOf(rows, false, cardRow.card, cardRow.position).Items
 		view.Cards = slices.DeleteFunc(view.Cards, func(c Card) bool { return c.PlanID != planID })
 		return err
 	})
@@ -167,5 +168,5 @@ func (s *Service) Cards(ctx context.Context, by auth.Actor, planID string, filte
 func selectCards(ctx context.Context, q db.Querier, where string, args ...any) ([]Card, error) {
 	var rows []cardRow
 	err := q.Select(ctx, &rows, `SELECT `+cardFields+` FROM tasks t WHERE `+where, args...)
-	return board.ListOf(rows, false, cardRow.card, cardRow.position).Items, err
+	return pager.ListOf(rows, false, cardRow.card, cardRow.position).Items, err
 }

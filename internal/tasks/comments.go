@@ -7,9 +7,12 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -41,7 +44,7 @@ func (r commentRow) comment() wire.Comment {
 func (s *Service) Comment(ctx context.Context, by auth.Actor, ref Ref, in wire.NewComment) (wire.Comment, error) {
 	ref.ownRunMay = true
 	return write(ctx, s, by, ref, func(tx *journal.Tx, task wire.Task) (wire.Comment, error) {
-		if err := cmp.Or(board.CheckFilled("body", in.Body), checkLive(task)); err != nil {
+		if err := cmp.Or(input.CheckFilled("body", in.Body), checkLive(task)); err != nil {
 			return wire.Comment{}, err
 		}
 		if by.RunID != "" && (task.Run == nil || task.Run.ID != by.RunID) {
@@ -62,9 +65,9 @@ func remark(tx *journal.Tx, task wire.Task, field, body string) (err error) {
 func addComment(tx *journal.Tx, task wire.Task, field, body string) (wire.Comment, error) {
 	by := tx.By
 	comment := wire.Comment{
-		ID: board.NewID(), TaskID: task.ID, Body: body, Author: by.Name, AuthorID: by.ID, AuthorKind: by.Kind, CreatedAt: tx.Now,
+		ID: ident.New(), TaskID: task.ID, Body: body, Author: by.Name, AuthorID: by.ID, AuthorKind: by.Kind, CreatedAt: tx.Now,
 	}
-	if err := board.CheckText(field, body, board.MaxTextBytes); err != nil {
+	if err := input.CheckText(field, body, board.MaxTextBytes); err != nil {
 		return comment, err
 	}
 	if err := tx.EmitData(wire.CommentAdded, task.ID, comment); err != nil {
@@ -86,21 +89,21 @@ func LatestComments(tx *journal.Tx, id string, seq int64, limit int) ([]wire.Com
 	if len(rows) > 0 {
 		seq = rows[0].Seq
 	}
-	return board.ListOf(rows, false, commentRow.comment, commentRow.position).Items, seq, err
+	return pager.ListOf(rows, false, commentRow.comment, commentRow.position).Items, seq, err
 }
 
 // Comments returns a page of a task's comments, oldest first.
 func (s *Service) Comments(ctx context.Context, by auth.Actor, id string, paging wire.Paging) (list wire.List[wire.Comment], err error) {
 	var after int64
-	limit, err := board.ReadPaging(paging, &after)
+	limit, err := pager.Read(paging, &after)
 	if err != nil {
 		return list, err
 	}
 	if _, err := s.planOf(ctx, by, id); err != nil {
 		return list, err
 	}
-	rows, more, err := db.SelectPage[commentRow](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: board.MaxPageBytes}, `
+	rows, more, err := db.SelectPage[commentRow](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes}, `
 		SELECT `+commentFields+` FROM comments WHERE task_id = $1 AND seq > $2 ORDER BY seq LIMIT $3`,
 		id, after, limit+1)
-	return board.ListOf(rows, more, commentRow.comment, commentRow.position), err
+	return pager.ListOf(rows, more, commentRow.comment, commentRow.position), err
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -28,12 +28,12 @@ func (c *conditions) add(term string, args ...any) {
 
 func conditionsOf(f wire.TaskFilter) (where conditions, err error) {
 	err = errors.Join(
-		board.CheckStorable("assignee", f.Assignee), board.CheckStorable("label", f.Label),
-		board.CheckStorable("parent_id", f.ParentID), board.CheckStorable("q", f.Q))
+		input.CheckStorable("assignee", f.Assignee), input.CheckStorable("label", f.Label),
+		input.CheckStorable("parent_id", f.ParentID), input.CheckStorable("q", f.Q))
 	if err != nil {
 		return where, err
 	}
-	archived, live, err := board.ReadArchived(f.Archived)
+	archived, live, err := input.ReadArchived(f.Archived)
 	if err != nil {
 		return where, err
 	}
@@ -43,7 +43,7 @@ func conditionsOf(f wire.TaskFilter) (where conditions, err error) {
 		where.add(`true`)
 	}
 	if f.State != "" {
-		if err := board.CheckChoice("state", f.State, wire.States); err != nil {
+		if err := input.CheckChoice("state", f.State, wire.States); err != nil {
 			return where, err
 		}
 		where.add(`t.state = ?`, f.State)
@@ -68,7 +68,7 @@ func conditionsOf(f wire.TaskFilter) (where conditions, err error) {
 		}
 		where.add(`t.priority >= ?`, least)
 	}
-	number, words, err := board.ReadSearch(f.Q)
+	number, words, err := input.ReadSearch(f.Q)
 	if number > 0 {
 		where.add(`t.number = ?`, number)
 	}
@@ -90,7 +90,7 @@ func HasWord(parameter string) string {
 }
 
 func (c *conditions) due(f wire.TaskFilter) error {
-	day, err := board.ReadToday(f.Today, time.Now())
+	day, err := input.ReadToday(f.Today, time.Now())
 	if err != nil {
 		return err
 	}

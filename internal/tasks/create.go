@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -72,7 +74,7 @@ func create(tx *journal.Tx, batch []wire.BatchTask, at blame) ([]wire.Task, erro
 	if err != nil {
 		return nil, err
 	}
-	return enter(tx, made, func(i int) string { return board.Quote(batch[i].Key) }, at)
+	return enter(tx, made, func(i int) string { return say.Quote(batch[i].Key) }, at)
 }
 
 // enter puts drafted tasks on the board. name says how to call each in a message.
@@ -107,12 +109,12 @@ func draft(tx *journal.Tx, batch []wire.BatchTask, at blame) ([]wire.Task, error
 	ids := map[string]string{}
 	for i, in := range batch {
 		task := start.task
-		task.ID = board.NewID()
+		task.ID = ident.New()
 		task.PlanID, task.Number, task.Version = tx.Plan.ID, tx.Plan.LastNumber+i+1, 1
 		task.CreatedAt, task.UpdatedAt = tx.Now, tx.Now
 		made[i] = task
 		if _, taken := ids[in.Key]; taken {
-			return nil, at(i, fault.Invalid("key", "duplicate_key", "%s is used twice; give each task its own", board.Quote(in.Key)))
+			return nil, at(i, fault.Invalid("key", "duplicate_key", "%s is used twice; give each task its own", say.Quote(in.Key)))
 		}
 		if in.Key != "" {
 			ids[in.Key] = task.ID

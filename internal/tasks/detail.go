@@ -6,9 +6,12 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -53,7 +56,7 @@ func (d *Detail) readRelatives(ctx context.Context, q db.Querier) (err error) {
 		&d.Dependents: `t.id = ANY (ARRAY(SELECT task_id FROM task_deps WHERE dep_id = $1)) AND NOT t.archived`,
 		&d.Subtasks:   `t.parent_id = $1 AND NOT t.archived`,
 	} {
-		if *cards, err = selectCards(ctx, q, which+` ORDER BY t.number LIMIT $2`, d.Task.ID, board.MaxPageItems); err != nil {
+		if *cards, err = selectCards(ctx, q, which+` ORDER BY t.number LIMIT $2`, d.Task.ID, pager.MaxItems); err != nil {
 			return err
 		}
 	}
@@ -76,10 +79,10 @@ func (d *Detail) readActivity(ctx context.Context, q db.Querier, page db.Page) e
 
 // Resolve returns the id of the task that a person means by a number such as #12, or by an id.
 func (s *Service) Resolve(ctx context.Context, by auth.Actor, planID, field, ref string) (string, error) {
-	if board.IsID(ref) {
+	if ident.Valid(ref) {
 		return ref, nil
 	}
-	number, ok := board.ParseRef(ref)
+	number, ok := input.ParseRef(ref)
 	if !ok {
 		return "", board.UnknownTask(field, ref)
 	}

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -20,14 +20,14 @@ func (r eventRow) Size() int { return r.Bytes }
 // History returns a page of a task's events, newest first.
 func (s *Service) History(ctx context.Context, by auth.Actor, id string, paging wire.Paging) (list wire.List[wire.Event], err error) {
 	before := int64(math.MaxInt64)
-	limit, err := board.ReadPaging(paging, &before)
+	limit, err := pager.Read(paging, &before)
 	if err != nil {
 		return list, err
 	}
 	if _, err := s.planOf(ctx, by, id); err != nil {
 		return list, err
 	}
-	return history(ctx, s.db.Querier, id, before, "", db.Page{Rows: limit, Bytes: board.MaxPageBytes})
+	return history(ctx, s.db.Querier, id, before, "", db.Page{Rows: limit, Bytes: pager.MaxBytes})
 }
 
 // history leaves out the events of one type, unless that is "".
@@ -37,7 +37,7 @@ func history(ctx context.Context, q db.Querier, id string, before int64, without
 		FROM events WHERE task_id = $1 AND seq < $2 AND type <> $4
 		ORDER BY seq DESC
 		LIMIT $3`, id, before, page.Rows+1, without)
-	return board.ListOf(rows, more,
+	return pager.ListOf(rows, more,
 		func(r eventRow) wire.Event { return r.Event.V },
 		func(r eventRow) int64 { return r.Event.V.Seq }), err
 }

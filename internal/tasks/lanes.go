@@ -11,10 +11,10 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -121,7 +121,7 @@ func (v *View) readLanes(ctx context.Context, q db.Querier, filter wire.TaskFilt
 	err = q.Select(ctx, &cells, fmt.Sprintf(`
 		SELECT t.column_id, %s AS lane, count(*) AS size, (array_agg(t.id ORDER BY t.rank, t.number))[1:%d] AS first
 		FROM tasks t WHERE %s
-		GROUP BY 1, 2`, laneKeys[lanes], board.MaxPageItems, where.sql()), where.args...)
+		GROUP BY 1, 2`, laneKeys[lanes], pager.MaxItems, where.sql()), where.args...)
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (v *View) readLanes(ctx context.Context, q db.Querier, filter wire.TaskFilt
 	}
 	for _, cell := range cells {
 		page := byCell[cell.Cell]
-		v.Cells[cell.Cell] = board.ListOf(page, cell.Size > len(page), cardRow.card, cardRow.position)
+		v.Cells[cell.Cell] = pager.ListOf(page, cell.Size > len(page), cardRow.card, cardRow.position)
 	}
 	return nil
 }

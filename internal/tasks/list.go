@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -38,7 +38,7 @@ func listIn(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.Ta
 		return wire.List[wire.Task]{Items: tasksOf(rows), Next: next}, err
 	}
 	var from position
-	limit, err := board.ReadPaging(paging, &from)
+	limit, err := pager.Read(paging, &from)
 	if err != nil {
 		return list, err
 	}
@@ -48,7 +48,7 @@ func listIn(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.Ta
 			return list, err
 		}
 		if paging.Cursor != "" && from.ColumnID != column.ID {
-			return list, board.BadCursor()
+			return list, pager.BadCursor()
 		}
 		from.ColumnID = column.ID
 	}
@@ -66,9 +66,9 @@ func listIn(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.Ta
 	}
 	query := fmt.Sprintf(`SELECT %s FROM tasks t WHERE %s ORDER BY %s LIMIT $%d`,
 		allFields, where.sql(), order, len(where.args)+1)
-	page := db.Page{Rows: limit, Bytes: board.MaxPageBytes}
+	page := db.Page{Rows: limit, Bytes: pager.MaxBytes}
 	rows, more, err := db.SelectPage[row](ctx, q, page, query, append(where.args, limit+1)...)
-	return board.ListOf(rows, more, row.task, positionOf), err
+	return pager.ListOf(rows, more, row.task, positionOf), err
 }
 
 // Standing returns a page of a plan's unarchived tasks that are in any of the states, by number, without
@@ -78,16 +78,16 @@ func (s *Service) Standing(ctx context.Context, by auth.Actor, planID string, st
 		return list, err
 	}
 	var after int32
-	limit, err := board.ReadPaging(paging, &after)
+	limit, err := pager.Read(paging, &after)
 	if err != nil {
 		return list, err
 	}
-	rows, more, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: board.MaxPageBytes}, `
+	rows, more, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes}, `
 		SELECT `+briefFields+` FROM tasks t
 		WHERE t.plan_id = $1 AND t.number > 0 AND t.number > $2 AND t.state = ANY ($3) AND NOT t.archived
 		ORDER BY t.number
 		LIMIT $4`, planID, after, states, limit+1)
-	return board.ListOf(rows, more, row.task, func(r row) int { return r.Number }), err
+	return pager.ListOf(rows, more, row.task, func(r row) int { return r.Number }), err
 }
 
 // columnPage returns the unarchived tasks of a column that follow a position.
@@ -115,7 +115,7 @@ func Board(ctx context.Context, q db.Querier, plan journal.Plan, page db.Page) (
 		for _, r := range rows {
 			bytes += r.Size()
 		}
-		list := board.ListOf(rows, more, row.task, positionInColumn)
+		list := pager.ListOf(rows, more, row.task, positionInColumn)
 		snapshot.Columns = append(snapshot.Columns, wire.BoardColumn{
 			Column: column, Count: plan.Counts[column.ID], Tasks: list.Items, Next: list.Next,
 		})

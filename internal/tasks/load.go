@@ -8,7 +8,7 @@ import (
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/planfile"
+	"github.com/planboard-dev/planboard/internal/portability/planfile"
 	"github.com/planboard-dev/planboard/wire"
 )
 

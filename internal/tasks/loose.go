@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -75,7 +77,7 @@ func loosen(tx *journal.Tx, task wire.Task, in wire.TaskFields) (_ wire.TaskFiel
 }
 
 func soundDeps(tx *journal.Tx, id string, wanted []string) (kept []string, note string, err error) {
-	known, err := lookUp(tx, slices.DeleteFunc(slices.Clone(wanted), func(dep string) bool { return !board.IsID(dep) }))
+	known, err := lookUp(tx, slices.DeleteFunc(slices.Clone(wanted), func(dep string) bool { return !ident.Valid(dep) }))
 	if err != nil {
 		return nil, "", err
 	}
@@ -89,7 +91,7 @@ func soundDeps(tx *journal.Tx, id string, wanted []string) (kept []string, note 
 	for _, ref := range wanted {
 		switch dep, ok := known[ref]; {
 		case !ok:
-			reasons = append(reasons, fmt.Sprintf("- %s is no task of this plan", board.Quote(ref)))
+			reasons = append(reasons, fmt.Sprintf("- %s is no task of this plan", say.Quote(ref)))
 		case ref == id || later[ref] != nil:
 			reasons = append(reasons, fmt.Sprintf("- %s (%s) would make a cycle", board.Ref(dep.Number), ref))
 		default:

@@ -7,6 +7,8 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/mention"
+	"github.com/planboard-dev/planboard/internal/text/say"
 )
 
 // mentioner records the people whom one write's texts name.
@@ -31,20 +33,20 @@ func (m *mentioner) note(taskID, old, text string) error {
 		m.ids, m.names = orEmpty(people.IDs), people.Names
 	}
 	told := map[string]bool{m.tx.By.ID: true}
-	for _, mention := range board.Mentions(old, m.names) {
-		told[m.ids[mention.Name]] = true
+	for _, found := range mention.Find(old, m.names) {
+		told[m.ids[found.Name]] = true
 	}
-	for _, mention := range board.Mentions(text, m.names) {
-		id := m.ids[mention.Name]
+	for _, found := range mention.Find(text, m.names) {
+		id := m.ids[found.Name]
 		if told[id] {
 			continue
 		}
 		told[id] = true
-		line := text[strings.LastIndexByte(text[:mention.Start], '\n')+1:]
+		line := text[strings.LastIndexByte(text[:found.Start], '\n')+1:]
 		err := m.tx.Exec(`
 			INSERT INTO mentions (plan_id, task_id, person_id, author, excerpt, created_at) VALUES ($1, $2, $3, $4, $5, $6)
 			ON CONFLICT (task_id, person_id) DO UPDATE SET author = $4, excerpt = $5, created_at = $6`,
-			m.tx.Plan.ID, taskID, id, m.tx.By.Name, board.Cut(line, board.MaxNoteChars), m.tx.Now)
+			m.tx.Plan.ID, taskID, id, m.tx.By.Name, say.Cut(line, board.MaxNoteChars), m.tx.Now)
 		if err != nil {
 			return err
 		}

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -72,7 +73,7 @@ func (m move) destination(columns board.Columns) (dest destination, err error) {
 		dest.side = "last"
 	case dest.neighbourID == m.taskID:
 		return dest, fault.Invalid(dest.side, "invalid_value", "is the task that is moving; name another")
-	case !board.IsID(dest.neighbourID):
+	case !ident.Valid(dest.neighbourID):
 		return dest, board.UnknownTask(dest.side, dest.neighbourID)
 	}
 	if m.to.Status != "" {

@@ -8,9 +8,11 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/proposal"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -78,7 +80,7 @@ func (w *proposing) match() (err error) {
 		}
 		key := w.Cards[i].Key
 		if keys[key] {
-			return w.blame(i, fault.Invalid("key", "duplicate_key", "%s is used twice; give each card its own", board.Quote(key)))
+			return w.blame(i, fault.Invalid("key", "duplicate_key", "%s is used twice; give each card its own", say.Quote(key)))
 		}
 		if keys[key] = true; w.matches[i] >= 0 {
 			w.tasks[i] = w.earlier[w.matches[i]].task()
@@ -94,7 +96,7 @@ func (w *proposing) resolveNumbers() error {
 	var numbers []int64
 	for i, card := range w.Cards {
 		for _, ref := range append(slices.Clone(card.Deps.Value), card.ParentID.Value) {
-			if number, ok := board.ParseRef(ref); ok && ref == board.Ref(number) {
+			if number, ok := input.ParseRef(ref); ok && ref == board.Ref(number) {
 				if _, seen := named[number]; !seen {
 					named[number], numbers = i, append(numbers, int64(number))
 				}

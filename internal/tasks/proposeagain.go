@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/proposal"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -31,7 +32,7 @@ func (w *proposing) revise() error {
 		switch changed, _ := board.Diff(before, after); {
 		case len(changed) == 0:
 		case earlier.settled():
-			w.warn(i, fmt.Sprintf("#%d %s has started or is archived, so it stays as it is", before.Number, board.Quote(before.Title)))
+			w.warn(i, fmt.Sprintf("#%d %s has started or is archived, so it stays as it is", before.Number, say.Quote(before.Title)))
 		default:
 			cards, revised = append(cards, i), append(revised, after)
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/proposal"
+	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -4,8 +4,9 @@ import (
 	"cmp"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/proposal"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -60,7 +61,7 @@ func (w *proposing) columnFor(card proposal.Card) (wire.Column, error) {
 	}
 	done, ok := columns.For(wire.KindDone)
 	if !ok {
-		return done, fault.Conflict("no_column", "%s is done, and the plan has no done column; add one", board.Quote(card.Title.Value))
+		return done, fault.Conflict("no_column", "%s is done, and the plan has no done column; add one", say.Quote(card.Title.Value))
 	}
 	return done, nil
 }

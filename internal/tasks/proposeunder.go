@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/proposal"
+	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/wire"
 )
 

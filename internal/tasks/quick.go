@@ -7,9 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/quickadd"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -19,7 +22,7 @@ type Roster func(ctx context.Context, by auth.Actor, planID string) ([]auth.Team
 // QuickAdd adds a task for each line of a text, all or none.
 func (s *Service) QuickAdd(ctx context.Context, by auth.Actor, planID string, in wire.QuickAdd, roster Roster) (none wire.List[wire.Task], _ error) {
 	var names []string
-	if strings.Contains(in.Text, "@") && board.IsID(planID) {
+	if strings.Contains(in.Text, "@") && ident.Valid(planID) {
 		team, err := roster(ctx, by, planID)
 		if err != nil {
 			return none, err
@@ -28,14 +31,14 @@ func (s *Service) QuickAdd(ctx context.Context, by auth.Actor, planID string, in
 			names = append(names, mate.Name)
 		}
 	}
-	today, refused := board.ReadToday(in.Today, time.Now())
-	refused = cmp.Or(refused, board.CheckFilled("text", in.Text), board.CheckText("text", in.Text, board.MaxTextBytes))
+	today, refused := input.ReadToday(in.Today, time.Now())
+	refused = cmp.Or(refused, input.CheckFilled("text", in.Text), input.CheckText("text", in.Text, board.MaxTextBytes))
 	if lines := strings.Count(strings.TrimSpace(in.Text), "\n") + 1; refused == nil {
 		refused = checkCount("text", lines)
 	}
 	var batch []wire.BatchTask
 	if refused == nil {
-		for _, fields := range board.ReadQuick(in.Text, slices.Compact(names), today) {
+		for _, fields := range quickadd.Read(in.Text, slices.Compact(names), today) {
 			fields.Status = wire.Set(in.Status)
 			batch = append(batch, wire.BatchTask{TaskFields: fields})
 		}

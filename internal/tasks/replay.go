@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -17,7 +17,7 @@ import (
 // past the log, is now. It starts from the present and lays each event's old values over it, so its cost
 // follows the plan's size and how far back it goes, and not the plan's age.
 func (s *Service) Moment(ctx context.Context, by auth.Actor, planID string, seq int64, limit int) (moment wire.Moment, err error) {
-	if limit, err = board.ReadPaging(wire.Paging{Limit: limit}, nil); err != nil {
+	if limit, err = pager.Read(wire.Paging{Limit: limit}, nil); err != nil {
 		return moment, err
 	}
 	_, err = s.view(ctx, by, planID, func(q db.Querier, view *View) error {
@@ -56,7 +56,7 @@ func rewind(ctx context.Context, q db.Querier, plan journal.Plan, seq int64) (ma
 	for _, r := range rows {
 		then[r.ID] = new(r.task())
 	}
-	page := db.Page{Rows: 5000, Bytes: board.MaxPageBytes}
+	page := db.Page{Rows: 5000, Bytes: pager.MaxBytes}
 	for before, more := plan.Seq+1, true; more; {
 		var events []loggedRow
 		var err error

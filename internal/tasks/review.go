@@ -3,9 +3,10 @@ package tasks
 import (
 	"context"
 
-	"github.com/planboard-dev/planboard/internal/auth"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -35,7 +36,7 @@ func (s *Service) Approve(ctx context.Context, by auth.Actor, ref Ref, in wire.R
 // RequestChanges returns a task that is in review to the queue, with a comment for its next attempt.
 func (s *Service) RequestChanges(ctx context.Context, by auth.Actor, ref Ref, in wire.ReviewComment) (wire.Task, error) {
 	return s.change(ctx, by, ref, func(tx *journal.Tx, task *wire.Task) error {
-		if err := board.CheckFilled("comment", in.Comment); err != nil {
+		if err := input.CheckFilled("comment", in.Comment); err != nil {
 			return err
 		}
 		return sendBack(tx, task, in.Comment)

@@ -3,14 +3,16 @@ package tasks
 import (
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 // Lock returns a task of the locked plan, or the zero task.
 func Lock(tx *journal.Tx, id string) (wire.Task, error) {
 	var r row
-	if board.IsID(id) {
+	if ident.Valid(id) {
 		if _, err := tx.Find(&r, selectTask, id); err != nil {
 			return wire.Task{}, err
 		}
@@ -110,7 +112,7 @@ func closeRun(tx *journal.Tx, task *wire.Task, end board.Ending, h wire.Handoff,
 	}
 	return tx.EmitData(wire.RunEnded, task.ID, wire.RunEvent{
 		RunID: run.ID, Agent: run.Agent, Kind: run.Kind, Attempt: run.Attempt,
-		Outcome: end.Outcome, GaveUp: gaveUp, Error: board.Cut(end.Error, board.MaxNoteChars),
+		Outcome: end.Outcome, GaveUp: gaveUp, Error: say.Cut(end.Error, board.MaxNoteChars),
 	})
 }
 

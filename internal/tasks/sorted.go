@@ -9,9 +9,10 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -21,10 +22,10 @@ var Sorts = []string{"number", "title", "status", "assignee", "priority", "due",
 // sorted returns a page of the tasks that pass a filter, in the order that it names, and the next page's cursor.
 func sorted[T db.Sized](ctx context.Context, q db.Querier, plan journal.Plan, fields string, filter wire.TaskFilter, paging wire.Paging) (rows []T, next string, err error) {
 	var from position
-	limit, pagingErr := board.ReadPaging(paging, &from)
+	limit, pagingErr := pager.Read(paging, &from)
 	where, err := conditionsOf(filter)
 	key, reversed := strings.CutPrefix(cmp.Or(filter.Sort, "number"), "-")
-	if err := cmp.Or(pagingErr, err, board.CheckChoice("sort", key, Sorts)); err != nil {
+	if err := cmp.Or(pagingErr, err, input.CheckChoice("sort", key, Sorts)); err != nil {
 		return nil, "", err
 	}
 	where.add(`t.plan_id = ? AND t.number > 0`, plan.ID)
@@ -51,13 +52,13 @@ func sorted[T db.Sized](ctx context.Context, q db.Querier, plan journal.Plan, fi
 		order += " DESC"
 	}
 	// The inner query sorts ids alone, so that the rest is worked out only for the page.
-	rows, more, err := db.SelectPage[T](ctx, q, db.Page{Rows: limit, Bytes: board.MaxPageBytes}, fmt.Sprintf(`
+	rows, more, err := db.SelectPage[T](ctx, q, db.Page{Rows: limit, Bytes: pager.MaxBytes}, fmt.Sprintf(`
 		SELECT %s FROM unnest(ARRAY(SELECT t.id FROM tasks t WHERE %s ORDER BY %s NULLS LAST, t.number LIMIT $%d OFFSET $%d))
 		    WITH ORDINALITY AS page (id, place)
 		JOIN tasks t USING (id) ORDER BY place`, fields, where.sql(), order, len(where.args)+1, len(where.args)+2),
 		append(where.args, limit+1, max(from.Offset, 0))...)
 	if more {
-		next = board.Cursor(position{Offset: from.Offset + int32(len(rows))})
+		next = pager.Cursor(position{Offset: from.Offset + int32(len(rows))})
 	}
 	return rows, next, err
 }
@@ -67,7 +68,7 @@ func (s *Service) SortedCards(ctx context.Context, by auth.Actor, planID string,
 	view, err = s.view(ctx, by, planID, func(q db.Querier, view *View) (err error) {
 		var rows []cardRow
 		rows, next, err = sorted[cardRow](ctx, q, view.Plan, cardFields, filter, paging)
-		view.Cards = board.ListOf(rows, false, cardRow.card, cardRow.position).Items
+		view.Cards = pager.ListOf(rows, false, cardRow.card, cardRow.position).Items
 		return err
 	})
 	return view, next, err

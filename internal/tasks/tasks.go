@@ -9,9 +9,9 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/planboard-dev/planboard/db"
-	"github.com/planboard-dev/planboard/internal/auth"
-	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -45,7 +45,7 @@ func (s *Service) Get(ctx context.Context, by auth.Actor, id string) (wire.Task,
 
 func get(ctx context.Context, q db.Querier, by auth.Actor, id string) (wire.Task, error) {
 	var r row
-	if board.IsID(id) {
+	if ident.Valid(id) {
 		if _, err := q.Find(ctx, &r, selectTask, id); err != nil {
 			return wire.Task{}, err
 		}
@@ -60,7 +60,7 @@ func get(ctx context.Context, q db.Querier, by auth.Actor, id string) (wire.Task
 // can be kept, and still holds once the plan is locked.
 func (s *Service) planOf(ctx context.Context, by auth.Actor, id string) (string, error) {
 	planID, known := s.plans.Get(id)
-	if !known && board.IsID(id) {
+	if !known && ident.Valid(id) {
 		var err error
 		if known, err = s.db.Find(ctx, &planID, `SELECT plan_id FROM tasks WHERE id = $1`, id); err != nil {
 			return "", err

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/planboard-dev/planboard/internal/allocate"
+	"github.com/planboard-dev/planboard/internal/planner/allocate"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/planboard-dev/planboard/internal/allocate"
+	"github.com/planboard-dev/planboard/internal/planner/allocate"
 	"github.com/planboard-dev/planboard/views/picture"
 )
 

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/expect"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/wire"
 )
 

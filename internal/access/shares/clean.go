@@ -1,0 +1,111 @@
+package shares
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+const (
+	maxPlans   = 20
+	maxOrigins = 20
+)
+
+func clean(tx *journal.Tx, in wire.NewShare) (share wire.Share, err error) {
+	if strings.TrimSpace(in.Name) != "" {
+		if share.Name, err = input.CleanName("name", in.Name); err != nil {
+			return share, err
+		}
+	}
+	if share.ExpiresAt, err = tx.By.Expiry(in.ExpiresAt); err != nil {
+		return share, err
+	}
+	if share.Origins, err = cleanOrigins(in.Origins); err != nil {
+		return share, err
+	}
+	if share.Filter, err = cleanFilter(in.Filter); err != nil {
+		return share, err
+	}
+	if share.Fields, err = chosen("fields", in.Fields, wire.ShareFields); err != nil {
+		return share, err
+	}
+	if len(share.Fields) == 0 {
+		share.Fields = wire.DefaultShareFields
+	}
+	share.PlanIDs, err = covered(tx, in.PlanIDs)
+	return share, err
+}
+
+// chosen returns the choices that are given, each once.
+func chosen[T ~string](field string, given, choices []T) ([]T, error) {
+	for i, word := range given {
+		if err := input.CheckChoice(fmt.Sprintf("%s[%d]", field, i), word, choices); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(choices), func(choice T) bool { return !slices.Contains(given, choice) }), nil
+}
+
+func cleanFilter(in wire.ShareFilter) (wire.ShareFilter, error) {
+	labels, badLabel := input.CleanNames("filter.labels", in.Labels)
+	assignees, badAssignee := input.CleanNames("filter.assignees", in.Assignees)
+	states, badState := chosen("filter.states", in.States, wire.States)
+	return wire.ShareFilter{Labels: labels, Assignees: assignees, States: states}, cmp.Or(badLabel, badAssignee, badState)
+}
+
+func covered(tx *journal.Tx, further []string) ([]string, error) {
+	ids := []string{tx.Plan.ID}
+	for i, id := range further {
+		if slices.Contains(ids, id) {
+			continue
+		}
+		if len(ids) == maxPlans {
+			return nil, fault.Invalid("plan_ids", "too_many", "has too many plans; a share covers up to %d", maxPlans)
+		}
+		found, err := tx.Find(new(string), `SELECT id FROM plans WHERE id = $1`, input.Storable(id))
+		if err != nil {
+			return nil, err
+		}
+		if !found || !tx.By.Sees(id) {
+			return nil, fault.Invalid(fmt.Sprintf("plan_ids[%d]", i), "unknown_plan", "there is no plan %s; give a plan's id", say.Quote(id))
+		}
+		if err := tx.By.Can(wire.RoleAdmin, id); err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+// An origin goes into a header as it is, so it may hold nothing else.
+var originPattern = regexp.MustCompile(`^https?://(\*\.)?[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63}){0,10}(:[0-9]{1,5})?$`)
+
+func cleanOrigins(given []string) ([]string, error) {
+	if len(given) > maxOrigins {
+		return nil, fault.Invalid("origins", "too_many", "has %d entries; keep it to %d", len(given), maxOrigins)
+	}
+	origins := []string{}
+	for i, text := range given {
+		origin := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), "/")
+		if !originPattern.MatchString(origin) {
+			return nil, fault.Invalid(fmt.Sprintf("origins[%d]", i), "invalid_value",
+				"cannot be %s; give a scheme and a host with no path, such as https://wiki.example.com", say.Quote(text))
+		}
+		defaultPort := ":80"
+		if strings.HasPrefix(origin, "https:") {
+			defaultPort = ":443"
+		}
+		if origin = strings.TrimSuffix(origin, defaultPort); !slices.Contains(origins, origin) {
+			origins = append(origins, origin)
+		}
+	}
+	return origins, nil
+}

@@ -1,0 +1,166 @@
+package documents
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/documents/outline"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
+	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// reading is a document's outline. It is made before the plan is locked, since a large one takes a while.
+type reading struct {
+	outline.Outline
+	docID        string
+	textRevision int
+	err          error
+}
+
+func (s *Service) readAhead(ctx context.Context, by auth.Actor, ref Ref) (ahead reading) {
+	if r, err := s.read(ctx, by, ref); err == nil { // else the write says why
+		ahead = readOutline(s.db.With(ctx), r)
+	}
+	return ahead
+}
+
+func readOutline(q db.Reader, r row) reading {
+	text, err := textAt(q, r, r.Revision)
+	if err != nil {
+		return reading{err: err}
+	}
+	o, err := outline.Read(text)
+	return reading{o, r.ID, r.TextRevision, err}
+}
+
+// Apply turns a document into tasks. An agent may apply only a text that was approved, but may preview any.
+func (s *Service) Apply(ctx context.Context, by auth.Actor, ref Ref, in wire.DocApply) (wire.Applied, error) {
+	ahead, write := s.readAhead(ctx, by, ref), journal.Write[wire.Applied]
+	if in.DryRun {
+		write = journal.Rehearse[wire.Applied]
+	}
+	return write(ctx, s.journal, member(by, ref.PlanID), func(tx *journal.Tx) (applied wire.Applied, err error) {
+		r, err := live(tx, by, ref)
+		if err := cmp.Or(err, checkRead(r, cmp.Or(in.Revision, r.Revision))); err != nil {
+			return applied, err
+		}
+		if !in.DryRun && !tx.By.Trusted() && r.Review != wire.ReviewApproved {
+			return applied, fault.Forbidden("not_approved", "revision %d of %s is not approved, and an agent may apply only one that is; ask for a review, and wait for the verdict", r.Revision, r.Name)
+		}
+		if err := publish(tx, &r); err != nil {
+			return applied, err
+		}
+		return apply(tx, &r, ahead, in.Archive)
+	})
+}
+
+// Approve approves the text of one revision and, in the same transaction, turns it into tasks.
+func (s *Service) Approve(ctx context.Context, by auth.Actor, ref Ref, in wire.DocApproval) (wire.ApprovedDoc, error) {
+	ahead := s.readAhead(ctx, by, ref)
+	return journal.Write(ctx, s.journal, member(by, ref.PlanID), func(tx *journal.Tx) (answer wire.ApprovedDoc, err error) {
+		r, err := live(tx, by, ref)
+		if err != nil {
+			return answer, err
+		}
+		if err := judge(tx, &r, in.Revision, true, in.Comment); err != nil {
+			return answer, err
+		}
+		if err := publish(tx, &r); err != nil {
+			return answer, err
+		}
+		if err := store(tx, &r, wire.DocApproved); err != nil {
+			return answer, err
+		}
+		if answer.Applied = tasks.NothingApplied(); in.Apply.Or(true) {
+			answer.Applied, err = apply(tx, &r, ahead, in.Archive)
+		}
+		answer.Doc = r.info()
+		return answer, err
+	})
+}
+
+// publish readies a document whose work is to start: a session plan gets a name, and a planning task
+// becomes that work.
+func publish(tx *journal.Tx, r *row) (err error) {
+	if r.private() {
+		if r.Name, err = freeName(tx, r.Title); err != nil {
+			return err
+		}
+	}
+	if r.TaskID == nil {
+		return nil
+	}
+	return tasks.AcceptPlan(tx, *r.TaskID, r.Name)
+}
+
+func apply(tx *journal.Tx, r *row, read reading, archive bool) (wire.Applied, error) {
+	if read.docID != r.ID || read.textRevision != r.TextRevision {
+		read = readOutline(tx, *r)
+	}
+	if read.err != nil {
+		return wire.Applied{}, read.err
+	}
+	p := tasks.Proposal{Cards: read.Cards, Source: r.ID, Doc: new(r.Name), Archive: archive}
+	if r.TaskID != nil {
+		p.Under = *r.TaskID
+	}
+	seq := tx.Plan.Seq
+	applied, err := tasks.Propose(tx, p)
+	if err != nil {
+		return applied, err
+	}
+	if applied.Warnings = append(applied.Warnings, read.Warnings...); len(read.Cards) == 0 {
+		applied.Warnings = append(applied.Warnings, `the document lists no cards; write each as "- [ ] Title", or as a numbered step`)
+	}
+	if tx.Plan.Seq == seq && r.AppliedRevision == r.Revision {
+		return applied, nil
+	}
+	r.AppliedRevision = r.Revision
+	return applied, store(tx, r, wire.DocApplied)
+}
+
+// Lines returns a page of the lines of a document's text that have a task, each with that task's state.
+func (s *Service) Lines(ctx context.Context, by auth.Actor, ref Ref, paging wire.Paging) (list wire.List[wire.DocLine], err error) {
+	var after int
+	limit, err := pager.Read(paging, &after)
+	if err != nil {
+		return list, err
+	}
+	doc, err := s.Get(ctx, by, ref)
+	if err != nil {
+		return list, err
+	}
+	lines, err := s.LinesOf(ctx, doc)
+	lines = slices.DeleteFunc(lines, func(line wire.DocLine) bool { return line.Line <= after })
+	if list.Items = lines[:min(limit, len(lines))]; len(lines) > limit {
+		list.Next = pager.Cursor(lines[limit-1].Line)
+	}
+	return list, err
+}
+
+// LinesOf returns all such lines of a document that Get has returned.
+func (s *Service) LinesOf(ctx context.Context, doc wire.Doc) ([]wire.DocLine, error) {
+	lines := []wire.DocLine{}
+	if doc.AppliedRevision == 0 {
+		return lines, nil
+	}
+	o, _ := outline.Read(doc.Content) // the cards before a bad line are still worth showing
+	found, err := s.tasks.Proposed(ctx, doc.PlanID, doc.ID, o.Cards)
+	for i, task := range found {
+		if task.ID == "" {
+			continue
+		}
+		line := wire.DocLine{Line: o.Cards[i].Line, TaskID: task.ID, Number: task.Number, State: task.State, Assignee: task.Assignee, Archived: task.Archived}
+		if task.Run != nil {
+			line.Agent = task.Run.Agent
+		}
+		lines = append(lines, line)
+	}
+	return lines, err
+}

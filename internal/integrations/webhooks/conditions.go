@@ -1,0 +1,79 @@
+package webhooks
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
+)
+
+const lookInterval = 15 * time.Second
+
+// condition is something that needs a person, and that is not in the log. It is told once while its key holds.
+type condition struct{ kind, key, text, route string }
+
+// digestKey names the last digest that has come due.
+func (h hook) digestKey(now time.Time) string {
+	return "digest " + now.UTC().Add(-time.Duration(h.DigestHour)*time.Hour).Format(time.DateOnly)
+}
+
+// look returns the messages for the conditions that are new, and the keys of all that hold.
+func (s *Service) look(ctx context.Context, h hook, plan journal.Plan, now time.Time) (messages []message, told []string, err error) {
+	if plan.Archived {
+		return nil, h.Told, nil
+	}
+	conditions, err := s.pausedRunners(ctx, plan.ID)
+	if err != nil {
+		return nil, nil, err
+	}
+	spent, err := s.runs.Spent(ctx, auth.Server, plan.ID)
+	if err != nil {
+		return nil, nil, err
+	}
+	daily := board.Policy{TokensPerDay: plan.Policy.TokensPerDay, USDPerDay: plan.Policy.USDPerDay}
+	if stop := (board.Situation{Policy: daily, Spent: spent}).Closed(); stop != nil {
+		key := fmt.Sprintln(stop.Code, now.UTC().Format(time.DateOnly), daily.TokensPerDay, daily.USDPerDay)
+		conditions = append(conditions, condition{noticeCap, key, "agents take no more cards: " + stop.Detail + "; " + stop.Fix, "/plans/" + plan.ID + "/settings"})
+	}
+	daysEnd := condition{kind: noticeDigest, key: h.digestKey(now), route: "/plans/" + plan.ID}
+	if h.wants(noticeDigest) && !slices.Contains(h.Told, daysEnd.key) {
+		digest, err := s.runs.Digest(ctx, auth.Server, plan.ID, "24h")
+		if err != nil {
+			return nil, nil, err
+		}
+		daysEnd.text = digestText(digest)
+	}
+	for _, c := range append(conditions, daysEnd) {
+		if told = append(told, c.key); c.text != "" && h.wants(c.kind) && !slices.Contains(h.Told, c.key) {
+			m := slackMessage(h, plan, c.kind, c.text, c.route)
+			m.MessageID = "msg_" + h.ID + "_" + ident.New()
+			messages = append(messages, m)
+		}
+	}
+	return messages, told, nil
+}
+
+// pausedRunners is of those that have worked on the plan in the last day.
+func (s *Service) pausedRunners(ctx context.Context, planID string) (conditions []condition, err error) {
+	var agents []struct {
+		Name   string    `db:"name"`
+		Reason string    `db:"pause_reason"`
+		Until  time.Time `db:"paused_until"`
+	}
+	err = s.db.Select(ctx, &agents, `
+		SELECT name, pause_reason, paused_until FROM agents a
+		WHERE paused_until > now()
+		  AND EXISTS (SELECT FROM runs WHERE plan_id = $1 AND attempt > 0 AND started_at > now() - interval '1 day' AND agent = a.name)
+		ORDER BY name LIMIT $2`, planID, pager.DefaultItems)
+	for _, a := range agents {
+		text := fmt.Sprintf("the runner %s is paused until %s: %s", quoted(a.Name), a.Until.UTC().Format("15:04 UTC"), quoted(a.Reason))
+		conditions = append(conditions, condition{noticePaused, "paused " + a.Name, text, "/agents"})
+	}
+	return conditions, err
+}

@@ -1,0 +1,108 @@
+package webhooks
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lib/pq"
+
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+const maxURLBytes = 2 << 10
+
+// hook is a webhook's row.
+type hook struct {
+	PlanID        string             `db:"plan_id"`
+	ID            string             `db:"id"`
+	URL           string             `db:"url"`
+	Secret        string             `db:"secret"`
+	Format        wire.WebhookFormat `db:"format"`
+	Events        pq.StringArray     `db:"events"`
+	DigestHour    int                `db:"digest_hour"`
+	Site          string             `db:"site"`
+	PausedBecause string             `db:"paused_because"`
+	Cursor        int64              `db:"cursor"`
+	Told          pq.StringArray     `db:"told"`
+	LookDue       bool               `db:"look_due"`
+	Failures      int                `db:"failures"`
+	NextAttemptAt time.Time          `db:"next_attempt_at"`
+	CreatedAt     time.Time          `db:"created_at"`
+}
+
+const (
+	hookFields = `plan_id, id, url, secret, format, events, digest_hour, site, paused_because, cursor, told,
+		coalesce(next_look_at <= now(), false) AS look_due, failures, next_attempt_at, created_at`
+	selectHooks = `SELECT ` + hookFields + ` FROM webhooks`
+)
+
+func (h hook) wire() wire.Webhook {
+	w := wire.Webhook{
+		ID: h.ID, PlanID: h.PlanID, URL: h.URL, Format: h.Format, Events: append([]string{}, h.Events...), DigestHour: h.DigestHour,
+		Paused: h.PausedBecause != "", PausedBecause: h.PausedBecause, Failures: h.Failures, CreatedAt: h.CreatedAt.UTC(),
+	}
+	if h.Failures > 0 && !w.Paused {
+		w.NextAttemptAt = new(h.NextAttemptAt.UTC())
+	}
+	return w
+}
+
+// wants reports whether the filter admits a type of event, or a kind of notice.
+func (h hook) wants(kind string) bool {
+	return len(h.Events) == 0 || slices.ContainsFunc(h.Events, func(pattern string) bool {
+		start, wild := strings.CutSuffix(pattern, "*")
+		return pattern == kind || wild && strings.HasPrefix(kind, start)
+	})
+}
+
+var (
+	typePattern = regexp.MustCompile(`^(\*|[a-z_]+\.\*|[a-z]+([._][a-z]+)+)$`)
+	anywhere    = Guard(prefixes("0.0.0.0/0", "::/0"))
+)
+
+func (h *hook) clean(guard Guard) (err error) {
+	h.URL = strings.TrimSpace(h.URL)
+	if err := cmp.Or(checkURL(h.URL, guard), input.CheckChoice("format", h.Format, wire.WebhookFormats)); err != nil {
+		return err
+	}
+	if h.Events, err = input.CleanNames("events", h.Events); err != nil {
+		return err
+	}
+	for i, pattern := range h.Events {
+		field := fmt.Sprintf("events[%d]", i)
+		if h.Format == wire.FormatSlack {
+			err = input.CheckChoice(field, pattern, noticeKinds)
+		} else if !typePattern.MatchString(pattern) {
+			err = fault.Invalid(field, "invalid_value", "cannot be %s; give a type of event such as task.moved, or a family such as run.*", say.Quote(pattern))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err = input.Within("digest_hour", 0, 23)(h.DigestHour)
+	return err
+}
+
+// checkURL says early what the guard would say later. A name is judged only when it is dialled.
+func checkURL(text string, guard Guard) error {
+	if err := input.CheckText("url", text, maxURLBytes); err != nil {
+		return err
+	}
+	address, err := url.Parse(text)
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" || input.CheckStorable("url", address.Host) != nil {
+		return fault.Invalid("url", "invalid_value", "must look like https://example.com/hooks/planboard")
+	}
+	if ip, err := netip.ParseAddr(address.Hostname()); err == nil && !guard.Permits(ip) {
+		return fault.Invalid("url", "address_refused", "%v", errAddressRefused)
+	}
+	return nil
+}

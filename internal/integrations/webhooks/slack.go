@@ -1,0 +1,113 @@
+package webhooks
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// The kinds of notice that the Slack format posts.
+const (
+	noticeBlocked = "blocked"
+	noticeReview  = "review"
+	noticePaused  = "paused"
+	noticeCap     = "cap"
+	noticeDigest  = "digest"
+)
+
+var noticeKinds = []string{noticeBlocked, noticeReview, noticePaused, noticeCap, noticeDigest}
+
+// Slack reads <…> as a link or a mention, and its relatives a bare @name. A zero-width space breaks those.
+var inert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b")
+
+// quoted returns a user's text as part of one line.
+func quoted(text string) string {
+	return inert.Replace(say.Cut(strings.Join(strings.Fields(text), " "), 300))
+}
+
+// slackMessage puts the plan's name before some text, and the address of a route after it.
+func slackMessage(h hook, plan journal.Plan, kind, text, route string) message {
+	body, _ := wire.Encode(struct { // it always encodes
+		Text   string `json:"text"`
+		Markup bool   `json:"mrkdwn"`
+		Unfurl bool   `json:"unfurl_links"`
+	}{Text: fmt.Sprintf("%s: %s\n%s%s", quoted(plan.Name), text, h.Site, route)})
+	return message{kind: kind, Body: string(body)}
+}
+
+// notice returns the message for an event that needs a person.
+func (s *Service) notice(ctx context.Context, h hook, plan journal.Plan, event wire.Event) (none message, err error) {
+	if event.Type == wire.DocReviewRequested && h.wants(noticeReview) {
+		var doc wire.DocEvent
+		err := json.Unmarshal(event.Data, &doc)
+		text := fmt.Sprintf("%s asks for a review of the document %s", quoted(event.Actor), quoted(doc.Name))
+		return slackMessage(h, plan, noticeReview, text, "/plans/"+plan.ID+"/docs/"+doc.Name), err
+	}
+	var task wire.Task
+	if event.Set["state"] == nil {
+		return none, nil
+	}
+	if task, err = task.With(event.Set); err != nil {
+		return none, err
+	}
+	kind, news := noticeReview, "is ready for review"
+	if task.State == wire.StateBlocked {
+		if kind, news = noticeBlocked, "is blocked"; task.Blocked != nil && task.Blocked.Reason != "" {
+			news += ": " + quoted(task.Blocked.Reason)
+		}
+	}
+	if task.State != wire.StateBlocked && task.State != wire.StateReview || !h.wants(kind) {
+		return none, nil
+	}
+	var named struct {
+		Number  int    `db:"number"`
+		Title   string `db:"title"`
+		Relands bool   `db:"relands"`
+	}
+	_, err = s.db.Find(ctx, &named, `
+		SELECT number, title, coalesce((
+			SELECT kind = 'land' AND outcome <> 'completed' FROM runs WHERE task_id = $1 AND started_at <= $2 ORDER BY attempt DESC LIMIT 1
+		), false) AS relands
+		FROM tasks WHERE id = $1`, event.TaskID, event.At)
+	if kind == noticeReview && (task.Landing != nil || named.Relands) { // it waits for a lander, not a person
+		return none, err
+	}
+	return slackMessage(h, plan, kind, fmt.Sprintf("%s %s %s", board.Ref(named.Number), quoted(named.Title), news), "/tasks/"+event.TaskID), err
+}
+
+// digestText returns "" for a day on which there is nothing to tell.
+func digestText(digest wire.Digest) string {
+	const named = 10
+	var lines []string
+	for _, part := range []struct {
+		heading string
+		wire.DigestPart
+	}{{"Finished", digest.Finished}, {"Failed", digest.Failed}, {"Waiting for a person", digest.Waiting}, {"Landing", digest.Landing}} {
+		if part.Count > 0 {
+			lines = append(lines, fmt.Sprintf("%s: %d", part.heading, part.Count))
+		}
+		for _, item := range part.Items[:min(len(part.Items), named)] {
+			lines = append(lines, fmt.Sprintf("  %s %s", board.Ref(item.Number), quoted(say.Cut(item.Title, 80))))
+		}
+		if part.Count > named {
+			lines = append(lines, fmt.Sprintf("  and %d more", part.Count-named))
+		}
+	}
+	if digest.Runs > 0 {
+		spent := fmt.Sprintf("Runs: %d, costing %s", digest.Runs, say.Dollars(digest.Spent.CostUSD))
+		if digest.Spent.Unpriced > 0 {
+			spent += fmt.Sprintf(", and %d of unknown cost", digest.Spent.Unpriced)
+		}
+		lines = append(lines, spent)
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return "the last 24 hours\n" + strings.Join(lines, "\n")
+}

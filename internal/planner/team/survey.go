@@ -1,0 +1,175 @@
+package team
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lib/pq"
+
+	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/agents"
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/planner/allocate"
+	"github.com/planboard-dev/planboard/internal/runs"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+const (
+	maxCards  = 10_000
+	maxAgents = 1000
+)
+
+// survey is what the planner works from.
+type survey struct {
+	allocate.Board
+	// versions stands for the cards as they were read.
+	versions []byte
+}
+
+// basis stands for all that an answer was computed from. Loads count only if it depends on them, since
+// other plans change them.
+func (s survey) basis(loads bool) string {
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%x %v %v", s.versions, s.Units, s.EffortPerDay)
+	for _, agent := range s.Agents {
+		if fmt.Fprintf(sum, "%q %q %d %#v", agent.Name, agent.Capabilities, agent.Slots, agent.Repos); loads {
+			fmt.Fprintf(sum, " %.6f %.6f", agent.Capacity, agent.Load)
+		}
+	}
+	return fmt.Sprintf("%.12x", sum.Sum(nil))
+}
+
+// readSurvey reads a plan's unfinished cards, and a team: those named, or everyone who can work on it if names is nil.
+func readSurvey(r db.Reader, plan journal.Plan, names []string) (s survey, err error) {
+	s.Today, s.EffortPerDay, s.Units = time.Now().UTC().Truncate(24*time.Hour), plan.Policy.DailyEffort(), board.Units{}
+	if err := s.readTeam(r, plan.ID, names); err != nil {
+		return s, err
+	}
+	resources, err := runs.Resources(plan.ID, r)
+	if err != nil {
+		return s, err
+	}
+	for _, resource := range resources {
+		if resource.Units != s.Units.Of(resource.Name) {
+			s.Units[resource.Name] = resource.Units
+		}
+	}
+	return s, s.readCards(r, plan)
+}
+
+func (s *survey) readTeam(r db.Reader, planID string, names []string) error {
+	var rows []struct {
+		Name         string         `db:"name"`
+		Capabilities pq.StringArray `db:"capabilities"`
+		Capacity     float64        `db:"capacity"`
+		Slots        int            `db:"slots"`
+		Load         float64        `db:"load"`
+		Repos        pq.StringArray `db:"repos"`
+		Runner       bool           `db:"runner"`
+		LandsOnly    bool           `db:"lands_only"`
+		ShutOut      bool           `db:"shut_out"`
+	}
+	if len(names) > maxAgents {
+		return fault.Invalid("agents", "too_many", "has %d entries; keep it to %d", len(names), maxAgents)
+	}
+	place := map[string]int{}
+	for i, name := range slices.Backward(names) {
+		if err := input.CheckStorable(fmt.Sprintf("agents[%d]", i), name); err != nil {
+			return err
+		}
+		place[name] = i
+	}
+	err := r.Select(&rows, `
+		SELECT name, capabilities, capacity, slots, repos, runner, lands_only, `+agents.Load("true")+` AS load,
+		       `+auth.ShutOut("a.name", "$3")+` AS shut_out
+		FROM agents a ORDER BY name = ANY ($1) DESC, name COLLATE "C" LIMIT $2`, append([]string{}, names...), maxAgents+1, planID)
+	if err != nil {
+		return err
+	}
+	if names == nil && len(rows) > maxAgents {
+		return fault.Invalid("agents", "too_many", "is required, since over %d agents are registered; name those to plan for", maxAgents)
+	}
+	for _, row := range rows {
+		agent := allocate.Agent{Name: row.Name, Capabilities: row.Capabilities, Capacity: row.Capacity, Slots: row.Slots, Load: row.Load}
+		worker := board.Worker{Name: row.Name, Verifies: row.Runner, Repos: row.Repos, LandsOnly: row.LandsOnly, ShutOut: row.ShutOut}
+		if agent.Unfit = worker.Unfit(); !worker.AnyRepo() {
+			agent.Repos = append([]string{}, row.Repos...)
+		}
+		switch i, named := place[row.Name]; {
+		case named && agent.Unfit != nil:
+			return fault.Invalid(fmt.Sprintf("agents[%d]", i), agent.Unfit.Code, "%s; %s", agent.Unfit.Detail, agent.Unfit.Fix)
+		case named || names == nil && agent.Unfit == nil:
+			s.Agents = append(s.Agents, agent)
+		default:
+			s.Others = append(s.Others, agent)
+		}
+	}
+	slices.SortStableFunc(s.Agents, func(a, b allocate.Agent) int { return cmp.Compare(place[a.Name], place[b.Name]) })
+	for i, name := range names {
+		if !slices.ContainsFunc(s.Agents, func(a allocate.Agent) bool { return a.Name == name }) {
+			return fault.Invalid(fmt.Sprintf("agents[%d]", i), "unknown_agent", "no agent is called %s; register it with PUT /agents/{name} first", say.Quote(name))
+		}
+	}
+	return nil
+}
+
+type cardRow struct {
+	ID           string         `db:"id"`
+	Number       int            `db:"number"`
+	Version      int64          `db:"version"`
+	Title        string         `db:"title"`
+	State        wire.State     `db:"state"`
+	ParentID     string         `db:"parent_id"`
+	Assignee     string         `db:"assignee"`
+	Runner       string         `db:"runner"`
+	Priority     int            `db:"priority"`
+	Effort       float64        `db:"effort"`
+	Due          string         `db:"due"`
+	Capabilities pq.StringArray `db:"capabilities"`
+	Resources    pq.StringArray `db:"resources"`
+	Deps         pq.StringArray `db:"deps"`
+	Workspace    string         `db:"workspace"`
+	Waits        int            `db:"waiting_count"`
+}
+
+func (s *survey) readCards(r db.Reader, plan journal.Plan) error {
+	// Cards that are further along are taken first.
+	columns, count := []string{}, 0
+	for _, column := range slices.Backward(plan.Columns) {
+		if column.Kind != wire.KindDone {
+			columns, count = append(columns, column.ID), count+plan.Counts[column.ID]
+		}
+	}
+	if count > maxCards {
+		return fault.Conflict("too_many_tasks", "the plan has %d unfinished tasks, and the planner takes %d; archive some, or split the plan", count, maxCards)
+	}
+	var rows []cardRow
+	err := r.Select(&rows, `
+		SELECT t.id, number, version, title, state, coalesce(parent_id, '') AS parent_id, assignee,
+		       CASE WHEN state = 'running' THEN run ->> 'agent' ELSE '' END AS runner,
+		       priority, effort, coalesce(due::text, '') AS due, capabilities, resources, deps, workspace, waiting_count
+		FROM unnest($1::text[]) WITH ORDINALITY AS c (id, place), LATERAL (
+			SELECT * FROM tasks WHERE column_id = c.id AND NOT archived AND state <> 'done' OFFSET 0) t
+		ORDER BY c.place, t.rank`, columns)
+	sum := sha256.New()
+	s.Cards = make([]allocate.Card, len(rows))
+	for i, row := range rows {
+		fmt.Fprint(sum, row.ID, row.Version, " ")
+		s.Cards[i] = allocate.Card{
+			ID: row.ID, Number: row.Number, Title: row.Title, State: row.State, ParentID: row.ParentID, Assignee: row.Assignee, Runner: row.Runner,
+			Priority: row.Priority, Effort: row.Effort, Due: row.Due, Capabilities: row.Capabilities, Resources: row.Resources,
+			Deps: row.Deps, Repo: wire.Task{Workspace: row.Workspace}.Repo(), Waits: row.Waits, Place: i,
+		}
+	}
+	slices.SortFunc(s.Cards, func(a, b allocate.Card) int { return cmp.Compare(a.Number, b.Number) })
+	s.versions = sum.Sum(nil)
+	return err
+}

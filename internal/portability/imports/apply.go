@@ -1,0 +1,172 @@
+package imports
+
+import (
+	"context"
+	"slices"
+
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/portability/formats"
+	"github.com/planboard-dev/planboard/internal/portability/planfile"
+	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// chunk is how many records are built, stored and forgotten at a time.
+const chunk = 1000
+
+// job is a file that has been read. Applying it changes nothing in it, since that may happen twice.
+type job struct {
+	*formats.Board
+	options wire.ImportOptions
+	upload  *Upload
+	caller  context.Context // the journal's own is shared with other writes
+	admin   bool
+}
+
+// applying is a job in one transaction. Its lists are in the order of the cards.
+type applying struct {
+	job
+	tx       *journal.Tx
+	warnings formats.Warnings
+	// whole means that an export becomes a new plan, with its numbers, ranks, history and records.
+	whole   bool
+	renamer planfile.Renamer
+	columns map[string]wire.Column // by a lane's name
+	ends    tasks.Ends
+
+	ids     []string
+	ranks   []string
+	matches []*stored // nil for a new card
+	stored  map[string]*stored
+	// known holds every task that a new one may wait for.
+	known map[string]board.Dep
+	// cut holds the links that would close a cycle through what is on the board.
+	cut     map[link]bool
+	history history
+
+	made, updated, disarmed int
+}
+
+func (j job) run(tx *journal.Tx) (wire.Imported, error) {
+	a := &applying{
+		job: j, tx: tx, warnings: j.Warnings, whole: j.Own != nil && j.options.PlanID == "", renamer: planfile.NewRenamer(),
+		columns: map[string]wire.Column{}, ends: tasks.Ends{}, known: make(map[string]board.Dep, len(j.Cards)), cut: map[link]bool{},
+	}
+	total := len(j.Cards)
+	for _, c := range j.Cards {
+		total += len(c.Comments)
+	}
+	if a.whole {
+		total += len(j.Own.Events)
+	}
+	j.upload.done.Store(0)
+	j.upload.total.Store(int64(total))
+	for _, step := range []func() error{a.arrange, a.match, a.breakCycles, a.place, a.replay, a.create, a.update, a.comment, a.loadRecords} {
+		if err := step(); err != nil {
+			return wire.Imported{}, err
+		}
+	}
+	if a.disarmed > 0 {
+		a.warnings.Add("checks and workspaces were left out, in %d places, since runners would act on them; an admin can keep them with keep_commands", a.disarmed)
+	}
+	err := tx.EmitData(wire.PlanImported, "", wire.ImportEvent{Format: j.Format, Tasks: a.made, Updated: a.updated})
+	return wire.Imported{
+		Plan: tx.Plan.Wire(), Format: j.Format, Tasks: a.made, Updated: a.updated, Unchanged: len(j.Cards) - a.made - a.updated,
+		Warnings: a.warnings.List(), Board: j.Summary(), Columns: append([]wire.SheetColumn{}, j.Columns...), DryRun: j.options.DryRun,
+	}, err
+}
+
+// advance stores the events so far, and counts some records as done.
+func (a *applying) advance(records int) error {
+	if err := a.caller.Err(); err != nil {
+		return fault.Unavailable(err)
+	}
+	a.upload.done.Add(int64(records))
+	return a.tx.Spill()
+}
+
+// arrange gives the plan its settings if it is new, and a column for each lane.
+func (a *applying) arrange() (err error) {
+	plan := &a.tx.Plan
+	switch {
+	case a.options.PlanID != "":
+		return a.addColumns()
+	case a.whole:
+		plan.Private, plan.Policy, plan.Columns = a.Own.Plan.Private, a.Own.Policy, slices.Clone(a.Lanes)
+		for i := range plan.Columns {
+			plan.Columns[i].ID = a.renamer.ID(plan.Columns[i].ID)
+		}
+		a.disarmPlan(&plan.Policy)
+	default:
+		if plan.Columns, err = (board.Columns{}).Arrange(board.Columns(a.Lanes).Specs()); err != nil {
+			return err
+		}
+	}
+	plan.Description = a.Description
+	for i, lane := range a.Lanes {
+		a.columns[lane.Name] = plan.Columns[i]
+	}
+	if !a.whole || len(a.Own.Events) == 0 {
+		a.tx.Announce(wire.PlanCreated)
+	}
+	return nil
+}
+
+// addColumns adds the lanes that have cards and that the plan lacks, before its done column.
+// A lane that only says waiting or done goes to the plan's own column for that.
+func (a *applying) addColumns() error {
+	plan := &a.tx.Plan
+	old := plan.Columns
+	for _, lane := range a.Summary() {
+		column, err := plan.Columns.Find("status", lane.Name)
+		if same, ok := plan.Columns.FirstOf(lane.Kind); err != nil && ok && (lane.Count == 0 || slices.Contains([]string{"todo", "to do", "done"}, board.Fold(lane.Name))) {
+			column, err = same, nil
+		}
+		if err != nil && lane.Count+lane.Archived > 0 {
+			if a.tx.By.Has(wire.RoleAdmin) != nil {
+				return fault.Forbidden("forbidden", "the file has cards in %s, a column that the plan lacks; ask an admin to add it, or to import the file", say.Quote(lane.Name))
+			}
+			at := slices.IndexFunc(plan.Columns, func(c wire.Column) bool { return c.Kind == wire.KindDone && lane.Kind != wire.KindDone })
+			if at < 0 {
+				at = len(plan.Columns)
+			}
+			if plan.Columns, err = plan.Columns.Arrange(slices.Insert(plan.Columns.Specs(), at, wire.ColumnSpec{Name: lane.Name, Kind: lane.Kind})); err != nil {
+				return err
+			}
+			column = plan.Columns[at]
+		}
+		a.columns[lane.Name] = column
+	}
+	if len(plan.Columns) == len(old) {
+		return nil
+	}
+	a.tx.Announce(wire.PlanUpdated)
+	return tasks.FollowColumns(a.tx, old, plan.Columns[0])
+}
+
+// disarm leaves out what a runner would act on and, for an agent, what only people may set.
+func (a *applying) disarm(task *wire.Task) {
+	safe := board.BlankTask()
+	if a.Own == nil || !a.tx.By.Trusted() {
+		board.InheritOrders(task, a.tx.Plan.Policy.BlankTask())
+	}
+	if a.Own == nil || !a.options.KeepCommands {
+		task.Workspace, task.Check, task.Landing = safe.Workspace, safe.Check, nil
+	}
+}
+
+func (a *applying) disarmPlan(policy *board.Policy) {
+	before := *policy
+	if !a.tx.By.Trusted() {
+		policy.Defaults = wire.Defaults{}
+	}
+	if !a.options.KeepCommands {
+		policy.Defaults.Workspace, policy.Defaults.Check, policy.Land, policy.BaseBranch = wire.Optional[string]{}, wire.Optional[string]{}, false, ""
+	}
+	if before != *policy {
+		a.disarmed++
+	}
+}

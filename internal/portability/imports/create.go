@@ -1,0 +1,170 @@
+package imports
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/portability/planfile"
+	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// stamp is a time as Postgres keeps it, so that events and rows agree. An unknown one is now.
+func (a *applying) stamp(t time.Time) time.Time {
+	if t.IsZero() || t.UTC().Year() < 1 || t.UTC().Year() > 9999 {
+		return a.tx.Now
+	}
+	return t.UTC().Truncate(time.Microsecond)
+}
+
+// proposed returns a card as a task of this plan, without its number, its rank, or what it waits for.
+func (a *applying) proposed(i int) wire.Task {
+	c, columns := a.Cards[i], a.tx.Plan.Columns
+	task := c.Task
+	task.ID, task.PlanID, task.Run, task.CreatedAt = a.ids[i], a.tx.Plan.ID, nil, a.stamp(c.CreatedAt)
+	task.Deps = make([]string, 0, len(c.Needs))
+	for _, other := range c.Needs {
+		if !a.cut[link{task.ID, a.ids[other], false}] {
+			task.Deps = append(task.Deps, a.ids[other])
+		}
+	}
+	if c.Parent >= 0 && !a.cut[link{task.ID, a.ids[c.Parent], true}] {
+		task.ParentID = &a.ids[c.Parent]
+	}
+	a.disarm(&task)
+	if a.whole {
+		task.ColumnID, task.MadeByRun, task.UpdatedAt = a.renamer.ID(task.ColumnID), a.renamer.Ref(task.MadeByRun), a.stamp(task.UpdatedAt)
+		board.Derive(&task, columns)
+		return task
+	}
+	// Placed before it is archived, since an archived task keeps the state that it had.
+	column := cmp.Or(a.columns[c.Status], columns[0])
+	task.Version, task.UpdatedAt, task.ColumnID, task.Archived = 1, a.tx.Now, column.ID, false
+	task.MadeByRun, task.Doc, task.Landing, task.FreshFrom, task.Retry = nil, nil, nil, 0, wire.Retry{}
+	board.Place(&task, columns, column, a.tx.By.Name)
+	task.Archived = c.Archived
+	return task
+}
+
+// place gives each new card its number and its rank, in the file's order.
+func (a *applying) place() (err error) {
+	a.ranks = make([]string, len(a.Cards))
+	last := map[string]string{}
+	for i, c := range a.Cards {
+		if a.matches[i] != nil {
+			continue
+		}
+		task := a.proposed(i)
+		if a.made++; !a.whole {
+			task.Number = a.tx.Plan.LastNumber + a.made
+			if task.Rank, err = a.ends.Next(a.tx, task.ColumnID); err != nil {
+				return err
+			}
+		} else if above := last[task.ColumnID]; !task.Archived {
+			if task.Rank <= above { // only an edited file has two cards in one place
+				task.Rank = board.RankBetween(above, "")
+			}
+			last[task.ColumnID] = task.Rank
+		}
+		if task.Workspace != c.Workspace || task.Check != c.Check {
+			a.disarmed++
+		}
+		a.known[task.ID], a.ranks[i] = board.DepOf(task), task.Rank
+	}
+	return nil
+}
+
+// create stores the new cards, each after its parent.
+func (a *applying) create() error {
+	var order []int
+	taken := make([]bool, len(a.Cards))
+	var take func(i int)
+	take = func(i int) {
+		if i >= 0 && !taken[i] && a.matches[i] == nil {
+			taken[i] = true
+			take(a.Cards[i].Parent)
+			order = append(order, i)
+		}
+	}
+	for i := range a.Cards {
+		take(i)
+	}
+	var edges []tasks.Edge
+	for some := range slices.Chunk(order, chunk) {
+		made, memos := make([]planfile.Task, len(some)), make([]memo, len(some))
+		for n, i := range some {
+			task := a.proposed(i)
+			memos[n] = a.memoOf(i, task)
+			task.Number, task.Rank = a.known[task.ID].Number, a.ranks[i]
+			board.Await(&task, a.tx.Plan.Columns, a.known)
+			for _, dep := range task.Deps {
+				edges = append(edges, tasks.Edge{PlanID: task.PlanID, TaskID: task.ID, DepID: dep})
+			}
+			if made[n].Task = task; a.whole {
+				made[n].DoneAt = a.Own.DoneAt[a.Cards[i].ID]
+			}
+			a.history.arrive(a.tx, task)
+		}
+		if err := tasks.Load(a.tx, made); err != nil {
+			return err
+		}
+		if err := cmp.Or(a.tx.Copy("imported_tasks", memos), a.advance(len(some))); err != nil {
+			return err
+		}
+	}
+	return tasks.LoadDeps(a.tx, edges)
+}
+
+// comment adds the comments that the tasks do not have yet.
+func (a *applying) comment() error {
+	var comments []wire.Comment
+	var seqs []int64
+	store := func() error {
+		err := cmp.Or(tasks.LoadComments(a.tx, comments, seqs), a.advance(len(comments)))
+		comments, seqs = comments[:0], seqs[:0]
+		return err
+	}
+	for i, c := range a.Cards {
+		added := false
+		for _, comment := range c.Comments {
+			if a.matches[i].hasComment(comment) {
+				continue
+			}
+			told := commentKey{a.ids[i], a.renamer.ID(comment.ID)}
+			if comment.ID = told.id; !a.whole {
+				comment.ID = ident.New()
+			}
+			comment.TaskID, comment.CreatedAt, comment.AuthorID = a.ids[i], a.stamp(comment.CreatedAt), a.vouched(comment.AuthorID)
+			if comment.Author == "" {
+				comment.Author, comment.AuthorKind = a.tx.By.Name, a.tx.By.Kind
+			}
+			seq := a.history.comments[told]
+			if delete(a.history.comments, told); seq == 0 {
+				if err := a.tx.EmitData(wire.CommentAdded, comment.TaskID, comment); err != nil {
+					return err
+				}
+				seq = a.tx.Plan.Seq
+			}
+			if comments, seqs, added = append(comments, comment), append(seqs, seq), true; len(comments) == chunk {
+				if err := store(); err != nil {
+					return err
+				}
+			}
+		}
+		if match := a.matches[i]; added && match != nil && !match.changed {
+			a.updated++
+		}
+	}
+	return store()
+}
+
+// vouched returns who answers for something that a file says that someone did. An id is believed only from an admin.
+func (a *applying) vouched(id string) string {
+	if a.admin && id != "" {
+		return id
+	}
+	return a.tx.By.ID
+}
