@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs/*, deploy/**/*, static/libraries/*/LICENSE*]
+    files: [LICENSE, README.md, docs/*.*, docs/**/*, deploy/**/*, static/libraries/*/LICENSE*]
 
 checksum:
   name_template: checksums.txt

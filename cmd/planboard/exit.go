@@ -10,7 +10,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// The exit codes, which the root's help and docs/cli.md list.
+// The exit codes, which the root's help and docs/reference/cli.md list.
 const (
 	exitFailed      = 1
 	exitUsage       = 2

@@ -146,7 +146,7 @@ func deadEnd(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 func TestEveryCommandHasAnExampleAndJSONAndIsInTheDocs(t *testing.T) {
-	docs, err := os.ReadFile("../../docs/cli.md")
+	docs, err := os.ReadFile("../../docs/reference/cli.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -163,7 +163,7 @@ func TestEveryCommandHasAnExampleAndJSONAndIsInTheDocs(t *testing.T) {
 				t.Errorf("%s has no --json", cmd.CommandPath())
 			}
 			if !strings.Contains(string(docs), "`"+strings.TrimPrefix(cmd.CommandPath(), "planboard ")) {
-				t.Errorf("docs/cli.md does not mention %s", cmd.CommandPath())
+				t.Errorf("docs/reference/cli.md does not mention %s", cmd.CommandPath())
 			}
 			check(cmd)
 		}

@@ -18,13 +18,13 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// startNginx runs the configuration in docs/deploy.md in place of a listener, with its files in dir.
+// startNginx runs the configuration in docs/guides/deploy.md in place of a listener, with its files in dir.
 func startNginx(t *testing.T, dir string, front *net.TCPListener, upstream string) {
 	binary, err := exec.LookPath("nginx")
 	if err != nil {
 		binary = "/usr/sbin/nginx" // which only root has on PATH
 	}
-	doc, err := os.ReadFile("../../docs/deploy.md")
+	doc, err := os.ReadFile("../../docs/guides/deploy.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,5 +1,5 @@
 // Package faults_test breaks real processes under load, and then checks that nothing was lost, repeated or
-// seen wrongly. docs/reliability.md describes it.
+// seen wrongly. docs/internals/reliability.md describes it.
 package faults_test
 
 import (

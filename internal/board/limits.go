@@ -1,6 +1,6 @@
 package board
 
-// The limits on what a board holds. docs/limits.md lists them.
+// The limits on what a board holds. docs/reference/limits.md lists them.
 const (
 	MaxTitleChars      = 1000
 	MaxTextBytes       = 256 << 10

@@ -19,7 +19,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// The limits on a document. docs/limits.md lists them.
+// The limits on a document. docs/reference/limits.md lists them.
 const (
 	MaxBytes     = 1 << 20
 	maxNameBytes = 100

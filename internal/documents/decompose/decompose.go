@@ -20,7 +20,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// The limits on a decomposition. docs/limits.md lists them.
+// The limits on a decomposition. docs/reference/limits.md lists them.
 const (
 	DefaultTimeout = 5 * time.Minute
 	MaxTasks       = 100

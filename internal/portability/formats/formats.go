@@ -1,6 +1,6 @@
 // Package formats reads other tools' files, and our own, as a proposed board. Each format is one reader;
 // what they share, from limits to cycles, happens once, after it. It knows nothing of the database.
-// docs/import.md describes the formats.
+// docs/guides/import.md describes the formats.
 package formats
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// The limits on a file. docs/limits.md lists them.
+// The limits on a file. docs/reference/limits.md lists them.
 const (
 	MaxBytes     = 100 << 20
 	MaxCards     = 100_000
