@@ -3,58 +3,76 @@ package providers
 import (
 	"cmp"
 	"context"
-	"errors"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
+	"encoding/json"
+	"slices"
 
 	"github.com/planboard-dev/planboard/internal/documents/decompose"
 )
 
+const openAIURL = "https://api.openai.com/v1"
+
 // openAI uses Chat Completions, which Ollama and llama.cpp serve too.
 type openAI struct{ endpoint }
 
+func newOpenAI(e endpoint) openAI {
+	e.url = e.url.JoinPath("chat/completions")
+	return openAI{e}
+}
+
+type chatRequest struct {
+	Model          string            `json:"model"`
+	Messages       []message[string] `json:"messages"`
+	ResponseFormat responseFormat    `json:"response_format"`
+	Stream         bool              `json:"stream"`
+}
+
+type responseFormat struct {
+	Type       string      `json:"type"`
+	JSONSchema namedSchema `json:"json_schema"`
+}
+
+type namedSchema struct {
+	Name   string          `json:"name"`
+	Strict bool            `json:"strict"`
+	Schema json.RawMessage `json:"schema"`
+}
+
+type chatChunk struct {
+	Choices []struct {
+		Delta struct {
+			Content string `json:"content"`
+			Refusal string `json:"refusal"`
+		} `json:"delta"`
+		FinishReason string `json:"finish_reason"`
+	} `json:"choices"`
+}
+
 func (m openAI) Answer(ctx context.Context, question decompose.Question, write func(string)) error {
-	options := []option.RequestOption{option.WithEnvironmentProduction(), option.WithHTTPClient(direct), option.WithMaxRetries(retries)}
-	if m.baseURL != "" {
-		options = append(options, option.WithBaseURL(m.baseURL))
+	instructions := message[string]{Role: "system", Content: question.Instructions}
+	turns := conversation(question.Turns, func(text string) string { return text })
+	request := chatRequest{
+		Model:          m.model,
+		Messages:       slices.Insert(turns, 0, instructions),
+		ResponseFormat: responseFormat{Type: "json_schema", JSONSchema: namedSchema{Name: "tasks", Strict: true, Schema: question.Schema}},
+		Stream:         true,
 	}
-	if m.key != "" {
-		options = append(options, option.WithAPIKey(m.key))
-	}
-	messages := []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(question.Instructions)}
-	for i, turn := range question.Turns {
-		if i%2 == 0 {
-			messages = append(messages, openai.UserMessage(turn))
-		} else {
-			messages = append(messages, openai.AssistantMessage(turn))
-		}
-	}
-	service := openai.NewChatCompletionService(options...)
-	stream := service.NewStreaming(ctx, openai.ChatCompletionNewParams{
-		Model: m.model, Messages: messages,
-		ResponseFormat: openai.ChatCompletionNewParamsResponseFormatUnion{OfJSONSchema: &openai.ResponseFormatJSONSchemaParam{
-			JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{Name: "tasks", Strict: openai.Bool(true), Schema: question.Schema},
-		}},
-	})
-	defer stream.Close()
-	var finish string
+	var finishReason string
 	var refused bool
-	for stream.Next() {
-		for _, choice := range stream.Current().Choices {
+	err := stream(ctx, m.endpoint, request, func(chunk chatChunk) {
+		for _, choice := range chunk.Choices {
 			write(choice.Delta.Content)
-			finish, refused = cmp.Or(choice.FinishReason, finish), refused || choice.Delta.Refusal != ""
+			finishReason = cmp.Or(choice.FinishReason, finishReason)
+			refused = refused || choice.Delta.Refusal != ""
 		}
-	}
-	if rejection, ok := errors.AsType[*openai.Error](stream.Err()); ok {
-		return m.rejected(rejection.StatusCode, rejection.Message)
-	}
+	})
 	switch {
-	case stream.Err() != nil || finish == "":
-		return lost(stream.Err())
-	case refused || finish == "content_filter":
+	case err != nil:
+		return err
+	case finishReason == "":
+		return errBroken("")
+	case refused || finishReason == "content_filter":
 		return errRefused()
-	case finish == "length":
+	case finishReason == "length":
 		return errCutOff()
 	}
 	return nil
