@@ -55,7 +55,7 @@ linters:
             - {pkg: github.com/planboard-dev/planboard/internal/tasks, desc: operations call the log}
             - {pkg: github.com/planboard-dev/planboard/internal/app, desc: operations call the log}
         operations:
-          files: ["**/internal/**/*.go", "!$test"]
+          files: ["**/internal/**/*.go", "!**/internal/cli/**", "!$test"]
           deny:
             - {pkg: github.com/planboard-dev/planboard/handlers, desc: doors call operations}
             - {pkg: github.com/planboard-dev/planboard/views, desc: doors call operations}

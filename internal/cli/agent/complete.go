@@ -1,0 +1,31 @@
+package agent
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+func completeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "complete [ID]",
+		Short:             "End a run with its work done",
+		Long:              "End a run with its work done. Under a runner, this takes effect once the worker\nhas exited and the card's check has passed." + whichRun,
+		Example:           `  planboard complete --summary "Sorted the list" --metadata '{"changed_files": ["output.txt"]}'`,
+		Args:              command.Takes(0, 1),
+		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
+	}
+	var flags handoffFlags
+	flags.addTo(cmd)
+	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
+		id, handoff, err := flags.read(ctx, a)
+		if err != nil {
+			return err
+		}
+		run, err := a.Client.Complete(ctx, id, wire.Completion{Handoff: handoff})
+		return a.ReportVerdict(ctx, run, err)
+	})
+}

@@ -1,0 +1,157 @@
+package cards
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planboard-dev/planboard/client"
+	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// maxShownDeps bounds the calls that show makes to name a card's dependencies.
+const maxShownDeps = 20
+
+func showCommand() *cobra.Command {
+	return command.WithAction(&cobra.Command{
+		Use:               "show [ID]",
+		Short:             "Show a card, with its last run and its comments",
+		Long:              "Show a card, with its last run and its comments. Inside a run, it needs no ID.",
+		Example:           "  planboard show 12",
+		Args:              command.Takes(0, 1),
+		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
+	}, func(ctx context.Context, a *command.Action) error {
+		task, err := a.Card(ctx, cmp.Or(a.Arg(0), a.OwnTask()))
+		if err != nil {
+			return err
+		}
+		var page cardPage
+		if !a.AsJSON {
+			if page, err = readCardPage(ctx, a.Client, task); err != nil {
+				return err
+			}
+		}
+		return a.Report(task, func() { page.print(a) })
+	})
+}
+
+// cardPage is a card, and what a person wants to see with it.
+type cardPage struct {
+	task     wire.Task
+	parent   string
+	deps     []string
+	runs     []wire.Run
+	comments []wire.Comment
+}
+
+func readCardPage(ctx context.Context, c *client.Client, task wire.Task) (page cardPage, err error) {
+	page.task = task
+	name := func(id string) (string, error) {
+		other, err := c.Task(ctx, id)
+		return fmt.Sprintf("#%d %s (%s)", other.Number, terminal.Line(other.Title), other.State), err
+	}
+	if task.ParentID != nil {
+		if page.parent, err = name(*task.ParentID); err != nil {
+			return page, err
+		}
+	}
+	for i, id := range task.Deps {
+		if i == maxShownDeps {
+			page.deps = append(page.deps, fmt.Sprintf("and %d more", len(task.Deps)-i))
+			break
+		}
+		dep, err := name(id)
+		if err != nil {
+			return page, err
+		}
+		page.deps = append(page.deps, dep)
+	}
+	if page.runs, err = client.Collect(c.Runs(ctx, task.ID)); err != nil {
+		return page, err
+	}
+	page.comments, err = client.Collect(c.Comments(ctx, task.ID))
+	return page, err
+}
+
+func (p cardPage) print(a *command.Action) {
+	task := p.task
+	a.Say("#%d %s", task.Number, task.Title)
+	a.Field("Column", command.ColumnAndNote(task))
+	a.Field("Assignee", task.Assignee)
+	a.Field("Part of", p.parent)
+	if task.Doc != nil {
+		a.Field("Document", *task.Doc)
+	}
+	if task.Planning {
+		a.Field("Planning", "its agent writes a plan for review")
+	}
+	a.Field("Labels", strings.Join(task.Labels, ", "))
+	if task.Due != nil {
+		a.Field("Due", *task.Due)
+	}
+	a.Field("Priority", command.UnlessDefault(task.Priority, 0))
+	a.Field("Effort", command.UnlessDefault(task.Effort, 1))
+	a.Field("Capabilities", strings.Join(task.Capabilities, ", "))
+	a.Field("Resources", strings.Join(task.Resources, ", "))
+	a.Field("Workspace", task.Workspace)
+	a.Field("Paths", strings.Join(task.Paths, ", "))
+	if task.NeedsReview {
+		a.Field("Review", "needed")
+	}
+	a.Field("Limits", fmt.Sprintf("%d of %s, %s a run",
+		task.Retry.Failures, say.Count(task.MaxRetries, "failure"), command.Duration(time.Duration(task.MaxRuntimeS)*time.Second)))
+	a.Field("Metadata", command.UnlessDefault(string(task.Metadata), "{}"))
+	a.Field("Id", task.ID)
+	a.Field("Link", a.URL+"/tasks/"+task.ID)
+	a.Section("Description", task.Description)
+	a.Section("Check", task.Check)
+	a.Section("Depends on", strings.Join(p.deps, "\n"))
+	// A landing is shown with the work that it was to land.
+	for i, run := range p.runs {
+		later := p.runs[i+1:]
+		if len(later) == 0 || run.Kind == wire.RunWork && !slices.ContainsFunc(later, func(r wire.Run) bool { return r.Kind == wire.RunWork }) {
+			a.Print("\n")
+			printRun(a, run)
+		}
+	}
+	for _, comment := range p.comments {
+		a.Section(fmt.Sprintf("Comment by %s (%s), %s", comment.Author, comment.AuthorKind, command.LocalTime(comment.CreatedAt)), comment.Body)
+	}
+}
+
+func printRun(a *command.Action, run wire.Run) {
+	what := fmt.Sprint("Attempt ", run.Attempt)
+	if run.Kind == wire.RunLand {
+		what = "Landing"
+	}
+	a.Say("%s by %s: %s, %s", what, run.Agent, command.Outcome(run), command.TimeTaken(run))
+	a.Field("Run", run.ID)
+	a.Field("Note", run.Note)
+	a.Field("Branch", run.Branch)
+	a.Field("Commit", run.Commit)
+	a.Field("Pull request", run.PullRequestURL)
+	a.Field("Tokens", command.UnlessDefault(run.Usage.InputTokens+run.Usage.OutputTokens, 0))
+	if run.Kind == wire.RunWork {
+		a.Field("Cost", cmp.Or(command.Cost(run.Usage), "unknown"))
+	}
+	a.Field("Metadata", command.UnlessDefault(command.UnlessDefault(string(run.Metadata), "{}"), "null"))
+	for _, artifact := range run.Artifacts {
+		a.Field("Artifact", fmt.Sprintf("%s (%s)", artifact.Name, say.Count(artifact.Bytes, "byte")))
+	}
+	if run.Check != nil && run.Check.Passed {
+		a.Field("Check", "passed")
+	}
+	a.Section("Summary", run.Summary)
+	a.Section("Error", run.Error)
+	if run.Check != nil && !run.Check.Passed {
+		a.Section("The check failed", run.Check.Output)
+	}
+}

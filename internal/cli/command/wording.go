@@ -1,0 +1,145 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/planboard-dev/planboard/client"
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// LocalTime writes a time to the minute, in this machine's zone.
+func LocalTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+// CardNote says what a card's column does not: who works on it, or what holds it. It is often empty.
+func CardNote(task wire.Task) string {
+	switch {
+	case task.Archived:
+		return "archived"
+	case task.Run != nil && task.Run.Kind == wire.RunLand:
+		return "landing: " + task.Run.Agent
+	case task.Run != nil:
+		return fmt.Sprintf("running: %s, attempt %d", task.Run.Agent, task.Run.Attempt)
+	case task.Blocked != nil && task.Blocked.GaveUp:
+		return task.Blocked.Reason // it starts with "gave up"
+	case task.Blocked != nil:
+		return strings.TrimSuffix("blocked: "+task.Blocked.Reason, ": ")
+	case task.Landing != nil:
+		return "waits for a lander"
+	case task.Review != nil && task.Review.Unverified:
+		return "unverified: no runner passed its check"
+	case task.State != wire.StateDone && task.WaitingCount > 0:
+		return "waits for " + waits(task)
+	case task.Retry.At != nil && task.Retry.At.After(time.Now()):
+		return "retries at " + task.Retry.At.Local().Format(time.TimeOnly)
+	}
+	return ""
+}
+
+func waits(task wire.Task) string {
+	var names []string
+	for _, wait := range task.WaitingFor {
+		names = append(names, board.Ref(wait.Number))
+	}
+	if more := task.WaitingCount - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("%d more", more))
+	}
+	return strings.Join(names, ", ")
+}
+
+// ColumnAndNote is a card's column, with its CardNote.
+func ColumnAndNote(task wire.Task) string {
+	if note := CardNote(task); note != "" {
+		return fmt.Sprintf("%s (%s)", task.Status, note)
+	}
+	return task.Status
+}
+
+// ReportCard tells what a write did to a card, and where that leaves it.
+func (a *Action) ReportCard(did string, task wire.Task, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.Report(task, func() { a.Say("%s #%d %s, now in %s", did, task.Number, Quoted(task.Title), ColumnAndNote(task)) })
+}
+
+// Quoted differs from %q in leaving other scripts' joiners and a title's own quotes as they are.
+func Quoted(text string) string { return `"` + text + `"` }
+
+// Outcome says how a run ended, or that it has not.
+func Outcome(run wire.Run) string {
+	switch {
+	case run.Outcome == nil:
+		return "running"
+	case run.GaveUp:
+		return string(*run.Outcome) + ", gave up"
+	}
+	return string(*run.Outcome)
+}
+
+// TimeTaken says how long a run took, or has taken so far.
+func TimeTaken(run wire.Run) string {
+	end := time.Now()
+	if run.EndedAt != nil {
+		end = *run.EndedAt
+	}
+	return Duration(max(end.Sub(run.StartedAt), 0))
+}
+
+// Duration writes a time as the flags take it, such as 1h rather than 1h0m0s.
+func Duration(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.Round(time.Second).String())
+}
+
+// Cost is a cost in dollars, or "" if it is unknown.
+func Cost(usage wire.Usage) string {
+	if usage.CostUSD == nil {
+		return ""
+	}
+	return say.Dollars(*usage.CostUSD)
+}
+
+// UnlessDefault is a value as text, or "" if it is the usual one, so that only what applies is shown.
+func UnlessDefault[T comparable](value, usual T) string {
+	if value == usual {
+		return ""
+	}
+	return fmt.Sprint(value)
+}
+
+// RunName is what a sentence calls a run.
+func RunName(kind wire.RunKind, attempt int) string {
+	if kind == wire.RunLand {
+		return "a landing"
+	}
+	return fmt.Sprint("attempt ", attempt)
+}
+
+// ReportVerdict tells what came of complete, fail or block.
+func (a *Action) ReportVerdict(ctx context.Context, run wire.Run, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.Report(run, func() {
+		if run.Outcome == nil && run.Verdict != nil {
+			a.Say("Recorded as %s. It takes effect when the worker exits", run.Verdict.Outcome)
+			return
+		}
+		line := fmt.Sprintf("Run %s ended: %s", run.ID, Outcome(run))
+		// A run's own token may have ended with it, which is no failure of this command.
+		if task, err := a.Client.With(client.WithRetryFor(0)).Task(ctx, run.TaskID); err == nil {
+			line += fmt.Sprintf(". #%d is now in %s", task.Number, ColumnAndNote(task))
+		}
+		a.Say("%s", line)
+	})
+}
+
+// EditableFields are the fields that people write. A change to any other follows from something that has its own line.
+var EditableFields = []string{
+	"title", "description", "assignee", "deps", "parent_id", "labels", "due", "priority", "effort", "capabilities", "planning",
+	"metadata", "resources", "workspace", "check", "needs_review", "max_retries", "max_runtime_s",
+}

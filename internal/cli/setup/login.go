@@ -1,0 +1,75 @@
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/planboard-dev/planboard/internal/cli/command"
+)
+
+func loginCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "login URL",
+		Short: "Store a token for a server, and use that server from now on",
+		Long: `Store a token for a server, and use that server from now on. It asks for the
+token, or reads it from standard input, unless PLANBOARD_TOKEN is set.
+
+The token is kept in planboard/logins.json in your configuration folder, where
+only your account can read it. --url and --token still come first.`,
+		Example: `  planboard login https://board.example.com
+  planboard login https://board.example.com < token.txt`,
+		Args:              command.Takes(1, 1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	cmd.Flags().Bool("json", false, "print the API's JSON, and nothing else")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		to := command.Destination{Token: command.Setting(cmd, "token")}
+		if to.URL, err = command.ServerAddress("URL", args[0]); err != nil {
+			return err
+		}
+		stored, err := command.ReadLogins()
+		if err == nil && to.Token == "" {
+			to.Token, err = askToken(cmd, to.URL)
+		}
+		if err := cmp.Or(err, to.CheckToken()); err != nil {
+			return err
+		}
+		s, err := command.ConnectTo(cmd, to)
+		if err != nil {
+			return err
+		}
+		path, err := append(command.Logins{{URL: to.URL, Token: to.Token}}, stored.Without(to.URL)...).Write()
+		if err != nil {
+			return err
+		}
+		a := command.NewAction(cmd, s)
+		return a.Report(s.Me, func() { a.Say("Logged in to %s as %s (%s). The token is in %s", to.URL, s.Me.Name, s.Me.Role, path) })
+	}
+	return cmd
+}
+
+func askToken(cmd *cobra.Command, url string) (token string, err error) {
+	read := func() (string, error) { return command.ReadAll("the token", cmd.InOrStdin()) }
+	if stdin := int(os.Stdin.Fd()); atTerminal() {
+		before, err := term.GetState(stdin)
+		if err != nil {
+			return "", fmt.Errorf("cannot ask for the token at this terminal: %w", err)
+		}
+		defer cmd.PrintErrln()
+		defer func() { _ = term.Restore(stdin, before) }() // Ctrl-C would leave typing hidden
+		cmd.PrintErrf("Make a token at %s/tokens, and paste it here: ", url)
+		read = func() (string, error) {
+			typed, err := term.ReadPassword(stdin)
+			return string(typed), err
+		}
+	}
+	token, err = awaitInput(cmd.Context(), read)
+	if err == nil && token == "" {
+		err = command.Usagef("no token was given; make one at %s/tokens, and send it on standard input", url)
+	}
+	return token, err
+}

@@ -1,0 +1,130 @@
+package steering
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planboard-dev/planboard/client"
+	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+const (
+	logWait = 30 * time.Second
+	// followRetryFor is how long a command that follows waits for a server to come back.
+	followRetryFor = 10 * time.Minute
+)
+
+func logCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "log ID",
+		Short: "Print the output of a card's last run",
+		Long: `Print the output of a card's last run, or of the run with that id, without its
+colours and control codes.
+
+With -f it goes on until the run ends, and first waits for a run if the card has
+had none. With --json it prints one object, or with -f one on each line.`,
+		Example: `  planboard log 12 -f
+  planboard log 12 --attempt 1`,
+		Args:              command.Takes(1, 1),
+		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
+	}
+	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing until the run ends")
+	attempt := cmd.Flags().Int("attempt", 0, "which attempt, counted from 1 (default: the last)")
+	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
+		if *follow {
+			a.Client = a.Client.With(client.WithRetryFor(followRetryFor))
+		}
+		run, err := a.FindRun(ctx, a.Arg(0))
+		if run == nil {
+			run, err = attemptAt(ctx, a, *attempt, *follow)
+		}
+		switch {
+		case err != nil:
+			return err
+		case *follow:
+			return followLog(ctx, a, run.ID)
+		}
+		return printLog(ctx, a, run.ID)
+	})
+}
+
+// attemptAt returns one of the runs of the card in the first argument: the last, if attempt is 0.
+func attemptAt(ctx context.Context, a *command.Action, attempt int, wait bool) (*wire.Run, error) {
+	task, err := a.Card(ctx, a.Arg(0))
+	if err != nil {
+		return nil, err
+	}
+	// Read before the runs, so that one which starts in between is not missed.
+	plan, err := a.Client.Plan(ctx, task.PlanID)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := client.Collect(a.Client.Runs(ctx, task.ID))
+	switch {
+	case err != nil:
+		return nil, err
+	case attempt < 0 || attempt > len(runs):
+		return nil, command.Exitf(command.ExitNotFound, "#%d has no attempt %d; it has had %s", task.Number, attempt, say.Count(len(runs), "run"))
+	case attempt > 0:
+		return &runs[attempt-1], nil
+	case len(runs) > 0:
+		return &runs[len(runs)-1], nil
+	case !wait:
+		return nil, command.Exitf(command.ExitNotFound, "#%d has had no run, so it has no log; -f waits for one", task.Number)
+	}
+	a.Hint("Waiting for an agent to take #%d. Ctrl-C stops.", task.Number)
+	for event, err := range a.Client.Follow(ctx, plan.ID, client.After(plan)) {
+		if err != nil {
+			return nil, err
+		}
+		if event.Type == wire.RunStarted && event.TaskID == task.ID {
+			break
+		}
+	}
+	return attemptAt(ctx, a, 1, false)
+}
+
+func printLog(ctx context.Context, a *command.Action, runID string) error {
+	var whole wire.Log
+	for !whole.Ended {
+		piece, err := a.Client.Log(ctx, runID, whole.Next, 0)
+		if err != nil {
+			return err
+		}
+		whole = wire.Log{Text: whole.Text + piece.Text, Next: piece.Next, Ended: piece.Ended}
+		// The server stores less than this, so more means that a worker prints as fast as this reads.
+		if piece.Text == "" || len(whole.Text) > command.MaxInputBytes {
+			break
+		}
+	}
+	return a.Report(whole, func() {
+		if whole.Text == "" {
+			a.Hint("Run %s has printed nothing.", runID)
+		}
+		a.Print(terminal.Text(whole.Text))
+	})
+}
+
+func followLog(ctx context.Context, a *command.Action, runID string) (err error) {
+	for piece := (wire.Log{}); !piece.Ended; {
+		if piece, err = a.Client.Log(ctx, runID, piece.Next, logWait); err != nil {
+			return err
+		}
+		if piece.Text == "" && !piece.Ended {
+			continue
+		}
+		if err := a.Stream(piece, func() { a.Print(terminal.Text(piece.Text)) }); err != nil {
+			return err
+		}
+	}
+	run, err := a.Client.Run(ctx, runID)
+	if err == nil {
+		a.Hint("Attempt %d ended: %s", run.Attempt, command.Outcome(run))
+	}
+	return err
+}

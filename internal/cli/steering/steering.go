@@ -1,0 +1,25 @@
+// Package steering holds the commands that run agents, follow their work, and answer them.
+package steering
+
+import "github.com/spf13/cobra"
+
+// Commands returns the commands, in the order in which help lists them.
+func Commands() []*cobra.Command {
+	return []*cobra.Command{
+		workCommand(),
+		watchCommand(),
+		runsCommand(),
+		logCommand(),
+		diagnosticsCommand(),
+		assigneesCommand(),
+		blockCommand(),
+		unblockCommand(),
+		approveCommand(),
+		requestChangesCommand(),
+		pauseCommand(),
+		resumeCommand(),
+		stopCommand(),
+		retryCommand(),
+		digestCommand(),
+	}
+}
