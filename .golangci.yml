@@ -70,7 +70,7 @@ linters:
           deny:
             - {pkg: github.com/planboard-dev/planboard/, desc: it reaches the server through the API alone}
         doors:
-          files: ["**/handlers/**/*.go", "**/views/*.go", "!$test"]
+          files: ["**/handlers/**/*.go", "**/views/**/*.go", "!$test"]
           deny:
             - {pkg: database/sql, desc: a door holds no SQL}
             - {pkg: github.com/jmoiron/sqlx, desc: a door holds no SQL}

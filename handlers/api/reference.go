@@ -12,39 +12,40 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
-	"github.com/planboard-dev/planboard/views"
+	"github.com/planboard-dev/planboard/views/apidocs"
+	"github.com/planboard-dev/planboard/views/kit"
 )
 
 // docs renders the OpenAPI document as a page. It is open to all, as the document is.
 func (d *door) docs(w http.ResponseWriter, r *http.Request) {
-	page := views.APIDocs{URL: d.gate.URL(r, Root)}
+	page := apidocs.Reference{URL: d.gate.URL(r, Root)}
 	doc := d.huma.OpenAPI()
 	schemas := doc.Components.Schemas
 	for _, op := range d.operations {
 		if n := len(page.Sections); n == 0 || page.Sections[n-1].Name != op.Tags[0] {
-			page.Sections = append(page.Sections, views.APISection{Name: op.Tags[0]})
+			page.Sections = append(page.Sections, apidocs.Section{Name: op.Tags[0]})
 		}
 		section := &page.Sections[len(page.Sections)-1]
 		section.Routes = append(section.Routes, describeRoute(schemas, op))
 	}
 	for _, name := range slices.Sorted(maps.Keys(schemas.Map())) {
-		page.Types = append(page.Types, views.APIType{Name: name, Fields: describeFields(schemas.Map()[name], false)})
+		page.Types = append(page.Types, apidocs.Type{Name: name, Fields: describeFields(schemas.Map()[name], false)})
 	}
 
 	reader, _ := d.gate.Actor(r) // only to show who is signed in
-	ctx := views.WithPrefix(auth.WithActor(r.Context(), reader), d.gate.Prefix())
+	ctx := kit.WithPrefix(auth.WithActor(r.Context(), reader), d.gate.Prefix())
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = views.APIReference(page).Render(ctx, w) // fails only if the caller has gone
+	_ = apidocs.Page(page).Render(ctx, w) // fails only if the caller has gone
 }
 
-func describeRoute(schemas huma.Registry, op *huma.Operation) views.APIRoute {
-	route := views.APIRoute{
+func describeRoute(schemas huma.Registry, op *huma.Operation) apidocs.Route {
+	route := apidocs.Route{
 		ID: op.OperationID, Method: op.Method, Path: op.Path, Summary: op.Summary, Description: op.Description,
 		Status: fmt.Sprint(op.DefaultStatus),
 	}
 	for _, p := range op.Parameters {
-		route.Parameters = append(route.Parameters, views.APIField{
-			Name: p.Name, Description: p.Description, Type: views.APITypeName{Text: describeType(p.Schema).Text + ", in the " + p.In},
+		route.Parameters = append(route.Parameters, apidocs.Field{
+			Name: p.Name, Description: p.Description, Type: apidocs.TypeName{Text: describeType(p.Schema).Text + ", in the " + p.In},
 		})
 	}
 	switch body := op.RequestBody; {
@@ -52,7 +53,7 @@ func describeRoute(schemas huma.Registry, op *huma.Operation) views.APIRoute {
 	case body.Content[jsonType] != nil:
 		route.Body = describeFields(schemas.SchemaFromRef(body.Content[jsonType].Schema.Ref), true)
 	default:
-		route.Body = []views.APIField{{Name: "the whole body", Type: views.APITypeName{Text: "a file's bytes"}, Required: true}}
+		route.Body = []apidocs.Field{{Name: "the whole body", Type: apidocs.TypeName{Text: "a file's bytes"}, Required: true}}
 	}
 	if answer := op.Responses[route.Status].Content[jsonType]; answer != nil && answer.Schema != nil {
 		route.Answer = describeType(answer.Schema)
@@ -61,21 +62,21 @@ func describeRoute(schemas huma.Registry, op *huma.Operation) views.APIRoute {
 }
 
 // describeFields lists an object's fields. In an answer nearly all are required, so that is not said.
-func describeFields(object *huma.Schema, request bool) (fields []views.APIField) {
+func describeFields(object *huma.Schema, request bool) (fields []apidocs.Field) {
 	for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
 		schema := object.Properties[name]
-		fields = append(fields, views.APIField{
+		fields = append(fields, apidocs.Field{
 			Name: name, Description: schema.Description, Type: describeType(schema), Required: request && slices.Contains(object.Required, name),
 		})
 	}
 	return fields
 }
 
-func describeType(schema *huma.Schema) (name views.APITypeName) {
+func describeType(schema *huma.Schema) (name apidocs.TypeName) {
 	var choices []string
 	switch {
 	case schema.Ref != "":
-		return views.APITypeName{Text: path.Base(schema.Ref), Link: path.Base(schema.Ref)}
+		return apidocs.TypeName{Text: path.Base(schema.Ref), Link: path.Base(schema.Ref)}
 	case schema.Items != nil:
 		name = describeType(schema.Items)
 		name.Text = "list of " + name.Text

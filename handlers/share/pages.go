@@ -16,8 +16,9 @@ import (
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/static"
-	"github.com/planboard-dev/planboard/views"
-	"github.com/planboard-dev/planboard/views/chart"
+	"github.com/planboard-dev/planboard/views/charts/chart"
+	"github.com/planboard-dev/planboard/views/kit"
+	views "github.com/planboard-dev/planboard/views/share"
 )
 
 const (
@@ -74,7 +75,7 @@ func (d *door) showBoard(w http.ResponseWriter, r *http.Request, share shares.Op
 		o.More = "?" + query.Encode()
 	}
 	socket := fmt.Sprintf("%s%s/live?limit=%d&done_days=%d&have=%s", d.gate.Prefix(), r.URL.Path, o.Cards, o.DoneDays, digest(shared))
-	return views.Send(w, r, http.StatusOK, views.HTML, views.SharedPage(shared, o.Look, socket, static.Build()))
+	return kit.Send(w, r, http.StatusOK, kit.HTML, views.Page(shared, o.Look, socket, static.Build()))
 }
 
 func (d *door) sendBoard(w http.ResponseWriter, r *http.Request, share shares.Opened) error {
@@ -100,7 +101,7 @@ func (d *door) drawBadge(w http.ResponseWriter, r *http.Request, share shares.Op
 	if len(shared.Plans) > 1 {
 		name = fmt.Sprint(len(shared.Plans), " plans")
 	}
-	return views.Send(w, r, http.StatusOK, views.SVG, chart.Badge(name, shared.Done, shared.Total, shared.Percent))
+	return kit.Send(w, r, http.StatusOK, kit.SVG, chart.Badge(name, shared.Done, shared.Total, shared.Percent))
 }
 
 func (d *door) showChart(w http.ResponseWriter, r *http.Request, share shares.Opened) error {
@@ -123,10 +124,10 @@ func (d *door) showChart(w http.ResponseWriter, r *http.Request, share shares.Op
 	case format == "json":
 		return sendJSON(w, figure.Data)
 	case format == "svg" && o.Theme == "dark":
-		return views.Send(w, r, http.StatusOK, views.SVG, chart.SVG(figure, chart.InkOnDark))
+		return kit.Send(w, r, http.StatusOK, kit.SVG, chart.SVG(figure, chart.InkOnDark))
 	case format == "svg":
-		return views.Send(w, r, http.StatusOK, views.SVG, chart.SVG(figure, chart.InkOnLight))
+		return kit.Send(w, r, http.StatusOK, kit.SVG, chart.SVG(figure, chart.InkOnLight))
 	}
 	w.Header().Set("Refresh", "60")
-	return views.Send(w, r, http.StatusOK, views.HTML, views.SharedChart(figure, o.Look))
+	return kit.Send(w, r, http.StatusOK, kit.HTML, views.Chart(figure, o.Look))
 }

@@ -11,7 +11,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/planboard-dev/planboard/views"
+	"github.com/planboard-dev/planboard/views/kit"
+	views "github.com/planboard-dev/planboard/views/share"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -51,7 +52,7 @@ func newScene(ctx context.Context, last *scene, shared wire.SharedBoard) (*scene
 		return last, nil
 	}
 	s.whole = sync.OnceValues(func() ([]byte, error) {
-		whole, err := views.Markup(ctx, views.SharedPlans(shared))
+		whole, err := kit.Markup(ctx, views.Plans(shared))
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +62,7 @@ func newScene(ctx context.Context, last *scene, shared wire.SharedBoard) (*scene
 		return s, nil
 	}
 	changed, gone := difference(last.board, shared)
-	parts, err := views.Markup(ctx, templ.Join(changed...))
+	parts, err := kit.Markup(ctx, templ.Join(changed...))
 	if err != nil {
 		return nil, err
 	}
@@ -95,15 +96,15 @@ func difference(before, after wire.SharedBoard) (changed []templ.Component, gone
 	for i, plan := range after.Plans {
 		was := before.Plans[i]
 		if plan.Name != was.Name || plan.Done != was.Done || plan.Total != was.Total {
-			changed = append(changed, views.SharedHead(plan))
+			changed = append(changed, views.Head(plan))
 		}
 		for j, column := range plan.Columns {
 			if column.Count != was.Columns[j].Count || len(column.Tasks) != len(was.Columns[j].Tasks) {
-				changed = append(changed, views.SharedCount(column))
+				changed = append(changed, views.Count(column))
 			}
 			for _, task := range column.Tasks {
 				if !reflect.DeepEqual(old[task.ID], placed{column.ID, task}) {
-					changed = append(changed, views.SharedCard(task, column))
+					changed = append(changed, views.Card(task, column))
 				}
 				delete(old, task.ID)
 			}

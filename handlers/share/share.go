@@ -15,7 +15,8 @@ import (
 	"github.com/planboard-dev/planboard/internal/app"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/static"
-	"github.com/planboard-dev/planboard/views"
+	"github.com/planboard-dev/planboard/views/kit"
+	views "github.com/planboard-dev/planboard/views/share"
 )
 
 // endedHeader tells a page that a 404 is the share's, and not that of a proxy with no server behind it.
@@ -45,7 +46,7 @@ type handler func(w http.ResponseWriter, r *http.Request, share shares.Opened) e
 
 func (d *door) opened(handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		r = r.WithContext(views.WithPrefix(r.Context(), d.gate.Prefix()))
+		r = r.WithContext(kit.WithPrefix(r.Context(), d.gate.Prefix()))
 		share, err := d.app.Shares.Open(r.Context(), chi.URLParam(r, "secret"))
 		setHeaders(w.Header(), r, share)
 		if fault.Is(err, fault.KindNotFound) {
@@ -91,11 +92,11 @@ func (d *door) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if f.Kind != fault.KindInvalid {
 		w.Header().Set("Refresh", "60") // a wall screen has nobody to reload it
 	}
-	message := views.Sentence(f)
+	message := kit.Sentence(f)
 	if f.Field != "" {
 		message = f.Message()
 	}
-	_ = views.Send(w, r, status, views.HTML, views.SharedFailure(message)) // there is nothing simpler to fall back on
+	_ = kit.Send(w, r, status, kit.HTML, views.Failure(message)) // there is nothing simpler to fall back on
 }
 
 func sendJSON(w http.ResponseWriter, value any) error {

@@ -12,7 +12,7 @@ import (
 	"github.com/planboard-dev/planboard/db/dbtest"
 	"github.com/planboard-dev/planboard/handlers/live"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
-	"github.com/planboard-dev/planboard/views/chart"
+	"github.com/planboard-dev/planboard/views/charts/chart"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )

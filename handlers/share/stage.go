@@ -7,7 +7,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/access/shares"
 	"github.com/planboard-dev/planboard/internal/feed"
-	"github.com/planboard-dev/planboard/views"
+	"github.com/planboard-dev/planboard/views/kit"
 )
 
 const (
@@ -54,7 +54,7 @@ func (d *door) join(share shares.Opened, extent shares.Extent) (_ *stage, leave 
 		}
 	}
 	if s == nil {
-		ctx, stop := context.WithCancel(views.WithPrefix(context.Background(), d.gate.Prefix()))
+		ctx, stop := context.WithCancel(kit.WithPrefix(context.Background(), d.gate.Prefix()))
 		s = &stage{stop: stop, stale: true, changed: make(chan struct{})}
 		all.open[key] = s
 		go func() {

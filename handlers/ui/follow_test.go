@@ -10,7 +10,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
-	"github.com/planboard-dev/planboard/views"
+	"github.com/planboard-dev/planboard/views/kanban"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -42,15 +42,15 @@ func TestAViewerIsToldThatItIsCurrentOnlyOnceItHasCaughtUp(t *testing.T) {
 	task := s.Admin.Task(plan.ID, "a", "")
 	next := follow(t, s, plan.ID, plan.Seq)
 	expect.Same(t, strings.Contains(next(), task.ID), true)
-	expect.Same(t, next(), views.FrameCurrent)
+	expect.Same(t, next(), kanban.FrameCurrent)
 }
 
 func TestAQuietSocketHasAHeartbeat(t *testing.T) {
 	s, _ := start(t)
 	plan := s.Admin.Plan("Launch")
 	next := follow(t, s, plan.ID, plan.Seq)
-	expect.Same(t, next(), views.FrameCurrent)
-	expect.Same(t, next(), views.FrameCurrent)
+	expect.Same(t, next(), kanban.FrameCurrent)
+	expect.Same(t, next(), kanban.FrameCurrent)
 }
 
 func TestAFrameRedrawsTheParentThatACardHasLeft(t *testing.T) {
@@ -59,7 +59,7 @@ func TestAFrameRedrawsTheParentThatACardHasLeft(t *testing.T) {
 	parent, child := s.Admin.Task(plan.ID, "parent", ""), s.Admin.Task(plan.ID, "child", "")
 	s.Admin.Patch(child.ID, wire.TaskFields{ParentID: wire.Set(parent.ID)})
 	next := follow(t, s, plan.ID, s.Admin.Board(plan.ID).Seq)
-	expect.Same(t, next(), views.FrameCurrent)
+	expect.Same(t, next(), kanban.FrameCurrent)
 	s.Admin.Patch(child.ID, `{"parent_id": null}`)
 	expect.Same(t, strings.Contains(next(), `data-task-id="`+parent.ID), true)
 }
@@ -71,7 +71,7 @@ func TestAViewerThatIsFarBehindOrAheadMustFetchTheBoard(t *testing.T) {
 	for range 3 {
 		webtest.OK[wire.List[wire.Task]](s.Admin.Do("POST /plans/"+plan.ID+"/tasks/batch", batch))
 	}
-	expect.Same(t, follow(t, s, plan.ID, plan.Seq)(), views.FrameRefresh)
+	expect.Same(t, follow(t, s, plan.ID, plan.Seq)(), kanban.FrameRefresh)
 	v.request(http.MethodGet, "/plans/"+plan.ID+"/live?since=1", "", "HX-Request", "true").is(http.StatusNoContent)
 	v.request(http.MethodGet, "/plans/"+plan.ID+"/live?since=9999", "", "HX-Request", "true").is(http.StatusConflict)
 }

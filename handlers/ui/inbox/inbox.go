@@ -1,0 +1,119 @@
+package inbox
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/documents"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/tasks"
+	views "github.com/planboard-dev/planboard/views/inbox"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+const needsInPage = 30
+
+func (h handlers) showInbox(w http.ResponseWriter, r *door.Request) error {
+	box, err := h.App.Inbox.Read(r.Context(), r.By, r.Today())
+	if err != nil {
+		return err
+	}
+	needs := make([]views.Need, min(len(box.Items), needsInPage))
+	for i := range needs {
+		if needs[i], err = h.readNeed(r, box.Items[i]); err != nil {
+			return err
+		}
+	}
+	if r.FromScript() {
+		return door.Render(w, r, http.StatusOK, views.Items(needs, len(box.Items)))
+	}
+	return door.Render(w, r, http.StatusOK, views.Page(needs, len(box.Items)))
+}
+
+func (h handlers) readNeed(r *door.Request, item wire.InboxItem) (views.Need, error) {
+	need := views.Need{InboxItem: item}
+	switch item.Kind {
+	case wire.InboxReview, wire.InboxGaveUp:
+		latest, err := h.App.Runs.Latest(r.Context(), r.By, item.TaskID, 1)
+		if len(latest) > 0 {
+			need.Run = &latest[0]
+		}
+		return need, err
+	case wire.InboxPlan:
+		doc, err := h.App.Docs.Get(r.Context(), r.By, documents.Ref{PlanID: item.PlanID, Name: item.Doc})
+		if need.Text, need.Version = doc.Content, int64(doc.Revision); !fault.Is(err, fault.KindNotFound) {
+			return need, err
+		}
+	}
+	return need, nil
+}
+
+// settle acts on an item that is still in the reader's inbox, as the page showed it.
+func (h handlers) settle(w http.ResponseWriter, r *door.Request) error {
+	box, err := h.App.Inbox.Read(r.Context(), r.By, r.Today())
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(box.Items, func(item wire.InboxItem) bool { return item.ID == r.Text("item") })
+	if i < 0 {
+		return fault.Conflict("settled", "that has just been settled, or has changed, so nothing was done")
+	}
+	if err := h.act(r, box.Items[i]); err != nil {
+		return door.InPageWords(err)
+	}
+	if r.FromScript() {
+		return h.showInbox(w, r)
+	}
+	return h.Redirect(w, "/inbox")
+}
+
+func (h handlers) act(r *door.Request, item wire.InboxItem) (err error) {
+	ctx, text := r.Once(), r.Text("text")
+	version, _ := strconv.Atoi(r.Text("version"))
+	task, doc := tasks.Ref{ID: item.TaskID, Versions: []int64{int64(version)}}, documents.Ref{PlanID: item.PlanID, Name: item.Doc}
+	switch action := r.Text("action"); {
+	case action == "dismiss":
+		err = h.App.Inbox.Dismiss(ctx, r.By, item.ID)
+	case action == "approve" && item.Kind == wire.InboxPlan:
+		_, err = h.App.Docs.Approve(ctx, r.By, doc, wire.DocApproval{Revision: version, Comment: text})
+	case action == "request-changes" && item.Kind == wire.InboxPlan:
+		_, err = h.App.Docs.RequestChanges(ctx, r.By, doc, wire.DocChangeRequest{Revision: version, Comment: text})
+	case action == "approve":
+		_, err = h.App.Tasks.Approve(ctx, r.By, task, wire.ReviewComment{Comment: text})
+	case action == "request-changes":
+		_, err = h.App.Tasks.RequestChanges(ctx, r.By, task, wire.ReviewComment{Comment: text})
+	case action == "answer" && strings.TrimSpace(text) == "":
+		err = input.CheckFilled("text", text)
+	case action == "answer", action == "retry":
+		_, err = h.App.Tasks.Unblock(ctx, r.By, task, wire.Reason{Reason: text})
+	case action == "postpone":
+		tomorrow := r.ReaderNow().AddDate(0, 0, 1).Format(time.DateOnly)
+		_, err = h.App.Tasks.Update(ctx, r.By, task, wire.TaskPatch{TaskFields: wire.TaskFields{Due: wire.Set(tomorrow)}})
+	case action == "finish":
+		err = h.finish(ctx, r.By, item.PlanID, task)
+	default:
+		err = door.ErrDamagedForm()
+	}
+	return err
+}
+
+func (h handlers) finish(ctx context.Context, by auth.Actor, planID string, task tasks.Ref) error {
+	plan, err := h.App.Plans.Get(ctx, by, planID)
+	if err != nil {
+		return err
+	}
+	done, found := board.Columns(plan.Columns).FirstOf(wire.KindDone)
+	if !found {
+		return fault.Conflict("no_column", "the plan has no done column to send it to; add one")
+	}
+	_, err = h.App.Tasks.Move(ctx, by, task, wire.Move{Status: done.ID})
+	return err
+}

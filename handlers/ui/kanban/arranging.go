@@ -1,0 +1,73 @@
+package kanban
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/tasks"
+	views "github.com/planboard-dev/planboard/views/kanban"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+const rowsInPage = 100
+
+// readArrangement reads the filters and the lanes from the URL.
+func readArrangement(r *door.Request) views.Arrangement {
+	a := views.Arrangement{Query: url.Values{}}
+	take := func(name string) string {
+		if value := strings.TrimSpace(r.Query(name)); value != "" {
+			a.Query.Set(name, value)
+		}
+		return a.Query.Get(name)
+	}
+	a.Filter = wire.TaskFilter{
+		Q: take("q"), Assignee: take("assignee"), Label: take("label"), State: wire.State(take("state")),
+		Priority: take("priority"), Due: take("due"), Sort: take("sort"), Today: r.Today(),
+	}
+	if slices.Contains(tasks.LaneFields, tasks.Lanes(r.Query("lanes"))) {
+		a.Lanes = tasks.Lanes(take("lanes"))
+	}
+	return a
+}
+
+func (h handlers) readToolbar(r *door.Request, planID string) (t views.Toolbar, err error) {
+	saved, err := h.App.Plans.Views(r.Context(), r.By, planID)
+	if t.Arrangement, t.Saved = readArrangement(r), saved.Items; err == nil {
+		t.Facets, err = h.App.Tasks.Facets(r.Context(), r.By, planID)
+	}
+	return t, err
+}
+
+func (h handlers) showList(w http.ResponseWriter, r *door.Request) (err error) {
+	l := views.List{Cursor: r.Query("cursor")}
+	if l.Toolbar, err = h.readToolbar(r, r.ID()); err != nil {
+		return err
+	}
+	if l.View, l.Next, err = h.App.Tasks.SortedCards(r.Context(), r.By, r.ID(), l.Filter, wire.Paging{Cursor: l.Cursor, Limit: rowsInPage}); err != nil {
+		return err
+	}
+	if r.FromScript() {
+		return door.Render(w, r, http.StatusOK, views.ListRegion(l))
+	}
+	return door.Render(w, r, http.StatusOK, views.ListPage(l))
+}
+
+func (h handlers) saveView(w http.ResponseWriter, r *door.Request) error {
+	in := wire.NewSavedView{Name: r.Text("name"), Query: readArrangement(r).Query.Encode(), Layout: wire.Layout(r.Text("layout"))}
+	view, err := h.App.Plans.SaveView(r.Context(), r.By, r.ID(), in)
+	if err != nil {
+		return err
+	}
+	return h.Redirect(w, views.ViewRoute(r.ID(), view))
+}
+
+func (h handlers) deleteView(w http.ResponseWriter, r *door.Request) error {
+	view, err := h.App.Plans.DeleteView(r.Context(), r.By, r.ID(), r.Param("view"))
+	if err != nil {
+		return err
+	}
+	return h.Redirect(w, views.ViewRoute(r.ID(), view))
+}

@@ -1,0 +1,116 @@
+package kanban
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/views/card"
+	views "github.com/planboard-dev/planboard/views/kanban"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+func (h handlers) quickAdd(w http.ResponseWriter, r *door.Request) error {
+	in := wire.QuickAdd{Text: r.Text("title"), Status: r.Text("status"), Today: r.Today()}
+	made, err := h.App.Tasks.QuickAdd(r.Once(), r.By, r.ID(), in, h.App.Auth.Teammates)
+	if err == nil {
+		return h.answerWithCards(w, r, r.ID(), made.Items...)
+	}
+	if r.FromScript() {
+		return err
+	}
+	b, readErr := h.readBoard(r, r.ID())
+	if readErr != nil {
+		return readErr
+	}
+	refusal, status := h.Refuse(w, r, r.Text("status"), err)
+	b.Refusal = refusal
+	return door.Render(w, r, status, views.BoardPage(b, nil))
+}
+
+// moveTask also takes a drop into another swimlane, which changes that field.
+func (h handlers) moveTask(w http.ResponseWriter, r *door.Request) error {
+	before, err := h.App.Tasks.Get(r.Context(), r.By, r.ID())
+	if err != nil {
+		return err
+	}
+	var after wire.Task
+	to := wire.Move{Status: r.Text("status"), After: r.Text("after"), Before: r.Text("before")}
+	if r.PostForm.Has("lane") {
+		after, err = h.App.Tasks.MoveIntoLane(r.Context(), r.By, r.Task(), to, readArrangement(r).Lanes, r.Text("lane"))
+	} else {
+		after, err = h.App.Tasks.Move(r.Context(), r.By, r.Task(), to)
+	}
+	switch {
+	case err != nil:
+		return err
+	case after.Version == before.Version: // there is nothing to undo
+		return h.answerWithCards(w, r, after.PlanID)
+	}
+	return h.answerWithCards(w, r, after.PlanID, after)
+}
+
+func (h handlers) editCards(w http.ResponseWriter, r *door.Request) (err error) {
+	in := wire.BulkEdit{TaskIDs: r.PostForm["id"], Archive: r.Text("archive") == "true"}
+	for name, field := range map[string]*wire.Optional[string]{"status": &in.Set.Status, "assignee": &in.Set.Assignee, "due": &in.Set.Due} {
+		if text := strings.TrimSpace(r.Text(name)); name == "assignee" && text == tasks.None {
+			*field = wire.Null[string]()
+		} else if text != "" {
+			*field = wire.Set(text)
+		}
+	}
+	if r.Text("clear_due") == "true" {
+		if in.Set.Due.Given {
+			return fault.Invalid("due", "invalid_value", "cannot be both set and cleared; empty it, or untick No date")
+		}
+		in.Set.Due = wire.Null[string]()
+	}
+	var errs [3]error
+	in.Set.Priority.Given = r.Text("priority") != ""
+	in.Set.Priority.Value, errs[0] = door.ReadWholeNumber("priority", r.Text("priority"))
+	in.AddLabels, errs[1] = door.ReadCommaList("add_labels", r.Text("add_labels"))
+	in.RemoveLabels, errs[2] = door.ReadCommaList("remove_labels", r.Text("remove_labels"))
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
+	}
+	changed, err := h.App.Tasks.EditMany(r.Context(), r.By, r.ID(), in)
+	if err != nil {
+		return err
+	}
+	return h.answerWithCards(w, r, r.ID(), changed.Items...)
+}
+
+// undo reads what card.Undoing wrote.
+func (h handlers) undo(w http.ResponseWriter, r *door.Request) error {
+	var in wire.Undo
+	for change := range strings.FieldsSeq(r.Text("changes")) {
+		id, version, _ := strings.Cut(change, ":")
+		number, _ := strconv.ParseInt(version, 10, 64) // no task has version 0
+		in.Changes = append(in.Changes, wire.Change{TaskID: id, Version: number})
+	}
+	changed, err := h.App.Tasks.Undo(r.Once(), r.By, r.ID(), in)
+	if err != nil {
+		return err
+	}
+	return h.answerWithCards(w, r, r.ID(), changed.Items...)
+}
+
+// answerWithCards sends a script the same frame as the socket will, so that it need not wait for that.
+func (h handlers) answerWithCards(w http.ResponseWriter, r *door.Request, planID string, changed ...wire.Task) error {
+	if !r.FromScript() {
+		return h.Redirect(w, "/plans/"+planID)
+	}
+	ids, a := []string{r.ID()}, readArrangement(r)
+	for _, task := range changed {
+		ids = append(ids, task.ID)
+	}
+	view, err := h.App.Tasks.Cards(r.Context(), r.By, planID, a.Filter, ids)
+	if err != nil {
+		return err
+	}
+	return door.Render(w, r, http.StatusOK, views.CardsFrame(view, a, 0, card.Undoing(changed...)))
+}

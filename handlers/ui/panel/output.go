@@ -1,0 +1,63 @@
+package panel
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"strconv"
+
+	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/views/diff"
+	"github.com/planboard-dev/planboard/views/kit/terminal"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// showLog sends a script a run's output from an offset, and anyone else all of it as plain text.
+func (h handlers) showLog(w http.ResponseWriter, r *door.Request) error {
+	offset, _ := strconv.ParseInt(r.Query("offset"), 10, 64)
+	log, err := h.App.Runs.Log(r.Context(), r.By, r.ID(), max(offset, 0), 0)
+	if err != nil {
+		return err
+	}
+	if !r.FromScript() {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = io.WriteString(w, terminal.Plain(log.Text)) // the reader has gone
+		return nil
+	}
+	if !log.Ended {
+		// A control code that is cut in two is read again, once the rest of it has come.
+		held := terminal.Unfinished(log.Text)
+		log.Text, log.Next = log.Text[:len(log.Text)-held], log.Next-int64(held)
+	}
+	log.Text = terminal.Plain(log.Text)
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(log) // the reader has gone
+	return nil
+}
+
+func (h handlers) showDiff(w http.ResponseWriter, r *door.Request) error {
+	run, err := h.App.Runs.Get(r.Context(), r.By, r.ID())
+	if err != nil {
+		return err
+	}
+	name := wire.DiffArtifact
+	if r.Query("since") == "review" {
+		name = wire.RoundDiffArtifact
+	}
+	for _, artifact := range run.Artifacts {
+		if artifact.Name != name {
+			continue
+		}
+		file, err := h.App.Runs.Artifact(r.Context(), r.By, artifact.ID)
+		if err != nil {
+			return err
+		}
+		changes := diff.Read(artifact.ID, file.Content)
+		if r.FromScript() {
+			return door.Render(w, r, http.StatusOK, diff.Fragment(changes))
+		}
+		return door.Render(w, r, http.StatusOK, diff.Page(run, changes, name == wire.RoundDiffArtifact))
+	}
+	return fault.NotFound("diff")
+}

@@ -1,0 +1,59 @@
+package panel
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/tasks"
+	views "github.com/planboard-dev/planboard/views/panel"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// taskAsShown names the task at the version that the page showed, so that a click cannot land on work that
+// the reader has not seen.
+func taskAsShown(r *door.Request) tasks.Ref {
+	ref := r.Task()
+	if version, err := strconv.ParseInt(r.Text("version"), 10, 64); err == nil {
+		ref.Versions = []int64{version}
+	}
+	return ref
+}
+
+func (h handlers) stopTask(w http.ResponseWriter, r *door.Request) error {
+	_, err := h.App.Tasks.Block(r.Once(), r.By, taskAsShown(r), wire.Reason{Reason: "Stopped by " + r.By.Name})
+	return h.answerPanel(w, r, views.FormTask, door.InPageWords(err))
+}
+
+func (h handlers) blockTask(w http.ResponseWriter, r *door.Request) error {
+	_, err := h.App.Tasks.Block(r.Once(), r.By, r.Task(), wire.Reason{Reason: r.Text("reason")})
+	return h.answerPanel(w, r, views.FormBlock, err)
+}
+
+func (h handlers) unblockTask(w http.ResponseWriter, r *door.Request) error {
+	_, err := h.App.Tasks.Unblock(r.Once(), r.By, r.Task(), wire.Reason{})
+	return h.answerPanel(w, r, views.FormTask, err)
+}
+
+func (h handlers) answerAgent(w http.ResponseWriter, r *door.Request) error {
+	_, err := h.App.Tasks.Unblock(r.Once(), r.By, r.Task(), wire.Reason{Reason: r.Text("reason")})
+	return h.answerPanel(w, r, views.FormAnswer, err)
+}
+
+func (h handlers) approveTask(w http.ResponseWriter, r *door.Request) error {
+	_, err := h.App.Tasks.Approve(r.Once(), r.By, taskAsShown(r), wire.ReviewComment{})
+	return h.answerPanel(w, r, views.FormTask, door.InPageWords(err))
+}
+
+func (h handlers) requestChanges(w http.ResponseWriter, r *door.Request) error {
+	_, err := h.App.Tasks.RequestChanges(r.Once(), r.By, r.Task(), wire.ReviewComment{Comment: r.Text("comment")})
+	return h.answerPanel(w, r, views.FormChanges, err)
+}
+
+func (h handlers) discardWork(w http.ResponseWriter, r *door.Request) error {
+	task, err := h.App.Tasks.Get(r.Context(), r.By, r.ID())
+	if err == nil {
+		_, err = h.App.Tasks.Retry(r.Once(), r.By, task.PlanID, wire.BulkRetry{TaskIDs: wire.Set([]string{task.ID}), Discard: true})
+	}
+	return h.answerPanel(w, r, views.FormTask, err)
+}

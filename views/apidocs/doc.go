@@ -1,0 +1,2 @@
+// Package apidocs draws the reference of the REST API.
+package apidocs

@@ -1,0 +1,2 @@
+// Package card draws a card as a board shows it, and has the words for what holds a card up.
+package card

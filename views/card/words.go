@@ -1,0 +1,65 @@
+package card
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/views/kit"
+	"github.com/planboard-dev/planboard/views/kit/terminal"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// WaitingFor says which dependencies hold a task up.
+func WaitingFor(task wire.Task) string {
+	const most = 3
+	var names []string
+	for _, wait := range task.WaitingFor {
+		switch {
+		case wait.Archived: // always named, since it will not finish by itself
+			names = append(names, board.Ref(wait.Number)+" (archived)")
+		case len(names) < most:
+			names = append(names, board.Ref(wait.Number))
+		}
+	}
+	text := "Waiting for " + strings.Join(names, ", ")
+	if rest := task.WaitingCount - len(names); rest > 0 {
+		text += fmt.Sprintf(" and %d more", rest)
+	}
+	return text
+}
+
+func IsWaiting(task wire.Task) bool { return task.WaitingCount > 0 && task.State != wire.StateDone }
+
+func blockedBy(block wire.Block) string {
+	switch {
+	case block.GaveUp:
+		return kit.Capital(terminal.Plain(block.Reason))
+	case block.Reason != "":
+		return "Blocked: " + terminal.Plain(block.Reason)
+	default:
+		return "Blocked by " + block.By
+	}
+}
+
+func ReviewWords(task wire.Task) string {
+	switch {
+	case IsLanding(task):
+		return "Landing"
+	case task.Landing != nil && task.Landing.ApprovedBy != "":
+		return "Approved, waits for a lander"
+	case task.Landing != nil:
+		return "Waits for a lander"
+	case task.Review != nil && task.Review.Unverified:
+		return "In review, unverified"
+	default:
+		return "In review"
+	}
+}
+
+func IsBackingOff(task wire.Task) bool {
+	return task.State == wire.StateReady && task.Retry.At != nil && task.Retry.At.After(time.Now())
+}
+
+func IsLanding(task wire.Task) bool { return task.Run != nil && task.Run.Kind == wire.RunLand }

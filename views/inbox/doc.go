@@ -1,0 +1,2 @@
+// Package inbox draws what needs the reader.
+package inbox

@@ -1,0 +1,178 @@
+package panel
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/views/attempt"
+	"github.com/planboard-dev/planboard/views/kit"
+	"github.com/planboard-dev/planboard/views/kit/terminal"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// Entry says who did what. A run's events are told of its agent, whoever reported them.
+func (p View) Entry(event wire.Event) (name string, agent bool, deed string) {
+	var run wire.RunEvent
+	if !strings.HasPrefix(string(event.Type), "run.") || json.Unmarshal(event.Data, &run) != nil {
+		return event.Actor, kit.IsAgent(event.ActorKind), p.deed(event)
+	}
+	return run.Agent, true, runDeed(event.Type, run)
+}
+
+// runDeed is "" for a note, which matters only until the next.
+func runDeed(kind wire.EventType, run wire.RunEvent) string {
+	if kind == wire.RunStarted && run.Kind == wire.RunLand {
+		return "started landing it"
+	} else if kind == wire.RunStarted {
+		return fmt.Sprint("started attempt ", run.Attempt)
+	}
+	deed := attempt.Deed(run.Outcome, run.Attempt)
+	if kind != wire.RunEnded || deed == "" {
+		return ""
+	}
+	if run.Kind == wire.RunLand && run.Outcome == wire.Completed {
+		deed = "landed it"
+	} else if run.Kind == wire.RunLand {
+		deed = "did not land it"
+	}
+	if run.GaveUp {
+		deed += ", and gave up"
+	}
+	if run.Error != "" {
+		deed += ": " + quoted(terminal.Plain(run.Error))
+	}
+	return deed
+}
+
+// standingDeed tells of blocking and reviewing, which in some plans move a card nowhere.
+func standingDeed(was, now wire.Task) string {
+	switch {
+	case now.Blocked != nil && was.Run != nil && now.Blocked.By == was.Run.Agent:
+		return "" // the run's end has said it
+	case now.Blocked != nil && now.Blocked.Reason != "":
+		return "blocked it: " + quoted(terminal.Plain(now.Blocked.Reason))
+	case was.Blocked != nil && now.Blocked == nil:
+		return "unblocked it"
+	case now.Review != nil && now.Landing == nil:
+		return "sent it for review"
+	case was.State == wire.StateReview && now.State == wire.StateDone:
+		return "approved it"
+	case was.State == wire.StateReview && now.State == wire.StateReady:
+		return "sent it back"
+	default:
+		return ""
+	}
+}
+
+// deed says in plain words what an event's actor did. It is "" for what nobody chose to do to this card,
+// or nobody needs to read: a new rank, a renamed column, a dependency that finished.
+func (p View) deed(event wire.Event) string {
+	now, errNow := wire.Task{}.With(event.Set)
+	was, errWas := wire.Task{}.With(event.Was)
+	if errNow != nil || errWas != nil {
+		return ""
+	}
+	switch event.Type {
+	case wire.TaskCreated:
+		return "added this card to " + kit.ColumnName(now.Status)
+	case wire.TaskArchived:
+		return "archived it"
+	case wire.TaskRestored:
+		return "restored it"
+	case wire.AttachmentAdded:
+		return "attached a file"
+	case wire.AttachmentRemoved:
+		return "deleted a file"
+	case wire.CommentAdded:
+		return "commented"
+	}
+	var deeds []string
+	tell := func(field, words string) {
+		if event.Set[field] != nil && words != "" {
+			deeds = append(deeds, words)
+		}
+	}
+	tell("state", standingDeed(was, now))
+	if now.Landing != nil && now.Landing.ApprovedBy != "" {
+		tell("landing", "approved it to land")
+	}
+	tell("fresh_from", "discarded its work")
+	tell("column_id", fmt.Sprintf("moved it from %s to %s", kit.ColumnName(was.Status), kit.ColumnName(now.Status)))
+	tell("title", "renamed it from "+quoted(was.Title)+" to "+quoted(now.Title))
+	tell("description", "edited the description")
+	tell("assignee", setOrCleared(now.Assignee, "assigned it to ", "unassigned it"))
+	tell("due", setOrCleared(kit.Day(orEmpty(now.Due)), "set the due date to ", "removed the due date"))
+	tell("priority", fmt.Sprint("set the priority to ", now.Priority))
+	tell("effort", fmt.Sprint("set the effort to ", now.Effort))
+	tell("labels", listChange("the label", was.Labels, now.Labels, quoted))
+	tell("capabilities", listChange("the capability", was.Capabilities, now.Capabilities, quoted))
+	tell("deps", listChange("a dependency on", was.Deps, now.Deps, p.nameOf))
+	tell("parent_id", setOrCleared(p.nameOf(orEmpty(now.ParentID)), "made it a subtask of ", "removed its parent"))
+	tell("metadata", "edited the metadata")
+	tell("resources", listChange("the resource", was.Resources, now.Resources, quoted))
+	tell("workspace", "set the workspace to "+quoted(now.Workspace))
+	tell("paths", listChange("the path", was.Paths, now.Paths, quoted))
+	if now.Check == "" {
+		tell("check", "removed the check")
+	} else {
+		tell("check", "set the check to "+quoted(now.Check))
+	}
+	if now.NeedsReview {
+		tell("needs_review", "made it need review")
+	} else {
+		tell("needs_review", "let it finish without review")
+	}
+	tell("max_retries", "let it give up after "+say.Count(now.MaxRetries, "failure"))
+	tell("max_runtime_s", fmt.Sprintf("set the time limit to %d s", now.MaxRuntimeS))
+	return strings.Join(deeds, ", ")
+}
+
+func (p View) nameOf(id string) string {
+	if id == "" {
+		return ""
+	}
+	for _, c := range p.relatives() {
+		if c.ID == id {
+			return board.Ref(c.Number)
+		}
+	}
+	return "another card"
+}
+
+func quoted(s string) string { return "“" + kit.Excerpt(s) + "”" }
+
+func orEmpty(s *string) string {
+	if s == nil {
+		return ""
+	}
+	return *s
+}
+
+func setOrCleared(value, set, cleared string) string {
+	if value == "" {
+		return cleared
+	}
+	return set + value
+}
+
+func listChange(noun string, was, now []string, name func(string) string) string {
+	const most = 5
+	var deeds []string
+	describe := func(verb string, these, unless []string) {
+		for _, item := range these {
+			if len(deeds) <= most && !slices.Contains(unless, item) {
+				deeds = append(deeds, verb+" "+noun+" "+name(item))
+			}
+		}
+	}
+	describe("added", now, was)
+	describe("removed", was, now)
+	if len(deeds) > most {
+		deeds[most] = "and more"
+	}
+	return strings.Join(deeds, ", ")
+}

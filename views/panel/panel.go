@@ -1,0 +1,124 @@
+package panel
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/views/kit"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// The forms of the panel.
+const (
+	FormTask    = "task"
+	FormDeps    = "deps"
+	FormParent  = "parent"
+	FormSubtask = "subtask"
+	FormComment = "comment"
+	FormBlock   = "block"
+	FormChanges = "changes"
+	FormAnswer  = "answer"
+)
+
+// View is what an open card shows.
+type View struct {
+	tasks.Detail
+	// Fields are those of the main form, by name.
+	Fields    map[string]Field
+	Teammates []auth.Teammate
+	// Runs are the latest attempts, newest first.
+	Runs []wire.Run
+	Why  wire.Diagnosis
+	// Everything is set when the earlier comments and history were asked for.
+	Everything  bool
+	Refusal     kit.Refusal
+	Attachments []wire.Attachment
+	// Destinations are the plans that the reader could copy the card to.
+	Destinations []wire.Plan
+	// Undo is from card.Undoing, in the answer to a change.
+	Undo string
+	// Matches are the cards that a refused reference could have meant.
+	Matches []wire.Task
+}
+
+// Field is one field of the panel's main form.
+type Field struct {
+	Text string
+	// Was is the JSON of the value that the edit starts from.
+	Was string
+	// Unsaved is set when Text was typed, and refused.
+	Unsaved bool
+	// Clash is set when someone else has changed the field meanwhile, to Theirs.
+	Clash  bool
+	Theirs string
+}
+
+func (p View) Title() string { return board.Ref(p.Task.Number) + " " + kit.Excerpt(p.Task.Title) }
+
+func (p View) editable(ctx context.Context) bool {
+	return kit.Editable(ctx, p.Plan) && !p.Task.Archived
+}
+
+// url returns the URL of one of the task's routes, whose answer will show as much as this panel does.
+func (p View) url(ctx context.Context, rest string) string {
+	if p.Everything {
+		rest += "?earlier=1"
+	}
+	return kit.TaskLink(ctx, p.Task.ID) + rest
+}
+
+func (p View) input(name, label string) kit.Input {
+	return kit.Input{ID: "task-" + name, Name: name, Label: label, Value: p.Fields[name].Text, Error: p.Refusal.Of(FormTask).On(name)}
+}
+
+// generalRefusal is the message that no field on show can carry.
+func (p View) generalRefusal(ctx context.Context) string {
+	switch form := p.Refusal.Form; {
+	case form == FormBlock && !p.blockable(ctx), form == FormChanges && !p.reviewable(ctx), form == FormAnswer && !p.answerable(ctx):
+		return p.Refusal.Message
+	}
+	if _, onField := p.Fields[p.Refusal.Field]; p.editable(ctx) && (p.Refusal.Form != FormTask || onField) {
+		return ""
+	}
+	return p.Refusal.Message
+}
+
+// unsaved reports whether any of the fields was typed in, and refused.
+func (p View) unsaved(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return p.Fields[name].Unsaved })
+}
+
+func (p View) relatives() []tasks.Card {
+	return slices.Concat(p.Parent, p.Deps, p.Dependents, p.Subtasks)
+}
+
+// watched lists the tasks whose changes alter the panel.
+func (p View) watched() string {
+	ids := []string{p.Task.ID}
+	for _, c := range p.relatives() {
+		ids = append(ids, c.ID)
+	}
+	return strings.Join(ids, " ")
+}
+
+func (p View) kindOf(task wire.Task) wire.Kind {
+	column, _ := p.Plan.Columns.ByID(task.ColumnID)
+	return column.Kind
+}
+
+// display returns a field's text for reading.
+func (p View) display(name, text string) string {
+	if column, found := p.Plan.Columns.ByID(text); found && name == "status" {
+		return kit.ColumnName(column.Name)
+	}
+	for _, c := range reviewChoices {
+		if name == "needs_review" && c.Value == text {
+			return c.Label
+		}
+	}
+	return text
+}

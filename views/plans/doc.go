@@ -1,0 +1,2 @@
+// Package plans draws the list of plans, and the pages that make, copy or import one.
+package plans

@@ -1,0 +1,2 @@
+// Package settings draws the pages on which a plan is managed.
+package settings

@@ -1,0 +1,2 @@
+// Package share draws what a share shows to someone who is not signed in.
+package share
