@@ -24,7 +24,7 @@ func readIMOPSE(path string) (p schedule.Problem, err error) {
 	if err != nil {
 		return p, err
 	}
-	text, err := textfile.Decode(data)
+	text, err := textfile.Decode(string(data))
 	if err != nil {
 		return p, fmt.Errorf("%s: %w", path, err)
 	}

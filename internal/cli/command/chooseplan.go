@@ -2,8 +2,6 @@ package command
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,8 +15,6 @@ import (
 // PlanFile holds the id of a folder's plan, and nothing else. It may come with a cloned repository, so it
 // must never be able to name a server.
 const PlanFile = ".planboard"
-
-const maxPlanFileBytes = 100
 
 var idPattern = regexp.MustCompile(`^[0-9a-f]{12}$`)
 
@@ -78,16 +74,11 @@ func (s *Session) FindPlan(ctx context.Context, name string) (wire.Plan, error) 
 
 // RememberedPlan returns the plan that a plan file names.
 func (s *Session) RememberedPlan(ctx context.Context, path string) (wire.Plan, error) {
-	file, err := os.Open(path)
+	text, err := readFile(path, path)
 	if err != nil {
-		return wire.Plan{}, fmt.Errorf("cannot read this folder's plan: %w", err)
+		return wire.Plan{}, err
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxPlanFileBytes))
-	if err != nil {
-		return wire.Plan{}, fmt.Errorf("cannot read this folder's plan: %w", err)
-	}
-	id := strings.TrimSpace(asSaved(text))
+	id := strings.TrimSpace(text)
 	if !idPattern.MatchString(id) {
 		return wire.Plan{}, Usagef("%s must hold a plan's id and nothing else; remove it, or run `planboard init` there", path)
 	}

@@ -28,6 +28,8 @@ type exitError struct {
 	code int
 }
 
+func (e *exitError) Unwrap() error { return e.error }
+
 // Exitf returns an error with which the program exits with code.
 func Exitf(code int, format string, args ...any) error {
 	return &exitError{fmt.Errorf(format, args...), code}

@@ -5,10 +5,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/planboard-dev/planboard/internal/text/textfile"
 )
@@ -21,31 +17,23 @@ func (a *Action) ReadText(name, value string) (string, error) {
 	if value != "-" {
 		return value, nil
 	}
-	return ReadAll(name, a.Cmd.InOrStdin())
+	return ReadValue(name, a.Cmd.InOrStdin())
 }
 
-// ReadAll reads text to its end. An error calls it name.
-func ReadAll(name string, from io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(from, MaxInputBytes+1))
-	switch {
-	case err != nil:
-		return "", Usagef("cannot read %s: %w", name, err)
-	case len(data) > MaxInputBytes:
-		return "", Usagef("%s is over %d MB; send less", name, MaxInputBytes>>20)
-	}
-	text := asSaved(data)
-	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return "", Usagef("%s is not UTF-8 text; convert it", name)
-	}
-	return strings.TrimRight(text, "\r\n"), nil
+// ReadValue reads text for one field, with Unix line ends and none after the last line. An error calls it name.
+func ReadValue(name string, from io.Reader) (string, error) {
+	text, err := readAll(name, from)
+	return strings.TrimRight(unixLineEnds.Replace(text), "\n"), err
 }
 
-// asSaved reads text as Windows may have saved it: with a byte order mark, in UTF-16, or with CRLF.
-func asSaved(data []byte) string {
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		data = decoded
+var unixLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// ReadFile returns the whole text of a file or, for -, of standard input.
+func (a *Action) ReadFile(path string) (string, error) {
+	if path == "-" {
+		return readAll("FILE", a.Cmd.InOrStdin())
 	}
-	return strings.ReplaceAll(string(data), "\r\n", "\n")
+	return readFile("FILE", path)
 }
 
 // ReadMetadata reads --metadata: a JSON object, @FILE, or - for standard input. It returns nil for "".
@@ -54,44 +42,43 @@ func (a *Action) ReadMetadata(value string) (json.RawMessage, error) {
 		return nil, nil
 	}
 	text, err := a.ReadText("--metadata", value)
-	if name, ok := strings.CutPrefix(value, "@"); ok {
-		var file *os.File
-		if file, err = os.Open(name); err != nil {
-			return nil, Usagef("cannot read --metadata: %w", err)
-		}
-		defer file.Close()
-		text, err = ReadAll("--metadata", file)
+	if path, ok := strings.CutPrefix(value, "@"); ok {
+		text, err = readFile("--metadata", path)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if !json.Valid([]byte(text)) || !strings.HasPrefix(strings.TrimSpace(text), "{") {
-		return nil, Usagef(`--metadata must be a JSON object, such as '{"changed_files": ["a.txt"]}'`)
+	const wanted = `--metadata must be a JSON object, such as '{"changed_files": ["a.txt"]}'`
+	var object json.RawMessage
+	if err := json.Unmarshal([]byte(text), &object); err != nil {
+		return nil, Usagef("%s: %w", wanted, err)
 	}
-	return json.RawMessage(text), nil
+	if object[0] != '{' {
+		return nil, Usagef("%s", wanted)
+	}
+	return object, nil
 }
 
-// ReadFile returns the text of a file or, for -, of standard input.
-func (a *Action) ReadFile(name string) (string, error) {
-	from := a.Cmd.InOrStdin()
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return "", Usagef("cannot read FILE: %w", err)
-		}
-		defer file.Close()
-		from = file
+func readFile(name, path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", Usagef("cannot read %s: %w", name, err)
 	}
+	defer file.Close()
+	return readAll(name, file)
+}
+
+func readAll(name string, from io.Reader) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(from, MaxInputBytes+1))
 	if err != nil {
-		return "", Usagef("cannot read FILE: %w", err)
+		return "", Usagef("cannot read %s: %w", name, err)
 	}
 	if len(data) > MaxInputBytes {
-		return "", Usagef("FILE is over %d MB; send less", MaxInputBytes>>20)
+		return "", Usagef("%s is over %d MB; send less", name, MaxInputBytes>>20)
 	}
-	text, err := textfile.Decode(data)
+	text, err := textfile.Decode(string(data))
 	if err != nil {
-		return "", Usagef("FILE %w", err)
+		return "", Usagef("cannot read %s: %w", name, err)
 	}
 	return text, nil
 }

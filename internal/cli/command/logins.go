@@ -1,7 +1,6 @@
 package command
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Login is a server, and the token that was stored for it.
@@ -31,16 +31,18 @@ func ReadLogins() (stored Logins, _ error) {
 	if err != nil {
 		return nil, nil //nolint:nilerr // an account with no home has stored none
 	}
-	content, err := os.ReadFile(path)
-	content = bytes.TrimSpace([]byte(asSaved(content)))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(content) == 0 {
+	const fix = "remove it, and run `planboard login URL` again"
+	text, err := readFile(path, path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, Usagef("%w; or %s", err, fix)
+	case strings.TrimSpace(text) == "":
 		return nil, nil
 	}
-	if err == nil {
-		err = json.Unmarshal(content, &stored)
-	}
-	if err != nil {
-		return nil, Usagef("cannot read %s: %w; remove it, and run `planboard login URL` again", path, err)
+	if err := json.Unmarshal([]byte(text), &stored); err != nil {
+		return nil, Usagef("cannot read %s: %w; %s", path, err, fix)
 	}
 	return stored, nil
 }

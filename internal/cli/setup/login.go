@@ -53,7 +53,7 @@ only your account can read it. --url and --token still come first.`,
 }
 
 func askToken(cmd *cobra.Command, url string) (token string, err error) {
-	read := func() (string, error) { return command.ReadAll("the token", cmd.InOrStdin()) }
+	read := func() (string, error) { return command.ReadValue("the token", cmd.InOrStdin()) }
 	if stdin := int(os.Stdin.Fd()); atTerminal() {
 		before, err := term.GetState(stdin)
 		if err != nil {

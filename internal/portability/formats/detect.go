@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -32,10 +31,9 @@ func (b *Board) read(file string) error {
 	case strings.HasPrefix(file, "\x1f\x8b"):
 		return fault.Invalid("file", "unknown_format", "is packed with gzip; unpack it first")
 	}
-	text, err := textfile.DecodeString(file)
+	text, err := textfile.Decode(file)
 	if err != nil {
-		before, _, _ := strings.Cut(file, "\x00")
-		return unknownFormat(fmt.Sprintf("line %d has a NUL byte, so it is not text", strings.Count(before, "\n")+1))
+		return unknownFormat(err.Error())
 	}
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")

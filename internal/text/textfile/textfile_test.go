@@ -1,19 +1,64 @@
-package textfile
+package textfile_test
 
-import "testing"
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
+	"github.com/planboard-dev/planboard/internal/text/textfile"
+)
+
+var western = []string{
+	"", "a", "é", "Café", "Søren\nÅse\n", "Zoë’s “plan” – 5 €", "„Gruß“ für alle", "« voilà\u00a0» déjà",
+	`Add <meta charset="koi8-r"> to the café's page`,
+	strings.Repeat("A plain card\n", 200) + "Café\n",
+}
+
+var worldwide = []string{"🎉", "Ship it 🎉\n", "标题\n任务\n", "タスク", "Задача", "a lost \ufffd letter"}
 
 func TestEachEncodingReadsTheSame(t *testing.T) {
-	for _, saved := range []string{"aé", "\xef\xbb\xbfaé", "a\xe9", "\xff\xfea\x00\xe9\x00", "\xfe\xff\x00a\x00\xe9", "a\x00\xe9\x00"} {
-		if text, err := Decode([]byte(saved)); text != "aé" || err != nil {
-			t.Errorf("%q: got %q, %v", saved, text, err)
+	all := slices.Concat(western, worldwide)
+	for name, c := range map[string]struct {
+		saved encoding.Encoding
+		texts []string
+	}{
+		"UTF-8":             {unicode.UTF8, all},
+		"UTF-8 with a mark": {unicode.UTF8BOM, all},
+		"UTF-16LE":          {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), all},
+		"UTF-16BE":          {unicode.UTF16(unicode.BigEndian, unicode.UseBOM), all},
+		"Windows-1252":      {charmap.Windows1252, western},
+	} {
+		for _, want := range c.texts {
+			file, err := c.saved.NewEncoder().String(want)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, err := textfile.Decode(file); got != want || err != nil {
+				t.Errorf("%.40q in %s: got %.40q, %v", want, name, got, err)
+			}
 		}
 	}
-	for saved, want := range map[string]string{"é ü \xe9": "é ü é", "\xef\xbb\xbf\xe9\xfc": "éü", "\xc9\x94 \xe9\xfc": "É” éü"} {
-		if text, err := Decode([]byte(saved)); text != want || err != nil {
-			t.Errorf("mixed, %q: got %q, %v", saved, text, err)
-		}
+}
+
+func TestTheEndMarkOfDOSIsDropped(t *testing.T) {
+	if got, err := textfile.Decode("a\r\n\x1a"); got != "a\r\n" || err != nil {
+		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := Decode([]byte("PK\x03\x04\x00\x00")); err == nil {
-		t.Error("a zip file was read as text")
+}
+
+func TestWhatIsNotTextIsRefusedByItsLine(t *testing.T) {
+	for file, want := range map[string]string{
+		"PK\x03\x04\n\x00\x00":       "line 2 has a NUL byte",
+		"a\x00\xe9\x00":              "UTF-16 with no byte order mark; save it as UTF-8",
+		"\xef\xbb\xbfé\n\ncaf\xe9\n": "line 3 is not UTF-8",
+	} {
+		_, err := textfile.Decode(file)
+		expect.Contains(t, fmt.Sprint(err), want)
 	}
 }
