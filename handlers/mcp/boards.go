@@ -13,19 +13,14 @@ import (
 // maxItems is about as many tasks in brief as fit a page.
 const maxItems = 50
 
-var filterArgs = []argument{
-	text("status", "A column's name."), choice("state", "", wire.States...), text("assignee", ""), text("label", ""),
-	text("q", "Text in the title or description."), whole("limit", ""),
-}
-
 type filter struct {
 	inPlan
-	Status   string        `json:"status"`
+	Status   string        `json:"status" doc:"A column's name."`
 	State    wire.State    `json:"state"`
 	Assignee string        `json:"assignee"`
 	Label    string        `json:"label"`
-	ParentID string        `json:"parent_id"`
-	Q        string        `json:"q"`
+	ParentID string        `json:"parent_id" doc:"Only its subtasks."`
+	Q        string        `json:"q" doc:"Text in the title or description."`
 	Archived wire.Archived `json:"archived"`
 	Limit    int           `json:"limit"`
 }
@@ -37,27 +32,29 @@ func (f filter) wire() wire.TaskFilter {
 func (f filter) limit() int { return min(cmp.Or(f.Limit, maxItems), maxItems) }
 
 type paged struct {
-	Cursor string `json:"cursor"`
+	Cursor string `json:"cursor" doc:"The \"next\" of the page before."`
 }
 
 func (d *door) boardTools() {
 	add(d, tool{
-		name: "kanban_plans", to: viewers, reads: true, args: []argument{cursorArg},
+		name: "kanban_plans", to: viewers, reads: true,
 		about: "List the plans (kanban boards) that you can see. Start here for a plan_id, then call kanban_board or kanban_claim.",
 	}, d.plans)
 
 	add(d, tool{
 		name: "kanban_create_plan", to: planMakers,
 		about: "Make a new plan (a kanban board). Then add its tasks with kanban_create.",
-		args: []argument{
-			text("name", "").required(), text("description", ""), texts("columns", "Names; backlog, todo, in_progress and done by default."),
-			choice("template", "Instead of columns. agents adds review and blocked.", "default", "agents"),
+		args: listing{
+			required: []string{"name"},
+			unlisted: append(fieldsOf[wire.WorkflowFields](), "private"),
+			choices:  map[string][]string{"template": {"default", "agents"}},
 		},
 	}, d.app.Plans.Create)
 
 	add(d, tool{
-		name: "kanban_board", to: viewers, reads: true, args: append([]argument{planArg}, filterArgs...),
+		name: "kanban_board", to: viewers, reads: true,
 		about: "See a plan's columns, each with its count and first tasks. For the rest of a column, pass its `next` to kanban_list as cursor.",
+		args:  listing{unlisted: []string{"parent_id", "archived"}},
 	}, d.board)
 
 	type listArgs struct {
@@ -67,9 +64,6 @@ func (d *door) boardTools() {
 	add(d, tool{
 		name: "kanban_list", to: viewers, reads: true,
 		about: "Find a plan's tasks. A long list is `brief`: kanban_show gives a whole task. While there is a `next`, pass it as cursor, with the same filters.",
-		args: append([]argument{
-			planArg, cursorArg, text("parent_id", "Only its subtasks."), choice("archived", "", wire.ArchivedChoices...),
-		}, filterArgs...),
 	}, func(ctx context.Context, by auth.Actor, in listArgs) (taskPage, error) {
 		planID, err := d.plan(ctx, by, in.inPlan)
 		if err := cmp.Or(err, d.resolve(ctx, by, in.inPlan, "parent_id", &in.ParentID)); err != nil {
@@ -85,7 +79,6 @@ func (d *door) boardTools() {
 		name: "kanban_wait", to: viewers, reads: true,
 		about: "Wait for a plan to change, instead of polling. It returns the events after `since`, or none if the time runs out. " +
 			"Pass its `seq` as since next time. To wait for work, use kanban_claim.",
-		args: []argument{planArg, whole("since", "The `seq` of a board or of the last wait; now by default."), number("wait_s", "30 by default, 50 at most.")},
 	}, d.wait)
 }
 
@@ -112,8 +105,8 @@ func (d *door) board(ctx context.Context, by auth.Actor, in filter) (boardPage, 
 
 type waitArgs struct {
 	inPlan
-	Since wire.Optional[int64]   `json:"since,omitzero"`
-	WaitS wire.Optional[float64] `json:"wait_s,omitzero"`
+	Since wire.Optional[int64]   `json:"since,omitzero" doc:"The \"seq\" of a board or of the last wait; now by default."`
+	WaitS wire.Optional[float64] `json:"wait_s,omitzero" doc:"30 by default, 50 at most."`
 }
 
 type news struct {

@@ -11,15 +11,13 @@ import (
 
 // These tools call a document a plan, as Docker's agent toolsets do, so that prompts written for those work here.
 
-var (
-	nameArg     = text("name", "The document's: lower-case letters, digits, - and _.").required()
-	revisionArg = whole("last_known_revision", "Fails if it is at another. 0 only creates.")
-	verdictArg  = number("wait_s", "While it is up for review, wait this long for the verdict; 50 at most.")
-)
-
 type inDoc struct {
 	inPlan
-	Name string `json:"name"`
+	Name string `json:"name" doc:"The document's: lower-case letters, digits, - and _."`
+}
+
+type forVerdict struct {
+	WaitS float64 `json:"wait_s" doc:"While it is up for review, wait this long for the verdict; 50 at most."`
 }
 
 func (d *door) doc(ctx context.Context, by auth.Actor, in inDoc) (documents.Ref, error) {
@@ -44,12 +42,16 @@ func (d *door) documentTools() {
 		name: "write_plan", to: workers, overwrites: true,
 		about: "Write a shared Markdown document. Once a person approves it, each item such as `- [ ] T2 Title @assignee #label ~effort +capability " +
 			"(depends on T1)` becomes a task. Absent fields stay. For review, call exit_plan_mode with its name.",
-		args: []argument{planArg, nameArg, text("content", ""), text("title", ""), text("author", ""), text("status", ""), revisionArg},
+		args: listing{
+			required:    []string{"name"},
+			undescribed: []string{"content", "status"},
+		},
 	}, write)
 
 	add(d, tool{
-		name: "read_plan", to: viewers, reads: true, args: []argument{planArg, nameArg, cursorArg, whole("revision", "An earlier one.")},
+		name: "read_plan", to: viewers, reads: true,
 		about: "Read a document. While there is a `next`, content is partial: read it all before you write it back.",
+		args:  listing{required: []string{"name"}},
 	}, d.readDoc)
 
 	type listArgs struct {
@@ -57,7 +59,7 @@ func (d *door) documentTools() {
 		paged
 	}
 	add(d, tool{
-		name: "list_plans", to: viewers, reads: true, args: []argument{planArg, cursorArg},
+		name: "list_plans", to: viewers, reads: true,
 		about: "List a board's documents, without their text. Then use read_plan.",
 	}, func(ctx context.Context, by auth.Actor, in listArgs) (list wire.List[wire.DocInfo], err error) {
 		planID, err := d.plan(ctx, by, in.inPlan)
@@ -71,11 +73,12 @@ func (d *door) documentTools() {
 
 	type statusArgs struct {
 		inDoc
-		WaitS float64 `json:"wait_s"`
+		forVerdict
 	}
 	add(d, tool{
-		name: "get_plan_status", to: viewers, reads: true, args: []argument{planArg, nameArg, verdictArg},
+		name: "get_plan_status", to: viewers, reads: true,
 		about: "See a document's status, revision, and `review`. If that is changes_requested, follow verdict.comment and submit it again.",
+		args:  listing{required: []string{"name"}},
 	}, func(ctx context.Context, by auth.Actor, in statusArgs) (wire.DocInfo, error) {
 		ref, err := d.doc(ctx, by, in.inDoc)
 		if err != nil {
@@ -88,15 +91,16 @@ func (d *door) documentTools() {
 
 	type guarded struct {
 		inDoc
-		LastKnownRevision wire.Optional[int] `json:"last_known_revision,omitzero"`
+		LastKnownRevision wire.Optional[int] `json:"last_known_revision,omitzero" doc:"Fails if it is at another. 0 only creates."`
 	}
 	type setStatusArgs struct {
 		guarded
 		Status string `json:"status"`
 	}
 	add(d, tool{
-		name: "set_plan_status", to: workers, overwrites: true, args: []argument{planArg, nameArg, text("status", "").required(), revisionArg},
+		name: "set_plan_status", to: workers, overwrites: true,
 		about: "Set a document's status, which is free text and approves nothing. `review` asks for a review.",
+		args:  listing{required: []string{"name", "status"}},
 	}, func(ctx context.Context, by auth.Actor, in setStatusArgs) (wire.DocInfo, error) {
 		if err := input.CheckFilled("status", in.Status); err != nil {
 			return wire.DocInfo{}, err
@@ -105,8 +109,12 @@ func (d *door) documentTools() {
 	})
 
 	add(d, tool{
-		name: "delete_plan", to: members, overwrites: true, args: []argument{planArg, nameArg},
+		name: "delete_plan", to: members, overwrites: true,
 		about: "Delete a document. Its tasks stay, and a person can restore it.",
+		args: listing{
+			required: []string{"name"},
+			unlisted: []string{"last_known_revision"},
+		},
 	}, func(ctx context.Context, by auth.Actor, in guarded) (wire.DocInfo, error) {
 		ref, err := d.doc(ctx, by, in.inDoc)
 		if err != nil {
@@ -116,15 +124,16 @@ func (d *door) documentTools() {
 	})
 
 	add(d, tool{
-		name: "apply_plan", to: members, args: []argument{planArg, nameArg, boolean("dry_run", "Only preview.")},
+		name: "apply_plan", to: members,
 		about: "Turn an approved document into tasks, or update them; none is doubled. Use dry_run to check a draft before review.",
+		args:  listing{required: []string{"name"}},
 	}, d.applyDoc)
 }
 
 type readArgs struct {
 	inDoc
 	paged
-	Revision int `json:"revision"`
+	Revision int `json:"revision" doc:"An earlier one."`
 }
 
 func (d *door) readDoc(ctx context.Context, by auth.Actor, in readArgs) (docPage, error) {
@@ -141,7 +150,7 @@ func (d *door) readDoc(ctx context.Context, by auth.Actor, in readArgs) (docPage
 
 type applyArgs struct {
 	inDoc
-	DryRun bool `json:"dry_run"`
+	DryRun bool `json:"dry_run" doc:"Only preview."`
 }
 
 func (d *door) applyDoc(ctx context.Context, by auth.Actor, in applyArgs) (appliedPage, error) {

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"slices"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/tasks"
@@ -13,9 +14,13 @@ func (d *door) runTools() {
 		name: "kanban_claim", to: members,
 		about: "Take the next ready task, so that no other agent works on it. Do what context.text says, call kanban_heartbeat as you go, " +
 			"and end with kanban_complete, kanban_fail or kanban_block. If run is null, nothing is ready.",
-		args: []argument{
-			planArg, text("task_id", "Only this task."), number("wait_s", "Wait this long for work; 50 at most."),
-			whole("lease_s", "You lose the task this long after your last heartbeat; 300 by default, 3600 at most."),
+		args: listing{
+			unlisted: []string{"agent", "supervised", "repos", "kind"},
+			notes: map[string]string{
+				"wait_s":  "Wait this long for work; 50 at most.",
+				"task_id": "Only this task.",
+				"lease_s": "You lose the task this long after your last heartbeat; 300 by default, 3600 at most.",
+			},
 		},
 	}, d.claim)
 
@@ -24,8 +29,9 @@ func (d *door) runTools() {
 		wire.Heartbeat
 	}
 	add(d, tool{
-		name: "kanban_heartbeat", to: workers, reports: true, args: []argument{runArg, text("note", "One line on what you are doing, shown on the card.")},
+		name: "kanban_heartbeat", to: workers, reports: true,
 		about: "Keep your claim, and get new comments: read them. Call it between steps, well before lease_expires_at. On run_ended, stop working.",
+		args:  listing{unlisted: []string{"plan_id", "task_id", "usage"}},
 	}, func(ctx context.Context, by auth.Actor, in heartbeatArgs) (wire.Run, error) {
 		return report(ctx, by, in.inRun, in.Heartbeat, d.app.Runs.Heartbeat)
 	})
@@ -37,9 +43,9 @@ func (d *door) runTools() {
 	add(d, tool{
 		name: "kanban_complete", to: workers, reports: true,
 		about: "Finish your run once the work is really done. The task goes to done, or to review. Then claim the next, or stop if a runner started you.",
-		args: []argument{
-			runArg, text("summary", "What you did, for reviewers and dependent tasks."), object("metadata", "Facts such as changed_files."),
-			text("branch", ""), text("commit", ""),
+		args: listing{
+			unlisted: []string{"plan_id", "task_id", "base_commit", "pull_request_url", "check", "usage"},
+			notes:    map[string]string{"metadata": "Facts such as changed_files."},
 		},
 	}, func(ctx context.Context, by auth.Actor, in completeArgs) (wire.Run, error) {
 		return report(ctx, by, in.inRun, in.Completion, d.app.Runs.Complete)
@@ -52,9 +58,10 @@ func (d *door) runTools() {
 	add(d, tool{
 		name: "kanban_fail", to: workers, reports: true,
 		about: "End your run without the work done. The task is tried again until its retries are spent. Then stop working on it.",
-		args: []argument{
-			runArg, text("error", "What went wrong, for the next attempt."),
-			choice("outcome", "cancelled hands it back and spends no retry.", wire.Failed, wire.RateLimited, wire.Cancelled),
+		args: listing{
+			unlisted: slices.Concat(fieldsOf[inTask](), fieldsOf[wire.Handoff]()),
+			notes:    map[string]string{"error": "What went wrong, for the next attempt."},
+			choices:  map[string][]string{"outcome": {string(wire.Failed), string(wire.RateLimited), string(wire.Cancelled)}},
 		},
 	}, func(ctx context.Context, by auth.Actor, in failArgs) (wire.Run, error) {
 		return report(ctx, by, in.inRun, in.Failure, d.app.Runs.Fail)
@@ -63,7 +70,14 @@ func (d *door) runTools() {
 	add(d, tool{
 		name: "kanban_block", to: workers, reports: true,
 		about: "End your run because only a person can take it further. The task waits until someone unblocks it. Then stop working on it.",
-		args:  []argument{runArg, text("reason", "Your question, or what you need.").required(), text("task_id", "Instead of run_id, to block a task that you did not claim.")},
+		args: listing{
+			required: []string{"reason"},
+			unlisted: append(fieldsOf[wire.Handoff](), "plan_id"),
+			notes: map[string]string{
+				"reason":  "Your question, or what you need.",
+				"task_id": "Instead of run_id, to block a task that you did not claim.",
+			},
+		},
 	}, d.block)
 }
 

@@ -14,26 +14,19 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// The arguments that say what a call is about. Each may be left out when the token leaves one choice.
-var (
-	planArg   = text("plan_id", "If you see several.")
-	taskArg   = text("task_id", `An id, or a number such as "#12". Optional inside a run.`)
-	runArg    = text("run_id", "From kanban_claim. Optional inside a run.")
-	cursorArg = text("cursor", "The `next` of the page before.")
-)
-
+// inPlan, inTask and inRun say what a call is about. Each may be left out when the token leaves one choice.
 type inPlan struct {
-	PlanID string `json:"plan_id"`
+	PlanID string `json:"plan_id" doc:"If you see several."`
 }
 
 type inTask struct {
 	inPlan
-	TaskID string `json:"task_id"`
+	TaskID string `json:"task_id" doc:"An id, or a number such as \"#12\". Optional inside a run."`
 }
 
 type inRun struct {
 	inTask
-	RunID string `json:"run_id"`
+	RunID string `json:"run_id" doc:"From kanban_claim. Optional inside a run."`
 }
 
 // plan returns the id of the plan that a call is about.

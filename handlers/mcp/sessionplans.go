@@ -8,11 +8,9 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-var sessionArg = text("session_id", "Only if sessions share your token.")
-
 type inSession struct {
 	inPlan
-	SessionID string `json:"session_id"`
+	SessionID string `json:"session_id" doc:"Only if sessions share your token."`
 }
 
 func (d *door) session(ctx context.Context, by auth.Actor, in inSession) (documents.Ref, error) {
@@ -26,9 +24,10 @@ func (d *door) sessionPlanTools() {
 		wire.SessionPlanWrite
 	}
 	add(d, tool{
-		name: "write_session_plan", to: workers, overwrites: true, args: []argument{planArg, sessionArg, text("content", "").required()},
+		name: "write_session_plan", to: workers, overwrites: true,
 		about: "Write or replace this session's own Markdown plan, which no other agent sees. Items such as `- [ ] T2 Title (depends on T1)` " +
 			"become tasks once it is approved. Then call exit_plan_mode.",
+		args: listing{required: []string{"content"}},
 	}, func(ctx context.Context, by auth.Actor, in writeArgs) (wire.DocInfo, error) {
 		ref, err := d.session(ctx, by, in.inSession)
 		if err != nil {
@@ -41,10 +40,10 @@ func (d *door) sessionPlanTools() {
 	type readArgs struct {
 		inSession
 		paged
-		WaitS float64 `json:"wait_s"`
+		forVerdict
 	}
 	add(d, tool{
-		name: "read_session_plan", to: workers, reads: true, args: []argument{planArg, sessionArg, cursorArg, verdictArg},
+		name: "read_session_plan", to: workers, reads: true,
 		about: "Read this session's plan, with its `review` and the reviewer's verdict.comment.",
 	}, func(ctx context.Context, by auth.Actor, in readArgs) (docPage, error) {
 		ref, err := d.session(ctx, by, in.inSession)
@@ -64,13 +63,12 @@ func (d *door) sessionPlanTools() {
 		name: "exit_plan_mode", to: workers,
 		about: "Put your plan up for a person's review. It starts no work. On a planning task, then call kanban_complete; " +
 			"otherwise wait for the verdict with read_session_plan or get_plan_status.",
-		args: []argument{planArg, sessionArg, text("name", "A document, instead of the session's plan."), text("task_id", "Only if you run several planning tasks.")},
 	}, d.exitPlanMode)
 }
 
 type exitArgs struct {
 	inSession
-	Name string `json:"name"`
+	Name string `json:"name" doc:"A document, instead of the session's plan."`
 	wire.ReviewRequest
 }
 

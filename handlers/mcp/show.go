@@ -20,7 +20,7 @@ var parts = []string{"description", "comments", "last_run", "task", "plan"}
 type showArgs struct {
 	inTask
 	paged
-	Part string `json:"part"`
+	Part string `json:"part" doc:"Read only this, as pages of text."`
 }
 
 type shown struct {

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"reflect"
-	"slices"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
@@ -11,20 +10,11 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-var fieldArgs = []argument{
-	text("description", "Markdown."), text("assignee", ""), texts("deps", "Tasks that must be done first."),
-	text("parent_id", "Makes it a subtask."), texts("labels", ""), text("due", "YYYY-MM-DD."), whole("priority", "Higher comes first."),
-	number("effort", ""), texts("capabilities", "What an agent needs to claim it."), boolean("planning", "Its agent only writes a plan, for review."),
-	texts("resources", ""), object("metadata", ""),
-	text("workspace", "People and admins only, as are paths, check, needs_review and max_*."), texts("paths", ""), text("check", ""), boolean("needs_review", ""),
-	whole("max_retries", ""), whole("max_runtime_s", ""),
-}
-
 func (d *door) taskTools() {
 	add(d, tool{
 		name: "kanban_show", to: viewers, reads: true,
 		about: "Read a task, with its latest comments, its last run, and why it waits if it does. If `cut` names something, read that in full with `part`.",
-		args:  []argument{taskArg, planArg, choice("part", "Read only this, as pages of text.", parts...), cursorArg},
+		args:  listing{choices: map[string][]string{"part": parts}},
 	}, d.show)
 
 	type createArgs struct {
@@ -35,7 +25,16 @@ func (d *door) taskTools() {
 		name: "kanban_create", to: workers,
 		about: "Add a task. Agents can claim it only from a ready column such as todo, so set status to queue it. " +
 			"Inside a run, leave status out: the task is queued as a follow-up.",
-		args: slices.Concat([]argument{planArg, text("title", "").required(), text("status", "A column's name; the first by default.")}, fieldArgs),
+		args: listing{
+			required: []string{"title"},
+			notes: map[string]string{
+				"deps":         "Tasks that must be done first.",
+				"due":          "YYYY-MM-DD.",
+				"capabilities": "What an agent needs to claim it.",
+				"planning":     "Its agent only writes a plan, for review.",
+				"workspace":    "People and admins only, as are paths, check, needs_review and max_*.",
+			},
+		},
 	}, func(ctx context.Context, by auth.Actor, in createArgs) (wire.Task, error) {
 		planID, err := d.plan(ctx, by, in.inPlan)
 		if err == nil {
@@ -49,12 +48,14 @@ func (d *door) taskTools() {
 
 	add(d, tool{
 		name: "kanban_update", to: members, overwrites: true,
-		about: "Edit, move or archive a task. Only the fields that you give change; a list is replaced whole, and an empty value clears. " +
+		about: "Edit, move or archive a task, with the fields of kanban_create. Only those that you give change; a list is replaced whole, and an empty value clears. " +
 			"To finish a task that you claimed, use kanban_complete instead.",
-		args: slices.Concat([]argument{
-			taskArg.required(), planArg, text("title", ""), text("status", "The column to move it to."),
-			boolean("archived", "Give it alone."), whole("version", "Refuse if the task is no longer at this version."),
-		}, fieldArgs),
+		args: listing{
+			required:    []string{"task_id"},
+			unlisted:    []string{"was"},
+			undescribed: fieldsOf[wire.TaskFields](),
+			notes:       map[string]string{"status": "The column to move it to."},
+		},
 	}, d.update)
 
 	type commentArgs struct {
@@ -62,8 +63,9 @@ func (d *door) taskTools() {
 		wire.NewComment
 	}
 	add(d, tool{
-		name: "kanban_comment", to: workers, args: []argument{taskArg, planArg, text("body", "Markdown.").required()},
+		name: "kanban_comment", to: workers,
 		about: "Comment on a task, for people and for its next attempt. If you need an answer to go on, use kanban_block.",
+		args:  listing{required: []string{"body"}},
 	}, func(ctx context.Context, by auth.Actor, in commentArgs) (wire.Comment, error) {
 		task, err := d.task(ctx, by, in.inTask)
 		if err != nil {
@@ -76,8 +78,8 @@ func (d *door) taskTools() {
 type updateArgs struct {
 	inTask
 	wire.TaskPatch
-	Archived *bool `json:"archived"`
-	Version  int64 `json:"version"`
+	Archived *bool `json:"archived" doc:"Give it alone."`
+	Version  int64 `json:"version" doc:"Refuse if the task is no longer at this version."`
 }
 
 func (d *door) update(ctx context.Context, by auth.Actor, in updateArgs) (wire.Task, error) {
@@ -108,15 +110,15 @@ func (d *door) reviewTools() {
 	type reviewArgs struct {
 		inTask
 		Action  string `json:"action"`
-		Comment string `json:"comment"`
+		Comment string `json:"comment" doc:"Required to request changes."`
 	}
 	add(d, tool{
 		name: "kanban_review", to: members,
 		about: "Approve a task that is in review, send it back with a comment, or unblock one. Read it with kanban_show first. " +
 			"You cannot approve your own work, and agents review only where the plan allows it.",
-		args: []argument{
-			taskArg.required(), planArg, choice("action", "", "approve", "request_changes", "unblock").required(),
-			text("comment", "Required to request changes."),
+		args: listing{
+			required: []string{"task_id", "action"},
+			choices:  map[string][]string{"action": {"approve", "request_changes", "unblock"}},
 		},
 	}, func(ctx context.Context, by auth.Actor, in reviewArgs) (wire.Task, error) {
 		task, err := d.task(ctx, by, in.inTask)

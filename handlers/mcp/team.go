@@ -15,16 +15,26 @@ func (d *door) teamTools() {
 		name: "kanban_team", to: members, overwrites: true,
 		about: "Join the team or say what you can do, so that you can claim and be given tasks that need it; or leave, which frees your tasks. " +
 			"With no arguments it changes nothing, and lists the team.",
-		args: []argument{texts("capabilities", ""), number("capacity", "The effort that you can be given."), whole("slots", "Tasks at once."), boolean("leave", ""), cursorArg},
+		args: listing{
+			notes: map[string]string{
+				"capacity": "The effort that you can be given.",
+				"slots":    "Tasks at once.",
+			},
+		},
 	}, d.team)
 
 	add(d, tool{
 		name: "kanban_planner", to: workers,
 		about: "Ask who should do what, and when it will be done. allocate gives out unassigned tasks by skill and load; schedule finds the soonest finish; " +
 			"resolve lists conflicts with their fixes. Each is a preview until you repeat it with apply and its `basis`.",
-		args: []argument{
-			planArg, choice("action", "", plannerActions...).required(), choice("strategy", "", wire.Strategies...), texts("agents", "All by default."),
-			text("parent_id", "Allocate only its subtasks."), boolean("apply", ""), text("basis", ""), whole("steps", "From a schedule, to get it again."),
+		args: listing{
+			required:    []string{"action"},
+			undescribed: fieldsOf[wire.Allocate](),
+			notes: map[string]string{
+				"agents":    "All by default.",
+				"parent_id": "Allocate only its subtasks.",
+			},
+			choices: map[string][]string{"action": plannerActions},
 		},
 	}, d.planner)
 
@@ -33,18 +43,21 @@ func (d *door) teamTools() {
 		about: "Message other agents. task_offer offers task_id `to` a peer, or to all as an auction; answer with task_bid, reply_to and accept or bid. " +
 			"plan_proposal puts a doc or assignments to `voters`; vote with plan_proposal, reply_to and accept. resource_request waits its turn for a resource_grant. " +
 			"status_update says something, or with reply_to and close withdraws or gives back. Then wait with kanban_messages.",
-		args: []argument{
-			planArg, choice("type", "", wire.TaskOffer, wire.TaskBid, wire.PlanProposal, wire.ResourceRequest, wire.StatusUpdate).required(),
-			text("to", ""), text("body", ""), text("task_id", ""), text("reply_to", "A negotiation_id."), boolean("accept", ""), number("bid", "The highest wins."),
-			boolean("close", ""), whole("deadline_s", ""), text("resource", ""), whole("lease_s", ""), texts("voters", ""), whole("quorum", ""),
-			text("doc", "A plan document that lists cards to add."), objects("assignments", "", text("task_id", "").required(), text("agent", "").required()),
+		args: listing{
+			required:    []string{"type"},
+			unlisted:    []string{"from", "tasks"},
+			undescribed: fieldsOf[wire.NewMessage](),
+			notes: map[string]string{
+				"reply_to": "A negotiation_id.",
+				"bid":      "The highest wins.",
+				"doc":      "A plan document that lists cards to add.",
+			},
 		},
 	}, d.send)
 
 	add(d, tool{
 		name: "kanban_messages", to: viewers, reads: true,
 		about: "Read your messages, oldest first, or wait for one. Pass the last `seq` as since. Answer with kanban_send.",
-		args:  []argument{planArg, whole("since", ""), number("wait_s", "50 at most."), text("negotiation_id", "Read this one instead, with what it proposes.")},
 	}, d.messages)
 
 	type mergeArgs struct {
@@ -52,8 +65,13 @@ func (d *door) teamTools() {
 		wire.Merge
 	}
 	add(d, tool{
-		name: "kanban_merge", to: members, args: []argument{planArg, texts("docs", "Names of plans from write_plan.").required(), text("title", "")},
+		name: "kanban_merge", to: members,
 		about: "Unite several agents' plan documents in a new draft, with duplicates joined and contradictions listed. Then ask for its review, or put it to a vote with kanban_send.",
+		args: listing{
+			required: []string{"docs"},
+			unlisted: []string{"proposals", "dry_run"},
+			notes:    map[string]string{"docs": "Names of plans from write_plan."},
+		},
 	}, func(ctx context.Context, by auth.Actor, in mergeArgs) (wire.Merged, error) {
 		planID, err := d.plan(ctx, by, in.inPlan)
 		if err != nil {
@@ -87,7 +105,7 @@ type plannerArgs struct {
 	inPlan
 	wire.Allocate
 	Action string `json:"action"`
-	Steps  int64  `json:"steps"`
+	Steps  int64  `json:"steps" doc:"From a schedule, to get it again."`
 }
 
 func (d *door) planner(ctx context.Context, by auth.Actor, in plannerArgs) (any, error) {
@@ -132,8 +150,8 @@ func (d *door) send(ctx context.Context, by auth.Actor, in sendArgs) (wire.Sent,
 type messagesArgs struct {
 	inPlan
 	Since         int64   `json:"since"`
-	WaitS         float64 `json:"wait_s"`
-	NegotiationID string  `json:"negotiation_id"`
+	WaitS         float64 `json:"wait_s" doc:"50 at most."`
+	NegotiationID string  `json:"negotiation_id" doc:"Read this one instead, with what it proposes."`
 }
 
 func (d *door) messages(ctx context.Context, by auth.Actor, in messagesArgs) (any, error) {

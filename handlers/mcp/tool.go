@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"reflect"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -26,7 +26,7 @@ type tool struct {
 	name  string
 	about string
 	to    audience
-	args  []argument
+	args  listing
 	// reads means that it changes nothing. overwrites means that it may replace what someone wrote.
 	reads, overwrites bool
 	// reports means that it writes to a run, which then says itself whether it has ended.
@@ -41,14 +41,20 @@ func members(by auth.Actor) bool    { return by.CanSomewhere(wire.RoleMember) ==
 func workers(by auth.Actor) bool    { return members(by) || by.RunID != "" }
 func planMakers(by auth.Actor) bool { return by.CanEverywhere(wire.RoleMember) == nil }
 
+// repeatable is an argument of every tool that writes.
+type repeatable struct {
+	Key string `json:"idempotency_key" doc:"Makes a repeat harmless."`
+}
+
 // add offers a tool whose arguments decode into In. Its answer, which must be a JSON object, is cut to fit.
 func add[In, Out any](d *door, t tool, call func(context.Context, auth.Actor, In) (Out, error)) {
+	structs := []reflect.Type{reflect.TypeFor[In]()}
 	if !t.reads {
-		t.args = append(slices.Clip(t.args), text("idempotency_key", "Makes a repeat harmless."))
+		structs = append(structs, reflect.TypeFor[repeatable]())
 	}
 	d.audiences[t.name] = t.to
 	d.server.AddTool(&sdk.Tool{
-		Name: t.name, Description: t.about, InputSchema: objectOf(t.args),
+		Name: t.name, Description: t.about, InputSchema: t.args.inputSchema(structs...),
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.reads, DestructiveHint: &t.overwrites, OpenWorldHint: new(false)},
 	}, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		x := exchangeOf(ctx)
@@ -66,9 +72,7 @@ func invoke[In, Out any](ctx context.Context, x *exchange, t tool, arguments []b
 		return none, tasks.RunEnded()
 	}
 	var in In
-	var once struct {
-		Key string `json:"idempotency_key"`
-	}
+	var once repeatable
 	if string(arguments) != "null" {
 		if err := decode.JSON(arguments, &in, &once); err != nil {
 			return none, err
