@@ -12,86 +12,83 @@ import (
 
 // cardFlags are the fields of a card, as create and edit take them.
 type cardFlags struct {
-	body, status, assignee, parent, due, metadata, workspace, check string
-	deps, labels, capabilities, resources, paths                    []string
-	priority, maxRetries                                            int
-	effort                                                          float64
-	needsReview, planning                                           bool
-	maxRuntime                                                      command.SecondsFlag
+	// typed holds the values as they were typed. given points at each one's Given, by the name of its flag.
+	typed    wire.TaskFields
+	given    map[string]*bool
+	metadata string
+}
+
+// bind adds the flag for a field. define is the flag set's method for the field's type, such as StringVar.
+func bind[T any](f *cardFlags, define func(*T, string, T, string), field *wire.Optional[T], name, usage string) {
+	var unset T
+	define(&field.Value, name, unset, usage)
+	f.given[name] = &field.Given
 }
 
 func (f *cardFlags) addTo(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.body, "body", "", "the description, in Markdown; - reads standard input")
-	flags.StringVar(&f.status, "status", "", "the `column` to put it in")
-	flags.StringVar(&f.assignee, "assignee", "", "the `name` of the one agent or person who may take it")
-	flags.StringSliceVar(&f.deps, "dep", nil, "the `ID` of a card that must be done first; repeat for more")
-	flags.StringVar(&f.parent, "parent", "", "the `ID` of the card that this is a part of")
-	flags.StringSliceVar(&f.labels, "label", nil, "a `label`; repeat for more")
-	flags.StringVar(&f.due, "due", "", "the `date` that it is due, as YYYY-MM-DD")
-	flags.IntVar(&f.priority, "priority", 0, "higher is claimed first; 0 unless set")
-	flags.Float64Var(&f.effort, "effort", 0, "its size; 1 unless set")
-	flags.StringSliceVar(&f.capabilities, "capability", nil, "the `name` of something that its agent must be able to do; repeat for more")
-	flags.StringSliceVar(&f.resources, "resource", nil, "the `name` of something that one run at a time may use; repeat for more")
-	flags.BoolVar(&f.planning, "planning", false, "its agent writes a plan for review, and changes nothing")
+	f.given = map[string]*bool{}
+	flags, card := cmd.Flags(), &f.typed
+	secondsVar := func(value *int, name string, _ int, usage string) {
+		flags.Var((*command.SecondsFlag)(value), name, usage)
+	}
+	bind(f, flags.StringVar, &card.Description, "body", "the description, in Markdown; - reads standard input")
+	bind(f, flags.StringVar, &card.Status, "status", "the `column` to put it in")
+	bind(f, flags.StringVar, &card.Assignee, "assignee", "the `name` of the one agent or person who may take it")
+	bind(f, flags.StringSliceVar, &card.Deps, "dep", "the `ID` of a card that must be done first; repeat for more")
+	bind(f, flags.StringVar, &card.ParentID, "parent", "the `ID` of the card that this is a part of")
+	bind(f, flags.StringSliceVar, &card.Labels, "label", "a `label`; repeat for more")
+	bind(f, flags.StringVar, &card.Due, "due", "the `date` that it is due, as YYYY-MM-DD")
+	bind(f, flags.IntVar, &card.Priority, "priority", "higher is claimed first; 0 unless set")
+	bind(f, flags.Float64Var, &card.Effort, "effort", "its size; 1 unless set")
+	bind(f, flags.StringSliceVar, &card.Capabilities, "capability", "the `name` of something that its agent must be able to do; repeat for more")
+	bind(f, flags.StringSliceVar, &card.Resources, "resource", "the `name` of something that one run at a time may use; repeat for more")
+	bind(f, flags.BoolVar, &card.Planning, "planning", "its agent writes a plan for review, and changes nothing")
+	bind(f, flags.StringVar, &card.Workspace, "workspace", "where a runner works on it: scratch, dir:PATH, worktree:PATH or repo:NAME; the plan's default unless set")
+	bind(f, flags.StringArrayVar, &card.Paths, "path", "a file, folder or `pattern` that it may change, and it may change no other; repeat for more")
+	bind(f, flags.StringVar, &card.Check, "check", "a shell `command` that must pass before it is done")
+	bind(f, flags.BoolVar, &card.NeedsReview, "needs-review", "finished work waits for approval")
+	bind(f, flags.IntVar, &card.MaxRetries, "max-retries", "failed attempts before it is blocked; 3 unless set")
+	bind(f, secondsVar, &card.MaxRuntimeS, "max-runtime", "the longest that one run may take, such as 30m; 1h unless set")
 	flags.StringVar(&f.metadata, "metadata", "", "a `JSON` object, @FILE, or - for standard input")
-	flags.StringVar(&f.workspace, "workspace", "", "where a runner works on it: scratch, dir:PATH, worktree:PATH or repo:NAME; the plan's default unless set")
-	flags.StringArrayVar(&f.paths, "path", nil, "a file, folder or `pattern` that it may change, and it may change no other; repeat for more")
-	flags.StringVar(&f.check, "check", "", "a shell `command` that must pass before it is done")
-	flags.BoolVar(&f.needsReview, "needs-review", false, "finished work waits for approval")
-	flags.IntVar(&f.maxRetries, "max-retries", 0, "failed attempts before it is blocked; 3 unless set")
-	flags.Var(&f.maxRuntime, "max-runtime", "the longest that one run may take, such as 30m; 1h unless set")
-	command.CompleteFlags(cmd, command.FlagCompletions{"status": command.ColumnNames, "assignee": command.AgentNames, "dep": command.CardNumbers, "parent": command.CardNumbers})
+	command.CompleteFlags(cmd, command.FlagCompletions{
+		"status": command.ColumnNames, "assignee": command.AgentNames, "dep": command.CardNumbers, "parent": command.CardNumbers,
+	})
 }
 
-// fields returns the fields whose flags were given.
-func (f *cardFlags) fields(ctx context.Context, a *command.Action) (none wire.TaskFields, _ error) {
-	if f.body == "-" && f.metadata == "-" {
-		return none, command.Usagef("--body and --metadata cannot both read standard input; use --metadata @FILE")
+// fields returns the fields whose flags were given, with standard input and files read, and cards' numbers as ids.
+func (f *cardFlags) fields(ctx context.Context, a *command.Action) (card wire.TaskFields, err error) {
+	flags := a.Cmd.Flags()
+	for name, given := range f.given {
+		*given = flags.Changed(name)
 	}
-	body, err := a.ReadText("--body", f.body)
-	if err != nil {
-		return none, err
+	card = f.typed
+	if card.Description.Value == "-" && f.metadata == "-" {
+		return card, command.Usagef("--body and --metadata cannot both read standard input; use --metadata @FILE")
+	}
+	if card.Description.Value, err = a.ReadText("--body", card.Description.Value); err != nil {
+		return card, err
 	}
 	metadata, err := a.ReadMetadata(f.metadata)
 	if err != nil {
-		return none, err
+		return card, err
 	}
-	deps, err := a.CardIDs(ctx, f.deps)
-	if err != nil {
-		return none, err
+	card.Metadata = command.IfGiven(flags, "metadata", metadata)
+	card.Metadata.Null = card.Metadata.Given && metadata == nil
+	if card.Deps.Given {
+		if card.Deps.Value, err = a.CardIDs(ctx, card.Deps.Value); err != nil {
+			return card, err
+		}
 	}
-	parent, err := a.CardID(ctx, f.parent)
-	if err != nil {
-		return none, err
+	if card.ParentID.Value, err = a.CardID(ctx, card.ParentID.Value); err != nil {
+		return card, err
 	}
-	flags := a.Cmd.Flags()
-	fields := wire.TaskFields{
-		Description:  command.IfGiven(flags, "body", body),
-		Status:       command.IfGiven(flags, "status", f.status),
-		Assignee:     command.IfGiven(flags, "assignee", f.assignee),
-		Deps:         command.IfGiven(flags, "dep", deps),
-		ParentID:     emptyClears(command.IfGiven(flags, "parent", parent)),
-		Labels:       command.IfGiven(flags, "label", f.labels),
-		Due:          emptyClears(command.IfGiven(flags, "due", f.due)),
-		Priority:     command.IfGiven(flags, "priority", f.priority),
-		Effort:       command.IfGiven(flags, "effort", f.effort),
-		Capabilities: command.IfGiven(flags, "capability", f.capabilities),
-		Resources:    command.IfGiven(flags, "resource", f.resources),
-		Planning:     command.IfGiven(flags, "planning", f.planning),
-		Metadata:     command.IfGiven(flags, "metadata", metadata),
-		Workspace:    emptyClears(command.IfGiven(flags, "workspace", f.workspace)),
-		Paths:        command.IfGiven(flags, "path", slices.DeleteFunc(f.paths, func(path string) bool { return path == "" })),
-		Check:        command.IfGiven(flags, "check", f.check),
-		NeedsReview:  command.IfGiven(flags, "needs-review", f.needsReview),
-		MaxRetries:   command.IfGiven(flags, "max-retries", f.maxRetries),
-		MaxRuntimeS:  command.IfGiven(flags, "max-runtime", int(f.maxRuntime)),
-	}
-	fields.Metadata.Null = fields.Metadata.Given && metadata == nil
-	return fields, nil
+	card.Paths.Value = slices.DeleteFunc(card.Paths.Value, func(path string) bool { return path == "" })
+	clearIfEmpty(&card.ParentID, &card.Due, &card.Workspace)
+	return card, nil
 }
 
-func emptyClears(field wire.Optional[string]) wire.Optional[string] {
-	field.Null = field.Given && field.Value == ""
-	return field
+func clearIfEmpty(fields ...*wire.Optional[string]) {
+	for _, field := range fields {
+		field.Null = field.Given && field.Value == ""
+	}
 }

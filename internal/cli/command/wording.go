@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 
@@ -139,7 +140,14 @@ func (a *Action) ReportVerdict(ctx context.Context, run wire.Run, err error) err
 }
 
 // EditableFields are the fields that people write. A change to any other follows from something that has its own line.
-var EditableFields = []string{
-	"title", "description", "assignee", "deps", "parent_id", "labels", "due", "priority", "effort", "capabilities", "planning",
-	"metadata", "resources", "workspace", "check", "needs_review", "max_retries", "max_runtime_s",
+var EditableFields = editableFields()
+
+func editableFields() (names []string) {
+	for field := range reflect.TypeFor[wire.TaskFields]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name != "status" { // a change of column is a move
+			names = append(names, name)
+		}
+	}
+	return names
 }
