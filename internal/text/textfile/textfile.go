@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -17,14 +16,11 @@ const dosEnd = "\x1a"
 
 // Decode returns a file's text. A byte order mark says that it is UTF-8 or UTF-16. A file with none is UTF-8 if all of
 // it is valid as that, and otherwise Windows-1252.
-func Decode(file string) (string, error) {
+func Decode(file string) (text string, err error) {
 	// The detectors (charset.DetermineEncoding, chardet) each take some valid UTF-8 for another encoding.
-	unmarked := encoding.Nop
-	if !utf8.ValidString(file) {
-		unmarked = charmap.Windows1252
-	}
-	text, _, err := transform.String(unicode.BOMOverride(unmarked.NewDecoder()), file)
-	if err != nil {
+	if utf8.ValidString(file) {
+		text = strings.TrimPrefix(file, "\ufeff") // with no copy, since an import may be 100 MB
+	} else if text, _, err = transform.String(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), file); err != nil {
 		return "", fmt.Errorf("decoding the text: %w", err)
 	}
 	return strings.TrimSuffix(text, dosEnd), check(text)

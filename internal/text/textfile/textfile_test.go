@@ -46,6 +46,11 @@ func TestEachEncodingReadsTheSame(t *testing.T) {
 	}
 }
 
+func TestUTF8IsNotCopied(t *testing.T) {
+	file := "\ufeff" + strings.Repeat("Café\n", 1000)
+	expect.Equal(t, "allocations", testing.AllocsPerRun(10, func() { _, _ = textfile.Decode(file) }), 0)
+}
+
 func TestTheEndMarkOfDOSIsDropped(t *testing.T) {
 	if got, err := textfile.Decode("a\r\n\x1a"); got != "a\r\n" || err != nil {
 		t.Errorf("got %q, %v", got, err)
