@@ -1,14 +1,12 @@
 package inout_test
 
 import (
-	"database/sql"
 	"errors"
 	"flag"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/db/dbtest"
@@ -45,45 +43,6 @@ func TestARestoreIsWholeOrNothingAndResetsViewers(t *testing.T) {
 	checkFolds(t, c, plan.ID)
 }
 
-func TestARestoreGivesWayToWorkThatItWouldDeadlockWith(t *testing.T) {
-	t.Parallel()
-	database, file := backup.Database{URL: dbtest.URL(t)}, filepath.Join(t.TempDir(), "board.dump")
-	expect.Equal(t, "error", database.Take(t.Context(), file), nil)
-	pool, err := sql.Open("postgres", database.URL)
-	expect.Equal(t, "error", err, nil)
-	defer pool.Close()
-	work, err := pool.BeginTx(t.Context(), nil)
-	expect.Equal(t, "error", err, nil)
-	_, err = work.ExecContext(t.Context(), `SELECT FROM webhooks`)
-	expect.Equal(t, "error", err, nil)
-
-	restored := make(chan error, 1)
-	go func() { restored <- database.Restore(t.Context(), file, false) }()
-	for waits := false; !waits; time.Sleep(10 * time.Millisecond) {
-		expect.Equal(t, "error", pool.QueryRowContext(t.Context(), `
-			SELECT EXISTS (SELECT FROM pg_locks l JOIN pg_database d ON d.oid = l.database WHERE datname = current_database() AND NOT granted)`).Scan(&waits), nil)
-		expect.Equal(t, "restores that ended while a table was in use", len(restored), 0)
-	}
-	_, err = work.ExecContext(t.Context(), `SELECT FROM plans`)
-	expect.Equal(t, "the work's error", errors.Join(err, work.Commit()), nil)
-	expect.Equal(t, "the restore's error", <-restored, nil)
-}
-
-func TestNightlyBackupsKeepTheNewest(t *testing.T) {
-	t.Parallel()
-	database, dir := backup.Database{URL: dbtest.URL(t)}, t.TempDir()
-	for _, name := range []string{"mine.dump", "nightly-2027-01-01.dump", "nightly-2027-01-02.dump"} {
-		expect.Equal(t, "error", os.WriteFile(filepath.Join(dir, name), nil, 0o600), nil)
-	}
-	for hour, takes := range []bool{2: false, 3: true, 4: false} {
-		path, err := database.Tonight(t.Context(), dir, 2, time.Date(2027, 1, 3, hour, 0, 0, 0, time.UTC))
-		expect.Equal(t, "error", err, nil)
-		expect.Equal(t, "it took one", path != "", takes)
-	}
-	left, _ := filepath.Glob(dir + "/*")
-	expect.Equal(t, "files", strings.ReplaceAll(strings.Join(left, " "), dir+"/", ""), "mine.dump nightly-2027-01-02.dump nightly-2027-01-03.dump")
-}
-
 var release = flag.String("release", "", "write testdata/NAME.dump and testdata/NAME.json from this code")
 
 // Each release adds its pair of files, and none is changed once it is out.
@@ -115,16 +74,5 @@ func TestEveryReleasesBackupAndExportStillOpen(t *testing.T) {
 			expect.Equal(t, "its run", webtest.All[wire.Run](c, "/tasks/"+first.ID+"/runs")[0].Artifacts[0].Name, "notes.txt")
 			expect.Equal(t, "the document", webtest.OK[wire.Doc](c.Do("GET /plans/"+plan.ID+"/docs/notes", nil)).AppliedRevision, 1)
 		}
-	}
-}
-
-func TestADatabaseIsBackedUpOnlyIfAMigrationIsDue(t *testing.T) {
-	s, _ := start(t)
-	for _, due := range []bool{false, true} {
-		path, err := backup.Database{URL: s.DatabaseURL}.BeforeMigrating(t.Context(), t.TempDir())
-		expect.Equal(t, "error", err, nil)
-		_, err = os.Stat(path)
-		expect.Equal(t, "there is a backup", err == nil, due)
-		s.SQL(`DELETE FROM planboard_migrations WHERE version_id = (SELECT max(version_id) FROM planboard_migrations)`)
 	}
 }

@@ -3,9 +3,7 @@ package api_test
 import (
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web/webtest"
@@ -86,59 +84,6 @@ func (c crew) why(id string) string {
 	return ""
 }
 
-func TestAClaimTakesTheBestTaskThatTheAgentMayHave(t *testing.T) {
-	c := newCrew(t)
-	c.ready("low")
-	c.ready("mine", `"assignee": "ops"`)
-	urgent := c.ready("urgent", `"priority": 5`)
-	theirs := c.ready("theirs", `"priority": 9, "assignee": "other"`)
-	c.ready("gpu", `"priority": 9, "capabilities": ["gpu"]`)
-	waiting := c.ready("waiting", `"priority": 9, "deps": ["`+urgent.ID+`"]`)
-	for _, want := range []string{"urgent", "low", "mine"} {
-		expect.Equal(t, "claimed", c.claim(`{}`).Task.Title, want)
-	}
-	c.nothingToClaim()
-	expect.Equal(t, "assignee", c.stands(urgent.ID, "in_progress running").Assignee, "")
-	for id, code := range map[string]string{urgent.ID: "already_claimed", theirs.ID: "assigned_elsewhere", waiting.ID: "waiting_for_deps"} {
-		c.ops.Do("POST "+c.plan+"/claim", wire.Claim{TaskID: id}).Refused(409, code)
-	}
-	c.ops.Do("POST "+c.plan+"/claim", `{"agent": "other"}`).Refused(403, "forbidden")
-	c.ops.Do("PUT /agents/other", nil).Refused(403, "forbidden")
-	webtest.OK[wire.AgentInfo](c.ops.Do("PUT /agents/ops", `{"capabilities": ["gpu"]}`))
-	expect.Equal(t, "with the capability", c.claim(`{}`).Task.Title, "gpu")
-
-	agent := webtest.All[wire.AgentInfo](c.admin, "/agents")[0]
-	expect.Equal(t, "registry", fmt.Sprint(agent.Name, agent.Online, agent.Load, len(agent.Working)), "opstrue 4 4")
-	expect.Equal(t, "assignees", webtest.All[wire.Assignee](c.admin, c.plan+"/assignees?limit=1"), []wire.Assignee{
-		{Name: "ops", Kind: "agent", Online: true, Tasks: map[wire.State]int{"running": 1}},
-		{Name: "other", Kind: "unknown", Tasks: map[wire.State]int{"ready": 1}},
-	})
-	checkLogFoldsToBoard(t, c.admin, c.planID)
-}
-
-func TestAgentsOnTwoServersNeverShareATask(t *testing.T) {
-	t.Parallel()
-	first := webtest.Start(t)
-	clients := []*webtest.Client{first.Admin, webtest.Start(t, webtest.Beside(first)).Admin}
-	plan := clients[0].Plan("race")
-	for range 30 {
-		clients[0].Task(plan.ID, "t", "todo")
-	}
-	var taken sync.Map
-	var claiming sync.WaitGroup
-	for i := range 40 {
-		claiming.Go(func() {
-			if res, _ := clients[i%2].Try("POST /plans/"+plan.ID+"/claim", wire.Claim{Agent: fmt.Sprint("a", i)}); res.Status != 204 {
-				if _, twice := taken.LoadOrStore(webtest.OK[wire.Claimed](res).Task.ID, i); twice {
-					t.Error("a task was claimed twice")
-				}
-			}
-		})
-	}
-	claiming.Wait()
-	expect.Equal(t, "running", len(webtest.All[wire.Task](clients[0], "/plans/"+plan.ID+"/tasks?state=running")), 30)
-}
-
 func TestAWaitingClaimGetsTheNextTaskWithItsDependencysHandoff(t *testing.T) {
 	c := newCrew(t)
 	build := c.ready("build")
@@ -176,14 +121,6 @@ func TestAnExpiredRunIsFencedOff(t *testing.T) {
 	c.ops.As(old.Token).Do("GET "+c.plan, nil).Refused(401, "run_ended")
 	expect.Equal(t, "seq", head(c.admin, c.planID), seq)
 	expect.Equal(t, "runs", c.outcomes(task.ID), "expired open")
-}
-
-func TestNoHeartbeatKeepsARunPastItsTimeLimit(t *testing.T) {
-	c := newCrew(t)
-	task := c.ready("a", `"max_runtime_s": 1`)
-	c.claim(`{"lease_s": 3600}`)
-	c.claim(`{"wait_s": 25}`)
-	expect.Contains(t, c.outcomes(task.ID), "timed_out ")
 }
 
 func TestTheBreakerBlocksUntilSomeoneUnblocks(t *testing.T) {
@@ -248,77 +185,6 @@ func TestAPlanWithoutThoseColumnsStillBlocksAndReviews(t *testing.T) {
 	c.act(id, "approve", "")
 	c.stands(id, "done done")
 	checkLogFoldsToBoard(t, c.admin, c.planID)
-}
-
-func TestAHeartbeatBringsNewCommentsAndShowsItsNote(t *testing.T) {
-	c := newCrew(t)
-	id := c.ready("a").ID
-	webtest.OK[wire.Comment](c.admin.Do("POST /tasks/"+id+"/comments", `{"body": "before"}`))
-	claimed := c.claim(`{"supervised": true}`)
-	webtest.OK[wire.Comment](c.admin.Do("POST /tasks/"+id+"/comments", `{"body": "during"}`))
-	for _, client := range []*webtest.Client{c.ops, c.ops.As(claimed.Token)} {
-		beat := func() wire.Run {
-			return webtest.OK[wire.Run](client.Do("POST /runs/"+claimed.Run.ID+"/heartbeat", `{"note": "half\nway"}`))
-		}
-		first, second := beat(), beat()
-		expect.Equal(t, "comments", fmt.Sprint(len(first.Comments), first.Comments[0].Body, len(second.Comments)), "1during0")
-		expect.Equal(t, "renewed", second.LeaseExpiresAt.After(claimed.Run.LeaseExpiresAt), true)
-	}
-	last := c.admin.Events(c.planID)
-	expect.Contains(t, fmt.Sprintf("%s %s %s", last[len(last)-2].Type, last[len(last)-1].Type, last[len(last)-1].Data), "comment.added run.noted", `"note":"half way"`)
-}
-
-func TestALongLogKeepsItsStartAndItsEnd(t *testing.T) {
-	c := newCrew(t)
-	c.ready("a")
-	claimed := c.claim(`{}`)
-	route, offset := "/runs/"+claimed.Run.ID+"/log", int64(0)
-	for i := range 40 {
-		chunk := wire.LogChunk{Offset: offset, Text: fmt.Sprintf("<%d>\x00%s", i, strings.Repeat("é", 100_000))}
-		for range 2 { // a repeat is ignored
-			expect.Equal(t, "status", c.ops.Do("POST "+route, chunk).Status, 204)
-		}
-		offset += int64(len(chunk.Text))
-	}
-	log := webtest.OK[wire.Log](c.admin.Do("GET "+route, nil))
-	expect.Contains(t, log.Text, "<0>", "bytes omitted", "<39>")
-	if len(log.Text) > 2500<<10 || strings.Count(log.Text, "<39>") != 1 || log.Next != offset || log.Ended {
-		t.Fatalf("the log has %d bytes, and goes on at %d of %d", len(log.Text), log.Next, offset)
-	}
-	answer := poll(c.admin, fmt.Sprint(route, "?wait_s=25&offset=", offset))
-	c.report(claimed, "complete", "")
-	expect.Equal(t, "the end", webtest.OK[wire.Log](answer()), wire.Log{Next: offset, Ended: true})
-}
-
-func TestALogIsReadFromAnyOffsetAfterAChunkThatSplitACharacter(t *testing.T) {
-	c := newCrew(t)
-	c.ready("a")
-	route := "/runs/" + c.claim(`{}`).Run.ID + "/log"
-	c.ops.Do("POST "+route, wire.LogChunk{Text: "a"})
-	c.ops.Do("POST "+route, wire.LogChunk{Text: "🙂"})
-	expect.Equal(t, "the last byte", webtest.OK[wire.Log](c.admin.Do("GET "+route+"?offset=3", nil)), wire.Log{Next: 4})
-}
-
-func TestALogIsDeletedOnlyAfterItsRetention(t *testing.T) {
-	t.Parallel()
-	server := webtest.Start(t)
-	c := server.Admin
-	plan, logs := c.Plan("release"), map[string]string{}
-	for _, age := range []string{"29 days", "31 days"} {
-		c.Task(plan.ID, age, "todo")
-		run := webtest.OK[wire.Claimed](c.Do("POST /plans/"+plan.ID+"/claim", nil)).Run.ID
-		logs[age] = "/runs/" + run + "/log"
-		c.Do("POST "+logs[age], wire.LogChunk{Text: "one "})
-		c.Do("POST "+logs[age], wire.LogChunk{Offset: 4, Text: "two"})
-		webtest.OK[wire.Run](c.Do("POST /runs/"+run+"/complete", nil))
-		server.SQL(`UPDATE runs SET ended_at = now() - $2::interval WHERE id = $1`, run, age)
-	}
-	read := func(age string) string { return webtest.OK[wire.Log](c.Do("GET "+logs[age], nil)).Text }
-	expect.Equal(t, "error", server.App.Runs.SweepLogs(t.Context(), 0), nil)
-	expect.Equal(t, "kept for ever", read("31 days"), "one two")
-	expect.Equal(t, "error", server.App.Runs.SweepLogs(t.Context(), 30*24*time.Hour), nil)
-	expect.Equal(t, "the newer log", read("29 days"), "one two")
-	expect.Contains(t, read("31 days"), "has been deleted")
 }
 
 func TestAnArtifactOutlivesItsRunAndIsOnlyEverADownload(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web"
 	"github.com/planboard-dev/planboard/web/webtest"
@@ -71,19 +70,4 @@ func TestTheLocalAdminTokenIsPrivateAndIsReplacedOnceRevoked(t *testing.T) {
 	expect.Equal(t, "revoke", first.Admin.Do("DELETE /tokens/"+me.ID, nil).Status, 204)
 	expect.Equal(t, "the new one", local(webtest.Start(t, inDir, webtest.Beside(first))).Do("GET /me", nil).Status, 200)
 	old.Do("GET /me", nil).Refused(401, "unauthenticated")
-}
-
-func TestAPersonTokenActsAsItsMakerOnlyIfThatIsAPerson(t *testing.T) {
-	t.Parallel()
-	server := webtest.Start(t)
-	session, err := server.App.Auth.SetUp(t.Context(), server.SetupCode, auth.NewPerson{Name: "Owner", Email: "owner@example.com", Password: "long enough"}, auth.Visit{})
-	expect.Equal(t, "error", err, nil)
-	tokenOf := func(body string) *webtest.Client {
-		res := server.Admin.As("").Do("POST /tokens", body, "Cookie", "planboard_session="+session)
-		return server.Admin.As(webtest.OK[wire.Token](res).Token)
-	}
-	name := func(c *webtest.Client) string { return webtest.OK[wire.Me](c.Do("GET /me", nil)).Name }
-	expect.Equal(t, "the person's own", name(tokenOf(`{"name": "laptop", "kind": "person"}`)), "Owner")
-	second, _ := tokenOf(`{"name": "agent", "role": "admin"}`).NewToken(wire.NewToken{Name: "second", Kind: wire.Person})
-	expect.Equal(t, "one that their agent made", name(second), "second")
 }

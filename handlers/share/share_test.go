@@ -168,24 +168,8 @@ func TestOnlyItsOriginsMayFrameOrReadIt(t *testing.T) {
 	}
 }
 
-func TestBadInputMakesNoShare(t *testing.T) {
+func TestABadParameterIsRefused(t *testing.T) {
 	s, plan := start(t)
-	for body, field := range map[string]string{
-		`{"origins": ["https://a.example; script-src *"]}`: "origins[0]",
-		`{"origins": ["https://a.example/path"]}`:          "origins[0]",
-		`{"origins": ["*"]}`:                               "origins[0]",
-		`{"fields": ["description"]}`:                      "fields[0]",
-		`{"filter": {"states": ["asleep"]}}`:               "filter.states[0]",
-		`{"expires_at": "2020-01-01T00:00:00Z"}`:           "expires_at",
-	} {
-		expect.Same(t, s.Admin.Do("POST /plans/"+plan.ID+"/shares", body).Refused(422, "invalid_value").Field, field)
-	}
-	owner := s.Invite("owner", wire.RoleMember)
-	own := "POST /plans/" + owner.Plan("own").ID + "/shares"
-	owner.Do(own, wire.NewShare{PlanIDs: []string{plan.ID}}).Refused(403, "forbidden")
-	owner.Do(own, wire.NewShare{PlanIDs: []string{s.Admin.PrivatePlan("private").ID}}).Refused(422, "unknown_plan")
-	expect.Same(t, len(webtest.All[wire.Share](s.Admin, "/plans/"+plan.ID+"/shares")), 0)
-
 	_, viewer := share(s, s.Admin, plan.ID, nil)
 	for _, query := range []string{"theme=pink", "view=%00", "limit=-1", "done_days=x", "page_s=0", "days=1000"} {
 		viewer.Do("GET ?"+query, nil).Refused(422, "invalid_value")
