@@ -19,7 +19,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Settings are what a server needs to start. docs/guides/running.md describes each.
+// Settings are what a server needs to start. docs/reference/settings.md describes each.
 type Settings struct {
 	Addr        string
 	DataDir     string

@@ -13,6 +13,14 @@ import (
 
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 
+// shell runs a script with the binary on its PATH, up to the first command that fails.
+func (m machine) shell(script string) (printed string, err error) {
+	shell := m.command("bash", "-euo", "pipefail", "-c", script)
+	shell.Env = append(shell.Environ(), "PATH="+filepath.Dir(m.binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	out, err := shell.CombinedOutput()
+	return string(out), err
+}
+
 // followREADME runs the commands under a heading in one shell, beside a new server, and returns the plan that they made.
 func (m machine) followREADME(heading string) (s server, plan wire.Plan, printed string) {
 	m.t.Helper()
@@ -27,14 +35,12 @@ func (m machine) followREADME(heading string) (s server, plan wire.Plan, printed
 		script.WriteString(block[1])
 	}
 	s = m.serve()
-	shell := m.command("bash", "-euo", "pipefail", "-c", strings.ReplaceAll(script.String(), "http://127.0.0.1:8766", s.url))
-	shell.Env = append(shell.Environ(), "PATH="+filepath.Dir(m.binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
-	out, err := shell.CombinedOutput()
+	printed, err = m.shell(strings.ReplaceAll(script.String(), "http://127.0.0.1:8766", s.url))
 	plans := webtest.All[wire.Plan](s.admin, "/plans")
 	if err != nil || len(plans) != 1 {
-		m.t.Fatalf("%q, which may need curl and jq, made %d plans and ended with %v:\n%s", heading, len(plans), err, out)
+		m.t.Fatalf("%q, which may need curl and jq, made %d plans and ended with %v:\n%s", heading, len(plans), err, printed)
 	}
-	return s, plans[0], string(out)
+	return s, plans[0], printed
 }
 
 func TestTheREADMEsCurlExampleWorks(t *testing.T) {

@@ -1,5 +1,5 @@
 // Package outline reads the cards that a Markdown document proposes, and writes cards as Markdown.
-// docs/guides/documents.md describes the notation.
+// docs/reference/documents.md describes the notation.
 package outline
 
 import (

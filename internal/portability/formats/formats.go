@@ -1,6 +1,6 @@
 // Package formats reads other tools' files, and our own, as a proposed board. Each format is one reader;
 // what they share, from limits to cycles, happens once, after it. It knows nothing of the database.
-// docs/guides/import.md describes the formats.
+// docs/reference/import.md describes the formats.
 package formats
 
 import (
