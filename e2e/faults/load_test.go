@@ -17,6 +17,7 @@ import (
 
 	"github.com/planboard-dev/planboard/client"
 	"github.com/planboard-dev/planboard/e2e/link"
+	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -38,7 +39,7 @@ func (s *server) metric(t *testing.T, name string) float64 {
 
 func TestFiveThousandSocketsReconnectAtOnce(t *testing.T) {
 	const sockets, missed = 5000, 10
-	trial := newTrial(t, build(t), 0)
+	trial := newTrial(t, webtest.Install(t), 0)
 	// Straight to one server, so that it takes them all.
 	s, plan := trial.servers[0], trial.board
 	direct := client.New("http://"+s.front.Addr, adminToken, client.WithRetryFor(patience))
@@ -105,7 +106,7 @@ func TestSoak(t *testing.T) {
 			}
 		}
 	}}
-	newTrial(t, build(t), 0).passes([]fault{soak})
+	newTrial(t, webtest.Install(t), 0).passes([]fault{soak})
 }
 
 // visit has a few viewers follow the board for a moment, and vanish.

@@ -21,6 +21,7 @@ import (
 
 	"github.com/planboard-dev/planboard/client"
 	"github.com/planboard-dev/planboard/e2e/link"
+	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -30,13 +31,13 @@ var (
 )
 
 func TestLongRun(t *testing.T) {
-	newTrial(t, build(t), *length).passes(faults)
+	newTrial(t, webtest.Install(t), *length).passes(faults)
 }
 
 func TestBrokenBuildsAreCaught(t *testing.T) {
 	for name, b := range breakages {
 		t.Run(name, func(t *testing.T) {
-			breaches := newTrial(t, build(t, b.overlay(t)), 30*time.Second).run(faults)
+			breaches := newTrial(t, webtest.Build(t, b.overlay(t)), 30*time.Second).run(faults)
 			for _, check := range b.caught {
 				if len(breaches[check]) == 0 {
 					t.Errorf("the harness still finds that %s", check)
@@ -79,7 +80,7 @@ func TestThroughPgBouncer(t *testing.T) {
 		_, err := os.Stat(filepath.Join(dir, ".s.PGSQL.6432"))
 		return err == nil
 	})
-	trialOn(newCluster(t, build(t), database, "postgres:///planboard?user=planboard&port=6432&host="+dir), 30*time.Second).passes(faults)
+	trialOn(newCluster(t, webtest.Install(t), database, "postgres:///planboard?user=planboard&port=6432&host="+dir), 30*time.Second).passes(faults)
 }
 
 func TestAcrossThePromotionOfASynchronousStandby(t *testing.T) {
@@ -109,7 +110,7 @@ func TestAcrossThePromotionOfASynchronousStandby(t *testing.T) {
 		}
 		time.Sleep(5 * time.Second)
 	}}
-	trialOn(newCluster(t, build(t), primary, primary.URL()), 0).passes(append(slices.Clone(faults), failOver))
+	trialOn(newCluster(t, webtest.Install(t), primary, primary.URL()), 0).passes(append(slices.Clone(faults), failOver))
 }
 
 // ask runs a statement, and returns its answer if that is true or false.
@@ -158,5 +159,5 @@ func TestFullDisk(t *testing.T) {
 		eventually(t, "Postgres is back", func() bool { return ready(trial.url()) })
 		time.Sleep(3 * time.Second)
 	}}
-	trialOn(newCluster(t, build(t), database, database.URL()), 0).passes([]fault{fill})
+	trialOn(newCluster(t, webtest.Install(t), database, database.URL()), 0).passes([]fault{fill})
 }

@@ -16,18 +16,6 @@ import (
 // patience bounds every wait, and is long enough for a busy machine.
 const patience = 2 * time.Minute
 
-// build compiles planboard, with any extra flags for the Go tool.
-func build(t *testing.T, flags ...string) (binary string) {
-	t.Helper()
-	dir := t.TempDir()
-	cmd := exec.Command("go", append(append([]string{"install"}, flags...), "github.com/planboard-dev/planboard/cmd/planboard")...)
-	cmd.Env = append(os.Environ(), "GOBIN="+dir)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("go install: %v\n%s", err, out)
-	}
-	return filepath.Join(dir, "planboard")
-}
-
 // program finds one that systems keep off an ordinary user's PATH.
 func program(t *testing.T, name string) string {
 	t.Helper()

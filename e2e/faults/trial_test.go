@@ -11,13 +11,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 var seed = flag.Uint64("seed", 1, "decides the faults, their order and lengths, and what each client asks for")
 
 func TestEveryFaultOnce(t *testing.T) {
-	newTrial(t, build(t), 0).passes(faults)
+	newTrial(t, webtest.Install(t), 0).passes(faults)
 }
 
 // check names one of the things that must hold.

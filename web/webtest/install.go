@@ -1,46 +1,80 @@
 package webtest
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 )
 
-// installed is the binary that the tests share. The last of them to end removes it.
-var installed struct {
-	sync.Mutex
-	dir   string
-	users int
-}
+// binaryVariable names the binary that scripts/test has built for all packages.
+const binaryVariable = "PLANBOARD_TEST_BINARY"
 
-// Install returns the path of the binary, as go install makes it. Call it before t.Parallel: every test then holds
-// the binary before any lets go, and it is linked once.
+// Install returns the path of the binary. Under scripts/test it is built already. Under a bare go test, call Install
+// before t.Parallel: every test then holds the binary before any lets go, and the package links it once.
 func Install(t testing.TB) (binary string) {
 	t.Helper()
-	installed.Lock()
-	defer installed.Unlock()
-	if installed.users == 0 {
+	binary = os.Getenv(binaryVariable)
+	if binary == "" {
+		return holdOwnBinary(t)
+	}
+	if _, err := exec.LookPath(binary); err != nil {
+		t.Fatalf("%s does not name a program: %v", binaryVariable, err)
+	}
+	return binary
+}
+
+// Build returns the path of a binary for this test alone, made with extra flags for the Go tool.
+func Build(t testing.TB, flags ...string) (binary string) {
+	t.Helper()
+	binary, err := installIn(t.TempDir(), flags...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return binary
+}
+
+// own is the binary that a package has built for itself. The last test to end removes it.
+var own struct {
+	sync.Mutex
+	binary string
+	users  int
+}
+
+func holdOwnBinary(t testing.TB) (binary string) {
+	t.Helper()
+	own.Lock()
+	defer own.Unlock()
+	if own.users == 0 {
 		dir, err := os.MkdirTemp("", "planboard-bin-") //nolint:usetesting // it outlives this test
 		if err != nil {
 			t.Fatal(err)
 		}
-		cmd := exec.Command("go", "install", "github.com/planboard-dev/planboard/cmd/planboard")
-		cmd.Env = append(os.Environ(), "GOBIN="+dir)
-		if out, err := cmd.CombinedOutput(); err != nil {
+		if own.binary, err = installIn(dir); err != nil {
 			_ = os.RemoveAll(dir)
-			t.Fatalf("go install: %v\n%s", err, out)
+			t.Fatal(err)
 		}
-		installed.dir = dir
 	}
-	installed.users++
+	own.users++
 	t.Cleanup(func() {
-		installed.Lock()
-		defer installed.Unlock()
-		if installed.users--; installed.users == 0 {
-			_ = os.RemoveAll(installed.dir)
+		own.Lock()
+		defer own.Unlock()
+		if own.users--; own.users == 0 {
+			_ = os.RemoveAll(filepath.Dir(own.binary))
 		}
 	})
-	return filepath.Join(installed.dir, "planboard")
+	return own.binary
+}
+
+func installIn(dir string, flags ...string) (binary string, err error) {
+	args := slices.Concat([]string{"install"}, flags, []string{"github.com/planboard-dev/planboard/cmd/planboard"})
+	cmd := exec.Command("go", args...)
+	cmd.Env = append(os.Environ(), "GOBIN="+dir)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("go install: %w\n%s", err, out)
+	}
+	return filepath.Join(dir, "planboard"), nil
 }
