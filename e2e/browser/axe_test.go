@@ -46,7 +46,7 @@ func (b *tab) audit(axe, name string) {
 	b.eval("window.axe ? 0 : (() => {" + axe + "\n}).call(window)")
 	for theme, options := range map[string]string{"light": `{}`, "dark": `{runOnly: ["color-contrast", "link-in-text-block"]}`} {
 		b.must(proto.EmulationSetEmulatedMedia{Features: []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: theme}}}.Call(b.page))
-		found, err := b.page.Timeout(webtest.Patience).Eval(`async () => (await axe.run({...` + options + `, preload: false, resultTypes: ["violations"]})).violations
+		found, err := b.page.Eval(`async () => (await axe.run({...` + options + `, preload: false, resultTypes: ["violations"]})).violations
 			.map(({id, nodes}) => id + ": " + nodes.slice(0, 3).map((node) => node.target + " " + (node.any[0]?.message ?? "")).join(", ")).join("\n")`)
 		if b.must(err); found.Value.Str() != "" {
 			b.t.Errorf("%s, %s:\n%s", name, theme, found.Value.Str())

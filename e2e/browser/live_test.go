@@ -17,7 +17,7 @@ func TestTwoBrowsersAndAProgramSeeOneBoard(t *testing.T) {
 	s := newSite(t)
 	a, b := s.card("a", "todo"), s.card("b", "todo")
 	second := launch(t)
-	t.Cleanup(second.quit)
+	t.Cleanup(func() { second.quit(t) })
 	one, other := s.board(), s.boardIn(second)
 	everyoneSees := func(picture string) {
 		t.Helper()

@@ -46,28 +46,21 @@ func TestAPersonPreviewsAndAppliesThePlannersAnswers(t *testing.T) {
 		eventually(t, "the assignees", want, func() string { return s.agent.Get(first.ID).Assignee + "," + s.agent.Get(second.ID).Assignee })
 	}
 	b := s.board()
-	// It waits for the answer's page, since a visit that races with a form's own navigation can hang.
-	apply := func() {
-		b.pointIn("#apply", 0.5)
-		b.eval(find("#apply") + `.dataset.pressed = ""`)
-		b.click("#apply")
-		b.until(`!document.querySelector("[data-pressed]") && document.readyState`, "complete")
-	}
 	s.planner(b, "/allocate")
 	b.sees(".left-out", "No agent has room")
 	s.agent.Patch(second.ID, `{"priority": 1}`)
-	apply()
+	b.click("#apply")
 	b.sees(".notice", "nothing was applied")
-	apply()
+	b.click("#apply")
 	assignees(",builder")
 
 	s.planner(b, "/schedule")
 	b.sees(".headlines", "None is faster")
-	apply()
+	b.click("#apply")
 	b.sees(".conflicts", "an excess of 1")
 	b.click("[data-conflict=capacity_exceeded] .button")
 	b.sees("h1", "Fixes")
-	apply()
+	b.click("#apply")
 	assignees(",builder")
 
 	s.planner(b, "/messages")

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -143,7 +142,7 @@ func (b *tab) eval(expression string) string {
 		}
 		call.ContextID = world.ExecutionContextID
 	}
-	result, err := call.Call(b.page.Timeout(webtest.Patience))
+	result, err := call.Call(b.page)
 	switch {
 	case err != nil:
 		return err.Error()
@@ -198,12 +197,12 @@ func (b *tab) linkIs(state string) {
 	b.until(find("#link")+".dataset.state", state)
 }
 
+// visit first lets a navigation that is under way arrive, since one that arrived later would cancel the visit.
+// Chromium holds back a script until then.
 func (b *tab) visit(url string) {
 	b.t.Helper()
-	if err := b.page.Timeout(webtest.Patience).Navigate(url); err != nil {
-		b.t.Logf("visiting %s again, since Chromium can drop a visit that meets another navigation: %v", url, err)
-		b.must(b.page.Timeout(webtest.Patience).Navigate(url))
-	}
+	b.until("document.readyState", "complete")
+	b.must(b.page.Navigate(url))
 	b.until("location.href !== 'about:blank' && document.readyState", "complete")
 }
 
@@ -227,15 +226,8 @@ func (b *tab) pointIn(selector string, down float64) (at proto.Point) {
 
 func (b *tab) click(selector string) {
 	b.t.Helper()
-	at := b.pointIn(selector, 0.5)
-	b.must(b.page.Mouse.MoveTo(at))
-	for _, kind := range []proto.InputDispatchMouseEventType{proto.InputDispatchMouseEventTypeMousePressed, proto.InputDispatchMouseEventTypeMouseReleased} {
-		event := proto.InputDispatchMouseEvent{Type: kind, X: at.X, Y: at.Y, Button: proto.InputMouseButtonLeft, ClickCount: 1}
-		// A page that the click has left may never answer for it. What the test looks for next says if it worked.
-		if err := event.Call(b.page.Timeout(webtest.Patience / 3)); !errors.Is(err, context.DeadlineExceeded) {
-			b.must(err)
-		}
-	}
+	b.must(b.page.Mouse.MoveTo(b.pointIn(selector, 0.5)))
+	b.must(b.page.Mouse.Click(proto.InputMouseButtonLeft, 1))
 }
 
 func (b *tab) write(text string) {
