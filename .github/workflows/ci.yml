@@ -20,7 +20,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/planboard-ci
-          key: tools-${{ hashFiles('.ci/run') }}
+          key: tools-${{ hashFiles('.ci/run', '.ci/scripts/package-lock.json') }}
       - run: .ci/run
 
   compile:
