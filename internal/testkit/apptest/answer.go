@@ -29,12 +29,12 @@ func (a Answer[V]) OK(t expect.T) V {
 }
 
 // Refused returns the fault, or ends the test unless it has that code.
-func (a Answer[V]) Refused(t expect.T, code string) *fault.Error {
+func (a Answer[V]) Refused(t expect.T, code string) fault.Error {
 	t.Helper()
 	if Code(a.Err) != code {
 		t.Fatalf("got %s (%v), want the refusal %s", Code(a.Err), a.Err, code)
 	}
-	return fault.From(a.Err)
+	return *fault.From(a.Err)
 }
 
 // Code returns the code of a fault, or "ok" for nil.
