@@ -39,6 +39,7 @@ type site struct {
 // emptySite has no people and no plans. path is that of its base URL.
 func emptySite(t *testing.T, path string, options ...webtest.Option) *site {
 	t.Helper()
+	sharedChromium(t) // before t.Parallel, so that it is held from the first test to the last
 	t.Parallel()
 	s := &site{t: t, proxy: &proxy{t: t, path: path}}
 	front := httptest.NewUnstartedServer(s.proxy)

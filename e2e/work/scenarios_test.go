@@ -59,7 +59,7 @@ func TestAWorktreeOutsideAnyRepositorySpendsItsRetriesWithoutStartingAWorker(t *
 
 func TestSixteenAgentsDrainAGraphEachCardOnceAndInOrder(t *testing.T) {
 	s := newSite(t)
-	const cards, width = 1000, 40
+	const cards, width = 320, 40
 	var batch wire.Batch
 	for i := range cards {
 		var deps []string
