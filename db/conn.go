@@ -21,10 +21,7 @@ const (
 // connector opens lib/pq connections that prepare each statement once, and that put a deadline on the
 // socket. A context cannot do the latter: lib/pq cancels over a second connection, which frees nothing
 // when the link has gone silent.
-type connector struct {
-	cfg      pq.Config
-	settings string // more statements to begin a session with, if it is the connection's own
-}
+type connector struct{ cfg pq.Config }
 
 func (connector) Driver() driver.Driver { return pq.Driver{} }
 
@@ -50,7 +47,7 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	// A prepared plan outlives the size of table that it was made for, and a scan that suited ten rows
 	// would be kept for ten thousand. JIT would take the penalty on scans for a reason to compile.
 	cn.prepared = map[string]pqStmt{}
-	if _, err := cn.ExecContext(ctx, `SET enable_seqscan = off; SET jit = off; `+c.settings, nil); err != nil {
+	if _, err := cn.ExecContext(ctx, `SET enable_seqscan = off; SET jit = off`, nil); err != nil {
 		return nil, &connectError{errors.Join(err, cn.Close())}
 	}
 	return cn, nil

@@ -1,10 +1,18 @@
 // Package db is planboard's link to Postgres: the pool, transactions, notifications and migrations.
+//
+// A statement is planned once and kept, perhaps while its table is still tiny, and must stay fast when the table is
+// large. Postgres is steered to that end in three ways, here and in the packages that hold SQL:
+//
+//   - Each connection turns off sequential scans, and each write turns off hash and merge joins.
+//   - A join by key is LATERAL with OFFSET 0, which Postgres cannot turn around into a scan of the larger side.
+//   - The indexes of tasks by plan and number, and of runs by plan and time, are partial on a condition that every
+//     row meets: number > 0, and attempt > 0. Only a query that repeats it can use them, so a look-up by id never
+//     takes one and scans a whole plan.
 package db
 
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"time"
 
@@ -24,7 +32,6 @@ const (
 type DB struct {
 	Querier
 	pool   *sqlx.DB
-	direct *sqlx.DB
 	dsn    string
 	pooled bool
 }
@@ -47,7 +54,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	pool.SetMaxOpenConns(poolSize)
 	pool.SetMaxIdleConns(poolSize)
 	pool.SetConnMaxIdleTime(5 * time.Minute)
-	return &DB{Querier: Querier{pool, new(crowd)}, pool: pool, direct: openDirect(cfg), dsn: dsn, pooled: cfg.BinaryParameters}, nil
+	return &DB{Querier: Querier{pool, new(crowd)}, pool: pool, dsn: dsn, pooled: cfg.BinaryParameters}, nil
 }
 
 // Pooled reports whether a transaction pooler stands before Postgres, so that notifications do not arrive.
@@ -62,7 +69,7 @@ func (d *DB) Ping(ctx context.Context) error {
 func (d *DB) Stats() sql.DBStats { return d.pool.Stats() }
 
 // Close ends every connection.
-func (d *DB) Close() error { return errors.Join(d.pool.Close(), d.direct.Close()) }
+func (d *DB) Close() error { return d.pool.Close() }
 
 // Write runs fn in a transaction, and commits if it returns nil.
 func (d *DB) Write(ctx context.Context, fn func(Querier) error) error {

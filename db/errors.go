@@ -20,19 +20,6 @@ func LostRace(err error) bool {
 	return pq.As(err, pqerror.UniqueViolation, pqerror.TRDeadlockDetected) != nil
 }
 
-// TimedOut reports whether the database kept silent for as long as anyone waits.
-func TimedOut(err error) bool {
-	e, ok := errors.AsType[net.Error](err)
-	return ok && e.Timeout()
-}
-
-// Refused reports whether a statement that failed has certainly changed nothing: Postgres itself said no, or is a
-// standby. One that is shutting down may have committed first.
-func Refused(err error) bool {
-	e := pq.As(err)
-	return e != nil && (!away(e) || e.Code == pqerror.ReadOnlySQLTransaction)
-}
-
 func classify(err error) error {
 	if err != nil && away(err) {
 		return fault.Unavailable(err)

@@ -69,6 +69,7 @@ type OpenRun struct {
 	Kind      RunKind   `json:"kind"`
 	Attempt   int       `json:"attempt"`
 	StartedAt time.Time `json:"started_at"`
+	Pushing   bool      `json:"pushing,omitempty" doc:"A lander is pushing the work, so its approval can no longer be withdrawn."`
 }
 
 // Review says why a task waits for approval.
@@ -76,7 +77,7 @@ type Review struct {
 	Unverified bool `json:"unverified" doc:"It has a check, which no runner has passed."`
 }
 
-// Retry is how much of its budgets a task has spent. Unblocking it starts them afresh.
+// Retry is how much of its budgets a task has spent. Unblocking it starts them afresh, but for Runs if an agent does.
 type Retry struct {
 	Runs       int        `json:"runs" doc:"Counts toward the plan's cap on attempts."`
 	Failures   int        `json:"failures" doc:"Counts toward max_retries."`

@@ -26,6 +26,22 @@ const (
 	RunEnded     EventType = "run.ended"
 )
 
+// Action says what was done to a task, where the fields that changed do not tell. Readers skip those that they do not know.
+type Action string
+
+// The actions.
+const (
+	ActionApprove          Action = "approve"
+	ActionApprovePlan      Action = "approve_plan"
+	ActionWithdrawApproval Action = "withdraw_approval"
+	ActionRequestChanges   Action = "request_changes"
+	ActionBlock            Action = "block"
+	ActionUnblock          Action = "unblock"
+	ActionUndo             Action = "undo"
+	ActionTransfer         Action = "transfer"
+	ActionEditColumns      Action = "edit_columns"
+)
+
 // Event is one entry in a plan's log. Laying each Set over its task, from seq 1, gives the board.
 type Event struct {
 	Seq       int64           `json:"seq" doc:"Counts 1, 2, 3 within the plan, with no gap."`
@@ -36,6 +52,7 @@ type Event struct {
 	Actor     string          `json:"actor"`
 	ActorID   string          `json:"actor_id"`
 	ActorKind ActorKind       `json:"actor_kind"`
+	Action    Action          `json:"action,omitempty" doc:"What was done to the task, unless it was a plain move or edit: approve, approve_plan, withdraw_approval, request_changes, block, unblock, undo, transfer or edit_columns. Skip actions that you do not know."`
 	Set       Fields          `json:"set,omitzero" doc:"The new value of each task field that changed."`
 	Was       Fields          `json:"was,omitzero" doc:"The old value of each."`
 	Data      json.RawMessage `json:"data,omitempty" doc:"The plan's settings, for plan events; the comment, for comment.added; a RunEvent, for run events; a DocEvent, for those of documents."`

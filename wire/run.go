@@ -102,8 +102,9 @@ type Usage struct {
 
 // Heartbeat renews a run's lease.
 type Heartbeat struct {
-	Note  string `json:"note,omitempty" doc:"One line on what is happening, shown on the card."`
-	Usage Usage  `json:"usage,omitzero" doc:"Totals for the run so far."`
+	Note    string         `json:"note,omitempty" doc:"One line on what is happening, shown on the card."`
+	Usage   Usage          `json:"usage,omitzero" doc:"Totals for the run so far."`
+	Pushing Optional[bool] `json:"pushing,omitzero" doc:"A lander sends true before it pushes, and pushes only if that succeeds. It sends false if it goes back to checking."`
 }
 
 // Handoff is what a run leaves behind, however it ends.

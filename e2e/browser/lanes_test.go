@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-rod/rod/lib/input"
 
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -104,11 +104,11 @@ func TestLanesCoverABigPlanAndEachLoadsItsOwnCards(t *testing.T) {
 
 func TestABoardWithTooManyLanesSaysSo(t *testing.T) {
 	s := newSite(t)
-	cards := s.assigned(tasks.MaxLanes+2, func(i int) string { return fmt.Sprintf("agent-%02d", i) })
+	cards := s.assigned(queries.MaxLanes+2, func(i int) string { return fmt.Sprintf("agent-%02d", i) })
 	b := s.board()
 	b.choose("#filter-lanes", "assignee")
 	b.sees("#lanes-left-out", "Filter the board to see the other 2.")
-	b.counts(".lane", tasks.MaxLanes+1)
+	b.counts(".lane", queries.MaxLanes+1)
 	s.agent.Patch(cards[0].ID, `{"assignee": "agent-51"}`)
 	b.seesNo(cardOf(cards[0]))
 	b.choose("#filter-assignee", "agent-51")

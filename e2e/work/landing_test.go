@@ -89,6 +89,34 @@ func TestAnApprovalWithdrawnDuringTheCheckLandsNothing(t *testing.T) {
 	s.equal(s.history(), []string{"Start"})
 }
 
+func TestAskingForChangesDuringTheCheckLandsNothing(t *testing.T) {
+	s := newTeam(t, "main")
+	task := s.approved("touch work")
+	s.cli("edit", "1", "--check", `echo $$ > "$HOME/checking"; `+until("go")+"true")
+	r := s.runner("grace", "--once", "--land")
+	s.pid("checking")
+	s.cli("request-changes", "1", "not like that")
+	s.write("go", "")
+	r.finish()
+	s.expect(task, wire.StateReady, wire.Completed, wire.Cancelled)
+	s.equal(s.history(), []string{"Start"})
+}
+
+func TestACardCannotBeMovedAwayDuringThePush(t *testing.T) {
+	git, err := exec.LookPath("git")
+	must(t, err)
+	s := newTeam(t, "main")
+	task := s.approved("touch work")
+	s.executable("bin/git", `case " $* " in *" push "*) echo $$ > "$HOME/pushing"; `+until("go")+`;; esac; exec `+git+` "$@"`)
+	r := s.runner("grace", "--once", "--land")
+	s.pid("pushing")
+	s.admin.Do("POST /tasks/"+task.ID+"/move", wire.Move{Status: "backlog"}).Refused(409, "being_pushed")
+	s.write("go", "")
+	r.finish()
+	s.expect(task, wire.StateDone, wire.Completed, wire.Completed)
+	s.equal(s.history(), []string{"Start", "Merge card 1: Change it"})
+}
+
 func TestLandExecTakesThePlaceOfThePush(t *testing.T) {
 	s := newTeam(t, "main")
 	s.env = append(s.env, "FORGE_TOKEN=only-for-landing")

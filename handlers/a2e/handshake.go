@@ -7,9 +7,9 @@ import (
 	"github.com/planboard-dev/planboard/handlers/decode"
 	"github.com/planboard-dev/planboard/handlers/gate"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
-	"github.com/planboard-dev/planboard/internal/tasks"
 )
 
 // maxParallel is advice to the client. Messages that it sends at once are handled at once.
@@ -89,7 +89,7 @@ func (d *door) caller(req request) (auth.Actor, error) {
 	}
 	by, err := d.identify(req, *shown)
 	if by.RunEnded {
-		return auth.Actor{}, tasks.RunEnded()
+		return auth.Actor{}, board.RunEnded()
 	}
 	return by, err
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -64,7 +64,7 @@ type selection struct {
 }
 
 // outlines reads one plan, or every plan. An unknown one reads as none.
-func (d *door) outlines(ctx context.Context, by auth.Actor, in selection) (all []tasks.Outline, err error) {
+func (d *door) outlines(ctx context.Context, by auth.Actor, in selection) (all []queries.Outline, err error) {
 	wanted := planList{[]planEntry{{PlanID: in.PlanID}}}
 	if in.PlanID == "" {
 		if wanted, err = d.listPlans(ctx, by, struct{}{}); err != nil {
@@ -73,7 +73,7 @@ func (d *door) outlines(ctx context.Context, by auth.Actor, in selection) (all [
 	}
 	room := maxReplyBytes
 	for _, plan := range wanted.Plans {
-		outline, err := d.app.Tasks.Outline(ctx, by, plan.PlanID, in.Status, room)
+		outline, err := d.app.Queries.Outline(ctx, by, plan.PlanID, in.Status, room)
 		if fault.Is(err, fault.KindNotFound) {
 			continue
 		}
@@ -99,7 +99,7 @@ type taskEntry struct {
 	PlanID   string `json:"plan_id"`
 }
 
-func taskEntryOf(planID string, line tasks.Line) taskEntry {
+func taskEntryOf(planID string, line queries.Line) taskEntry {
 	return taskEntry{line.ID, line.Title, line.Status, line.Assignee, planID}
 }
 
@@ -111,7 +111,7 @@ func (d *door) listTasks(ctx context.Context, by auth.Actor, in selection) (task
 	outlines, err := d.outlines(ctx, by, in)
 	list := taskList{[]taskEntry{}}
 	for _, outline := range outlines {
-		slices.SortFunc(outline.Lines, func(a, b tasks.Line) int { return cmp.Compare(a.Number, b.Number) })
+		slices.SortFunc(outline.Lines, func(a, b queries.Line) int { return cmp.Compare(a.Number, b.Number) })
 		for _, line := range outline.Lines {
 			list.Tasks = append(list.Tasks, taskEntryOf(outline.Plan.ID, line))
 		}
@@ -138,7 +138,7 @@ func (d *door) boards(ctx context.Context, by auth.Actor, in selection) (boardLi
 }
 
 // byColumn is a JSON object whose keys come in the order of the columns, with the implicit ones last.
-type byColumn tasks.Outline
+type byColumn queries.Outline
 
 func (b byColumn) MarshalJSON() ([]byte, error) {
 	entries := map[string][]taskEntry{}

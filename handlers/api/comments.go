@@ -23,6 +23,6 @@ func (d *door) commentRoutes() {
 
 	handle(s, spec{"GET /tasks/{id}/comments", "listComments", "List a task's comments, oldest first", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *taskPage) (*answer[wire.List[wire.Comment]], error) {
-			return reply(tasks.Comments(ctx, by, p.ID, p.Paging))
+			return reply(d.app.Queries.Comments(ctx, by, p.ID, p.Paging))
 		})
 }

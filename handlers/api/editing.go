@@ -54,7 +54,7 @@ func (d *door) attachmentRoutes() {
 
 	handle(s, spec{"GET /tasks/{id}/attachments", "listAttachments", "List a task's files, oldest first", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *InTask) (*answer[wire.List[wire.Attachment]], error) {
-			return reply(a.Tasks.Attachments(ctx, by, p.ID))
+			return reply(a.Queries.Attachments(ctx, by, p.ID))
 		})
 
 	type params struct {
@@ -69,7 +69,7 @@ func (d *door) attachmentRoutes() {
 	}
 	handle(s, spec{"GET /tasks/{id}/attachments/{attachment}", "getAttachment", "Download a file", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *params) (*file, error) {
-			stored, err := a.Tasks.Attachment(ctx, by, p.ID, p.Attachment)
+			stored, err := a.Queries.Attachment(ctx, by, p.ID, p.Attachment)
 			mediaType, disposition := "application/octet-stream", "attachment"
 			if tasks.IsPicture(stored.MediaType) {
 				mediaType, disposition = stored.MediaType, "inline"

@@ -50,6 +50,6 @@ func (d *door) eventRoutes() {
 
 	handle(s, spec{"GET /tasks/{id}/events", "listTaskEvents", "Read a task's history, newest first", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *taskPage) (*answer[wire.List[wire.Event]], error) {
-			return reply(d.app.Tasks.History(ctx, by, p.ID, p.Paging))
+			return reply(d.app.Queries.History(ctx, by, p.ID, p.Paging))
 		})
 }

@@ -82,6 +82,6 @@ func (d *door) findingRoutes() {
 	}
 	handle(s, spec{"GET /plans/{id}/replay", "replay", "Read a board as it stood after an event", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *replayParams) (*answer[wire.Moment], error) {
-			return reply(a.Tasks.Moment(ctx, by, p.ID, p.Seq, p.Limit))
+			return reply(a.Queries.Moment(ctx, by, p.ID, p.Seq, p.Limit))
 		})
 }

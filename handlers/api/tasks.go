@@ -30,12 +30,12 @@ func (d *door) taskRoutes() {
 	}
 	handle(s, spec{"GET /plans/{id}/tasks", "listTasks", "List a plan's tasks", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *listParams) (*taskList, error) {
-			return reply(tasks.List(ctx, by, p.ID, p.TaskFilter, p.Paging))
+			return reply(d.app.Queries.List(ctx, by, p.ID, p.TaskFilter, p.Paging))
 		})
 
 	handle(s, spec{"GET /tasks/{id}", "getTask", "Read a task", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *InTask) (*taskAnswer, error) {
-			return replyTask(tasks.Get(ctx, by, p.ID))
+			return replyTask(d.app.Queries.Task(ctx, by, p.ID))
 		})
 
 	handleBody(s, spec{"PATCH /tasks/{id}", "updateTask", "Edit a task", http.StatusOK},

@@ -70,7 +70,7 @@ func (d *door) boardTools() {
 			return taskPage{}, err
 		}
 		return page(in.limit(), maxPageBytes, func(limit int) (taskPage, error) {
-			list, err := d.app.Tasks.List(ctx, by, planID, in.wire(), wire.Paging{Limit: limit, Cursor: in.Cursor})
+			list, err := d.app.Queries.List(ctx, by, planID, in.wire(), wire.Paging{Limit: limit, Cursor: in.Cursor})
 			return taskPageOf(list), err
 		})
 	})
@@ -98,7 +98,7 @@ func (d *door) board(ctx context.Context, by auth.Actor, in filter) (boardPage, 
 		return boardPage{}, err
 	}
 	return page(in.limit(), maxPageBytes, func(limit int) (boardPage, error) {
-		snapshot, err := d.app.Tasks.FilteredBoard(ctx, by, planID, in.wire(), limit)
+		snapshot, err := d.app.Queries.FilteredBoard(ctx, by, planID, in.wire(), limit)
 		return boardPageOf(snapshot), err
 	})
 }

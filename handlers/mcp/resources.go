@@ -6,8 +6,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -27,7 +27,7 @@ func (d *door) addResources() {
 func (d *door) readBoard(ctx context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
 	by, uri := exchangeOf(ctx).by, req.Params.URI
 	if by.RunEnded {
-		return nil, d.protocolError(ctx, tasks.RunEnded())
+		return nil, d.protocolError(ctx, board.RunEnded())
 	}
 	planID := strings.TrimSuffix(strings.TrimPrefix(uri, boardScheme), boardSuffix)
 	first, err := d.board(ctx, by, filter{inPlan: inPlan{planID}})
@@ -45,7 +45,7 @@ func (d *door) readBoard(ctx context.Context, req *sdk.ReadResourceRequest) (*sd
 func (d *door) listBoards(ctx context.Context, req *sdk.ListResourcesRequest) (sdk.Result, error) {
 	by, paging := exchangeOf(ctx).by, wire.Paging{Limit: maxItems}
 	if by.RunEnded {
-		return nil, d.protocolError(ctx, tasks.RunEnded())
+		return nil, d.protocolError(ctx, board.RunEnded())
 	}
 	if req.Params != nil {
 		paging.Cursor = req.Params.Cursor

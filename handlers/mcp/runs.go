@@ -120,7 +120,7 @@ func (d *door) claim(ctx context.Context, by auth.Actor, in claimArgs) (any, err
 		return nil, err
 	}
 	if in.PlanID == "" && in.TaskID != "" {
-		task, err := d.app.Tasks.Get(ctx, by, in.TaskID)
+		task, err := d.app.Queries.Task(ctx, by, in.TaskID)
 		if err != nil {
 			return nil, err
 		}

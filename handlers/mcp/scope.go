@@ -60,7 +60,7 @@ func (d *door) task(ctx context.Context, by auth.Actor, in inTask) (wire.Task, e
 	if err := d.resolve(ctx, by, in.inPlan, "task_id", &ref); err != nil {
 		return wire.Task{}, err
 	}
-	task, err := d.app.Tasks.Get(ctx, by, ref)
+	task, err := d.app.Queries.Task(ctx, by, ref)
 	if err == nil && in.PlanID != "" && in.PlanID != task.PlanID {
 		return wire.Task{}, fault.NotFound("task")
 	}
@@ -74,7 +74,7 @@ func (d *door) resolve(ctx context.Context, by auth.Actor, in inPlan, field stri
 	}
 	planID, err := d.plan(ctx, by, in)
 	if err == nil {
-		*ref, err = d.app.Tasks.Resolve(ctx, by, planID, field, *ref)
+		*ref, err = d.app.Queries.Resolve(ctx, by, planID, field, *ref)
 	}
 	return err
 }

@@ -67,7 +67,7 @@ func (d *door) show(ctx context.Context, by auth.Actor, in showArgs) (any, error
 }
 
 func (d *door) latestComments(ctx context.Context, by auth.Actor, taskID string, n int) ([]wire.Comment, error) {
-	detail, err := d.app.Tasks.Detail(ctx, by, taskID, n)
+	detail, err := d.app.Queries.Detail(ctx, by, taskID, n)
 	slices.Reverse(detail.Comments)
 	return append([]wire.Comment{}, detail.Comments...), err
 }

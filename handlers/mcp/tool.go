@@ -11,9 +11,9 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/decode"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -69,7 +69,7 @@ func add[In, Out any](d *door, t tool, call func(context.Context, auth.Actor, In
 
 func invoke[In, Out any](ctx context.Context, x *exchange, t tool, arguments []byte, call func(context.Context, auth.Actor, In) (Out, error)) (none Out, err error) {
 	if x.by.RunEnded && !t.reports {
-		return none, tasks.RunEnded()
+		return none, board.RunEnded()
 	}
 	var in In
 	var once repeatable

@@ -28,6 +28,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/portability/exports"
 	"github.com/planboard-dev/planboard/internal/portability/imports"
 	"github.com/planboard-dev/planboard/internal/portability/purge"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/queries/inbox"
 	"github.com/planboard-dev/planboard/internal/queries/search"
 	"github.com/planboard-dev/planboard/internal/queries/visits"
@@ -61,6 +62,7 @@ type App struct {
 	SSO       *sso.Provider // nil unless a provider is set
 	Plans     *plans.Service
 	Tasks     *tasks.Service
+	Queries   *queries.Service
 	Runs      *runs.Service
 	Agents    *agents.Service
 	Docs      *documents.Service
@@ -104,13 +106,13 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Plans = plans.New(database, a.journal, a.Auth)
 	a.Charts = charts.New(database, a.Plans)
 	a.Shares = shares.New(database, a.journal, a.Auth, a.Charts)
-	a.Tasks = tasks.New(database, a.journal)
-	a.Docs = documents.New(database, a.journal, a.Feed, a.Tasks)
+	a.Tasks, a.Queries = tasks.New(database, a.journal), queries.New(database)
+	a.Docs = documents.New(database, a.journal, a.Feed, a.Queries)
 	a.Team = team.New(database, a.journal, a.Feed, a.Docs)
-	a.Imports, a.Exports, a.Purge = imports.New(a.journal, a.Auth), exports.New(database), purge.New(a.journal, a.Auth, a.Tasks)
+	a.Imports, a.Exports, a.Purge = imports.New(a.journal, a.Auth), exports.New(database), purge.New(a.journal, a.Auth, a.Queries)
 	a.Agents = agents.New(database)
-	a.Decompose = decompose.New(settings.Decompose, a.journal, a.Tasks, a.Agents, a.Docs)
-	a.Runs = runs.New(database, a.journal, a.Feed, a.Tasks, a.Agents)
+	a.Decompose = decompose.New(settings.Decompose, a.journal, a.Queries, a.Agents, a.Docs)
+	a.Runs = runs.New(database, a.journal, a.Feed, a.Queries, a.Agents)
 	a.Search, a.Inbox, a.Visits = search.New(database), inbox.New(database, a.Runs), visits.New(database)
 	a.Webhooks = webhooks.New(database, a.journal, a.Runs, settings.WebhookAllow, settings.Log)
 
@@ -136,7 +138,7 @@ func (a *App) Close() error {
 
 func (a *App) sweep(ctx context.Context) {
 	for tick := time.Tick(sweepInterval); ; {
-		if err := errors.Join(a.journal.Sweep(ctx), a.Auth.Sweep(ctx), a.Docs.Sweep(ctx), a.Runs.SweepLogs(ctx, a.keepLogs)); err != nil && ctx.Err() == nil {
+		if err := errors.Join(a.journal.Sweep(ctx), a.Auth.Sweep(ctx), a.Docs.Sweep(ctx), a.Tasks.SweepTransfers(ctx), a.Runs.SweepLogs(ctx, a.keepLogs)); err != nil && ctx.Err() == nil {
 			a.Log.Warn("cannot sweep expired records", "error", err)
 		}
 		select {

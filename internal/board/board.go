@@ -1,3 +1,3 @@
-// Package board holds the rules of a board as pure functions: what input is acceptable, columns, ranks,
-// the dependency graph and derived state. It knows nothing of the database or of any door.
+// Package board holds the rules about cards as pure functions: columns, ranks, the dependency graph, and Transition,
+// which decides what every action makes of a card. It knows nothing of the database or of any door.
 package board

@@ -67,6 +67,14 @@ func (cs Columns) Find(field, ref string) (wire.Column, error) {
 	return wire.Column{}, fault.Invalid(field, "unknown_column", "no column is called %s; use one of: %s", say.Quote(ref), cs.Names())
 }
 
+// ForStatus returns the column that a task's status names; by default, the first.
+func (cs Columns) ForStatus(status string) (wire.Column, error) {
+	if status == "" {
+		return cs[0], nil
+	}
+	return cs.Find("status", status)
+}
+
 // Names lists the columns for a message.
 func (cs Columns) Names() string {
 	names := make([]string, len(cs))

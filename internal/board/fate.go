@@ -25,98 +25,101 @@ type Ending struct {
 	Verified bool
 	// Branch and Commit hold the work, if it is in git.
 	Branch, Commit string
+	// GaveUp means that the run spent the last of a budget. Transition sets it.
+	GaveUp bool
 }
 
-// Fate is what becomes of a task when its run ends.
-type Fate struct {
-	// Kind is the kind of column that it goes to.
-	Kind    wire.Kind
-	Blocked *wire.Block
-	Review  *wire.Review
-	Landing *wire.Landing
-	Retry   wire.Retry
+// fate is where a task goes, and how it stands there.
+type fate struct {
+	// kind is the kind of column that it goes to.
+	kind    wire.Kind
+	blocked *wire.Block
+	review  *wire.Review
+	landing *wire.Landing
+	retry   wire.Retry
 }
 
-// FateOf decides it, from the outcome alone and never from the words of an error.
-func FateOf(task wire.Task, end Ending, columns Columns, policy Policy, now time.Time) Fate {
-	fate := Fate{Kind: wire.KindReady, Retry: task.Retry}
+// fateOf decides what the end of its run makes of a task, from the outcome alone and never from the words of an error.
+func (r Rules) fateOf(task wire.Task, end Ending) fate {
 	landing := task.Run.Kind == wire.RunLand
-	if sentBack := end.Outcome == wire.Conflict || end.Outcome == wire.CheckFailed; landing && !sentBack {
-		// Nothing was found wrong with the work, so it is the landing that is tried again.
-		fate = toLand(task.Landing, task.Retry)
-	} else if landing && task.Landing != nil && task.Landing.ApprovedBy != "" && task.Retry.Runs < policy.Attempts {
-		return fate // each such round takes an approval, so it needs no budget
+	rejected := end.Outcome == wire.Conflict || end.Outcome == wire.CheckFailed
+	again := fate{kind: wire.KindReady, retry: task.Retry}
+	if landing && !rejected { // nothing was found wrong with the work, so it is the landing that is tried again
+		again = toLand(task.Landing, task.Retry)
 	}
-	spent := ""
+	approved := task.Landing != nil && task.Landing.ApprovedBy != ""
+	switch {
+	case end.Outcome == wire.Completed && landing:
+		return done(task.Retry)
+	case end.Outcome == wire.Completed:
+		return r.fateOfWork(task, end)
+	case end.Outcome == wire.Blocked:
+		question := &wire.Block{Reason: end.Error, By: task.Run.Agent}
+		return fate{kind: wire.KindBlocked, blocked: question, landing: again.landing, retry: task.Retry}
+	case landing && rejected && approved && !r.Policy.OutOfRuns(task):
+		return again // each such round takes an approval, so it needs no budget
+	default:
+		return r.charge(again, task, end)
+	}
+}
+
+func (r Rules) fateOfWork(task wire.Task, end Ending) fate {
+	unverified := task.Check != "" && !end.Verified && !task.Planning
+	_, canFinish := r.Columns.FirstOf(wire.KindDone)
+	if task.NeedsReview || task.Planning || unverified || !canFinish {
+		return fate{kind: wire.KindReview, review: &wire.Review{Unverified: unverified}, retry: task.Retry}
+	}
+	return r.Policy.accept(task, wire.Landing{Branch: end.Branch, Commit: end.Commit, Since: r.Now}, task.Retry)
+}
+
+// charge takes a run that did not succeed from the task's budgets. It returns next, or gives up if one is spent.
+func (r Rules) charge(next fate, task wire.Task, end Ending) fate {
+	retry, spent := &next.retry, ""
 	switch end.Outcome {
-	case wire.Completed:
-		if landing {
-			return Fate{Kind: wire.KindDone}
-		}
-		unverified := task.Check != "" && !end.Verified && !task.Planning
-		if _, canFinish := columns.FirstOf(wire.KindDone); task.NeedsReview || task.Planning || unverified || !canFinish {
-			return Fate{Kind: wire.KindReview, Review: &wire.Review{Unverified: unverified}, Retry: task.Retry}
-		}
-		return policy.Accept(task, wire.Landing{Branch: end.Branch, Commit: end.Commit, Since: now}, task.Retry)
-	case wire.Blocked:
-		return Fate{Kind: wire.KindBlocked, Blocked: &wire.Block{Reason: end.Error, By: task.Run.Agent}, Landing: fate.Landing, Retry: task.Retry}
 	case wire.Cancelled:
 	case wire.RateLimited:
-		fate.Retry.RateLimits++
-		fate.Retry.At = backOff(now, firstRateLimitBackoff, longestRateLimitWait, fate.Retry.RateLimits)
-		if fate.Retry.RateLimits >= maxRateLimits {
-			spent = fmt.Sprintf("gave up after being rate limited %d times", fate.Retry.RateLimits)
+		retry.RateLimits++
+		retry.At = backOff(r.Now, firstRateLimitBackoff, longestRateLimitWait, retry.RateLimits)
+		if retry.RateLimits >= maxRateLimits {
+			spent = fmt.Sprintf("gave up after being rate limited %d times", retry.RateLimits)
 		}
 	default:
-		fate.Retry.Failures++
-		fate.Retry.At = backOff(now, firstBackoff, longestBackoff, fate.Retry.Failures)
-		if fate.Retry.Failures >= task.MaxRetries {
-			spent = fmt.Sprintf("gave up after %d of %d failed attempts", fate.Retry.Failures, max(task.MaxRetries, 1))
+		retry.Failures++
+		retry.At = backOff(r.Now, firstBackoff, longestBackoff, retry.Failures)
+		if retry.Failures >= task.MaxRetries {
+			spent = fmt.Sprintf("gave up after %d of %d failed attempts", retry.Failures, max(task.MaxRetries, 1))
 		}
 	}
-	if spent == "" && fate.Retry.Runs >= policy.Attempts {
-		spent = fmt.Sprintf("gave up after %d runs, the plan's cap", fate.Retry.Runs)
+	if spent == "" && r.Policy.OutOfRuns(task) {
+		spent = fmt.Sprintf("gave up after %d runs, the plan's cap", retry.Runs)
 	}
-	if spent != "" {
-		last := strings.TrimSuffix(fmt.Sprintf("%s: %s", end.Outcome, say.Cut(end.Error, MaxNoteChars)), ": ")
-		fate.Kind, fate.Review, fate.Retry.At = wire.KindBlocked, nil, nil
-		fate.Blocked = &wire.Block{Reason: spent + "; the last was " + last, By: task.Run.Agent, GaveUp: true}
+	if spent == "" {
+		return next
 	}
-	return fate
-}
-
-// Accept returns the fate of a task whose work is good: it is done, unless there is a commit to land first.
-func (p Policy) Accept(task wire.Task, work wire.Landing, retry wire.Retry) Fate {
-	if p.Lands(task) && work.Commit != "" {
-		return toLand(&work, retry)
-	}
-	return Fate{Kind: wire.KindDone}
-}
-
-// Requeue returns the fate of a task that is unblocked: with fresh budgets, it goes back to what it waited for.
-func Requeue(task wire.Task) Fate {
-	if task.Landing != nil {
-		return toLand(task.Landing, wire.Retry{})
-	}
-	return Fate{Kind: wire.KindReady}
-}
-
-// toLand keeps a task in review, since it is not done, while it waits for a lander.
-func toLand(work *wire.Landing, retry wire.Retry) Fate {
-	return Fate{Kind: wire.KindReview, Review: &wire.Review{}, Landing: work, Retry: retry}
+	last := strings.TrimSuffix(fmt.Sprintf("%s: %s", end.Outcome, say.Cut(end.Error, MaxNoteChars)), ": ")
+	next.kind, next.review, retry.At = wire.KindBlocked, nil, nil
+	next.blocked = &wire.Block{Reason: spent + "; the last was " + last, By: task.Run.Agent, GaveUp: true}
+	return next
 }
 
 func backOff(now time.Time, first, longest time.Duration, times int) *time.Time {
 	return new(now.Add(min(longest, first<<min(times-1, 16))))
 }
 
-// Meet gives a task, which has been put in the fate's column if the plan has one, the rest of its fate.
-func (f Fate) Meet(task *wire.Task, columns Columns) {
-	task.Blocked, task.Review, task.Landing, task.Retry = f.Blocked, f.Review, f.Landing, f.Retry
-	Derive(task, columns)
+// accept returns the fate of a task whose work is good: it is done, unless there is a commit to land first.
+func (p Policy) accept(task wire.Task, work wire.Landing, retry wire.Retry) fate {
+	if p.Lands(task) && work.Commit != "" {
+		return toLand(&work, retry)
+	}
+	return done(retry)
 }
 
-// Gated reports whether an agent's word is not enough to make the task done.
-func (p Policy) Gated(task wire.Task) bool {
-	return task.NeedsReview || task.Check != "" || task.Planning || p.Lands(task)
+// done keeps the count of runs, which would otherwise start afresh for an agent that finishes and reopens a task.
+func done(retry wire.Retry) fate {
+	return fate{kind: wire.KindDone, retry: wire.Retry{Runs: retry.Runs}}
+}
+
+// toLand keeps a task in review, since it is not done, while it waits for a lander.
+func toLand(work *wire.Landing, retry wire.Retry) fate {
+	return fate{kind: wire.KindReview, review: &wire.Review{}, landing: work, retry: retry}
 }

@@ -14,17 +14,26 @@ func awaitsLander(task wire.Task) bool {
 // StopsLanding returns what stops a worker from landing a task, or nil. The caps on spending do not, since a
 // landing calls no model.
 func (s Situation) StopsLanding(task wire.Task, w Worker) *Obstacle {
+	if obstacle := ownLandingObstacle(task, s.Policy); obstacle != nil {
+		return obstacle
+	}
 	switch {
-	case !awaitsLander(task):
-		return &Obstacle{"not_landing", "it has no accepted work that waits to land", "approve it first"}
-	case !s.Policy.Lands(task):
-		return &Obstacle{"landing_off", "its work is accepted, but the plan no longer lands it", "approve it again to make it done, or turn landing on"}
 	case s.Policy.Paused:
 		return s.Closed()
 	case !slices.Contains(w.Repos, task.Repo()):
 		return &Obstacle{"missing_repo", w.Name + " does not have the repository " + task.Repo(), "name it in repos"}
 	}
 	return backoffObstacle(task, s.Now)
+}
+
+func ownLandingObstacle(task wire.Task, policy Policy) *Obstacle {
+	switch {
+	case !awaitsLander(task):
+		return &Obstacle{"not_landing", "it has no accepted work that waits to land", "approve it first"}
+	case !policy.Lands(task):
+		return &Obstacle{"landing_off", "its work is accepted, but the plan no longer lands it", "approve it again to make it done, or turn landing on"}
+	}
+	return nil
 }
 
 func (s Situation) explainLanding(task wire.Task, team []Worker) Obstacle {

@@ -6,12 +6,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 // Obstacle is why a task is not being worked on, and what would free it.
 type Obstacle struct{ Code, Detail, Fix string }
+
+// Refusal is the fault of a claim that meets the obstacle.
+func (o Obstacle) Refusal(task wire.Task) error {
+	return fault.Conflict(o.Code, "task #%d cannot be claimed: %s; %s", task.Number, o.Detail, o.Fix)
+}
 
 // Situation is what decides whether a plan's ready tasks can be claimed.
 type Situation struct {
@@ -74,7 +80,7 @@ func (s Situation) Closed() *Obstacle {
 
 // Stops returns what stops a worker from claiming a task, or nil.
 func (s Situation) Stops(task wire.Task, w Worker) *Obstacle {
-	if obstacle := ownObstacle(task, s.Now); obstacle != nil {
+	if obstacle := ownObstacle(task, s.Policy, s.Now); obstacle != nil {
 		return obstacle
 	}
 	if obstacle := s.Closed(); obstacle != nil {
@@ -105,7 +111,7 @@ func (s Situation) Stops(task wire.Task, w Worker) *Obstacle {
 	return nil
 }
 
-func ownObstacle(task wire.Task, now time.Time) *Obstacle {
+func ownObstacle(task wire.Task, policy Policy, now time.Time) *Obstacle {
 	switch {
 	case task.Archived:
 		return &Obstacle{"task_archived", "it is archived", "restore it"}
@@ -125,6 +131,8 @@ func ownObstacle(task wire.Task, now time.Time) *Obstacle {
 		return waitObstacle(task)
 	case task.State != wire.StateReady:
 		return &Obstacle{"not_ready", "it is in " + task.Status + ", where agents do not take work from", "move it to a ready column"}
+	case policy.OutOfRuns(task):
+		return &Obstacle{"attempts_cap", fmt.Sprintf("it has had %d runs, the plan's cap", task.Retry.Runs), "have a person retry it, or raise the cap"}
 	}
 	return backoffObstacle(task, now)
 }

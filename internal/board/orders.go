@@ -43,6 +43,14 @@ func InheritOrders(task *wire.Task, maker wire.Task) {
 	task.Paths, task.MaxRetries, task.MaxRuntimeS = maker.Paths, maker.MaxRetries, maker.MaxRuntimeS
 }
 
+// WithoutOrders returns an edit that leaves a task's orders alone.
+func WithoutOrders(edit wire.TaskFields) wire.TaskFields {
+	var none wire.TaskFields
+	edit.Workspace, edit.Check, edit.NeedsReview = none.Workspace, none.Check, none.NeedsReview
+	edit.Paths, edit.MaxRetries, edit.MaxRuntimeS = none.Paths, none.MaxRetries, none.MaxRuntimeS
+	return edit
+}
+
 // CheckOrdersKept refuses an agent's edit that changes a task's orders.
 func CheckOrdersKept(before, after wire.Task) error {
 	kept := after

@@ -29,16 +29,9 @@ func isRank(s string) bool {
 
 // Recheck returns a whole task that comes from outside, with every field checked but its links to others.
 func Recheck(t wire.Task) (wire.Task, error) {
-	due := wire.Null[string]()
-	if t.Due != nil {
-		due = wire.Set(*t.Due)
-	}
-	t, err := Edit(t, wire.TaskFields{
-		Title: wire.Set(t.Title), Description: wire.Set(t.Description), Assignee: wire.Set(t.Assignee), Labels: wire.Set(t.Labels), Due: due,
-		Priority: wire.Set(t.Priority), Effort: wire.Set(t.Effort), Capabilities: wire.Set(t.Capabilities), Metadata: wire.Set(t.Metadata),
-		Resources: wire.Set(t.Resources), Workspace: wire.Set(t.Workspace), Paths: wire.Set(t.Paths), Check: wire.Set(t.Check),
-		MaxRetries: wire.Set(t.MaxRetries), MaxRuntimeS: wire.Set(t.MaxRuntimeS),
-	})
+	fields := FieldsOf(t)
+	fields.Deps, fields.ParentID = wire.Optional[[]string]{}, wire.Optional[string]{}
+	t, err := Edit(t, fields)
 	_, status := input.CleanName("status", t.Status)
 	errs := []error{
 		err, status, input.CheckChoice("state", t.State, wire.States), checkRange("number", t.Number, 1), checkRange("version", int(min(t.Version, math.MaxInt32)), 1),

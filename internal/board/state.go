@@ -24,27 +24,6 @@ func MattersToDependents(before, after wire.Task) bool {
 	return was.Met() != is.Met() || !is.Met() && was.Archived != is.Archived
 }
 
-// Place puts a task in a column, on behalf of by. Its rank is the caller's affair. Leaving a column
-// unblocks it, takes it out of review and of the queue to land, and ends a backoff.
-func Place(task *wire.Task, columns Columns, column wire.Column, by string) {
-	leaving := task.ColumnID != column.ID
-	task.ColumnID, task.Status = column.ID, column.Name
-	if task.Archived {
-		return
-	}
-	if leaving {
-		task.Review, task.Landing, task.Retry.At = nil, nil, nil
-	}
-	switch {
-	case column.Kind == wire.KindBlocked && task.Blocked == nil:
-		task.Blocked = &wire.Block{By: by}
-	case column.Kind != wire.KindBlocked && task.Blocked != nil && (leaving || task.Blocked.Reason == ""):
-		// With no reason, it was blocked only by the kind that its column had.
-		task.Blocked, task.Retry = nil, wire.Retry{}
-	}
-	Derive(task, columns)
-}
-
 // Derive works out a task's state from the rest of it.
 func Derive(task *wire.Task, columns Columns) { task.State = columns.state(*task) }
 

@@ -72,9 +72,9 @@ func (p Policy) BlankTask() wire.Task {
 
 func (p Policy) reviews(task wire.Task) bool { return p.Defaults.NeedsReview.Or(task.Repo() != "") }
 
-// EditTask is Edit for a task of this plan: null puts back the plan's default. Unless the edit says, a task
+// editTask is Edit for a task of this plan: null puts back the plan's default. Unless the edit says, a task
 // that enters a repository, or is new, needs review as the plan has it.
-func (p Policy) EditTask(before wire.Task, in wire.TaskFields) (wire.Task, error) {
+func (p Policy) editTask(before wire.Task, in wire.TaskFields) (wire.Task, error) {
 	orDefault(&in.Workspace, p.Defaults.Workspace)
 	orDefault(&in.Check, p.Defaults.Check)
 	orDefault(&in.MaxRetries, p.Defaults.MaxRetries)

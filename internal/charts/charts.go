@@ -11,7 +11,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/plans"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -66,7 +66,7 @@ func (s *Service) admitted(ctx context.Context, planID string, filter wire.Share
 		return nil, nil
 	}
 	var ids []string
-	err = s.db.Select(ctx, &ids, `SELECT id FROM tasks t WHERE plan_id = $4 AND number > 0 AND `+tasks.Admitted, tasks.Admitting(filter, planID)...)
+	err = s.db.Select(ctx, &ids, `SELECT id FROM tasks t WHERE plan_id = $4 AND number > 0 AND `+queries.Admitted, queries.Admitting(filter, planID)...)
 	only = make(map[taskKey]bool, len(ids))
 	for _, id := range ids {
 		only[keyOf(id)] = true
@@ -108,8 +108,8 @@ func (s *Service) agents(ctx context.Context, planID string, since time.Time, fi
 			       count(*) FILTER (WHERE attempt > 1) AS retries,
 			       round(sum(cost_usd::numeric), 6) AS cost_usd, count(*) - count(cost_usd) AS unpriced
 			FROM runs r JOIN tasks t ON t.id = r.task_id
-			WHERE r.plan_id = $4 AND attempt > 0 AND started_at >= $5 AND kind = 'work' AND outcome IS NOT NULL AND `+tasks.Admitted+`
+			WHERE r.plan_id = $4 AND attempt > 0 AND started_at >= $5 AND kind = 'work' AND outcome IS NOT NULL AND `+queries.Admitted+`
 			GROUP BY r.agent) sums
-		ORDER BY runs DESC, agent LIMIT $6`, tasks.Admitting(filter, planID, since, maxAgents)...)
+		ORDER BY runs DESC, agent LIMIT $6`, queries.Admitting(filter, planID, since, maxAgents)...)
 	return records, err
 }

@@ -151,7 +151,7 @@ func (s *Service) LinesOf(ctx context.Context, doc wire.Doc) ([]wire.DocLine, er
 		return lines, nil
 	}
 	o, _ := outline.Read(doc.Content) // the cards before a bad line are still worth showing
-	found, err := s.tasks.Proposed(ctx, doc.PlanID, doc.ID, o.Cards)
+	found, err := s.queries.Proposed(ctx, doc.PlanID, doc.ID, o.Cards)
 	for i, task := range found {
 		if task.ID == "" {
 			continue

@@ -13,8 +13,8 @@ import (
 	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -30,12 +30,12 @@ type Service struct {
 	db      *db.DB
 	journal *journal.Journal
 	feed    *feed.Feed
-	tasks   *tasks.Service
+	queries *queries.Service
 }
 
 // New returns a Service.
-func New(database *db.DB, j *journal.Journal, f *feed.Feed, t *tasks.Service) *Service {
-	return &Service{db: database, journal: j, feed: f, tasks: t}
+func New(database *db.DB, j *journal.Journal, f *feed.Feed, q *queries.Service) *Service {
+	return &Service{db: database, journal: j, feed: f, queries: q}
 }
 
 // Ref names a document.

@@ -30,7 +30,7 @@ func planningTask(tx *journal.Tx, named string) (wire.Task, error) {
 	case named != "" && !slices.Contains(ids, named):
 		return wire.Task{}, fault.Invalid("task_id", "invalid_value", "is not a planning task that you are running; leave it out, or claim the task first")
 	}
-	return tasks.Lock(tx, cmp.Or(named, ids[0]))
+	return tasks.Load(tx, cmp.Or(named, ids[0]))
 }
 
 // linked returns the document that a task links to, or the zero row.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/documents/outline"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
@@ -35,12 +36,12 @@ func compose[T any](ctx context.Context, s *Service, by auth.Actor, planID strin
 		return journal.Write(ctx, s.journal, member(by, planID), change)
 	}
 	return journal.Write(ctx, s.journal, journal.Access{By: by, PlanID: planID, Role: wire.RoleViewer}, func(tx *journal.Tx) (T, error) {
-		task, err := tasks.Lock(tx, by.TaskID)
+		task, err := tasks.Load(tx, by.TaskID)
 		if err != nil {
 			return none, err
 		}
 		if task.Run == nil || task.Run.ID != by.RunID {
-			return none, tasks.RunEnded()
+			return none, board.RunEnded()
 		}
 		return change(tx)
 	})

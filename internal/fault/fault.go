@@ -75,6 +75,14 @@ func Is(err error, kind Kind) bool {
 	return err != nil && From(err).Kind == kind
 }
 
+// While says what was being done when a step failed, for the server's log. It returns nil for nil.
+func While(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", doing, err)
+}
+
 // Within puts the field of a fault under path, for an input that is part of a larger one.
 func Within(path string, err error) error {
 	f, ok := errors.AsType[*Error](err)

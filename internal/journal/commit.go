@@ -13,101 +13,97 @@ import (
 // maxGroupTime closes a group early, so that a few slow writes do not hold back each other's answers.
 const maxGroupTime = 50 * time.Millisecond
 
-// submit puts a write in line and waits for its outcome. Whoever finds a line empty takes its first turn, so
-// that a lone write wakes no other goroutine.
+// submit queues a write and waits for its outcome. Whoever finds a queue empty takes its first turn, so that a
+// lone write wakes no other goroutine.
 func (j *Journal) submit(w *write) error {
-	if l, first := j.queues.join(w, w.hint != nil); first {
-		if j.turn(l); !j.queues.retire(l) {
-			go j.serve(l)
+	if first := j.queues.join(w); first {
+		j.turn(w.planID)
+		if !j.queues.retire(w.planID) {
+			go j.serve(w.planID)
 		}
 	}
 	<-w.done
 	return w.err
 }
 
-func (j *Journal) serve(l line) {
-	for !j.queues.retire(l) {
-		j.turn(l)
+func (j *Journal) serve(planID string) {
+	for !j.queues.retire(planID) {
+		j.turn(planID)
 	}
 }
 
-// turn settles the writes at the head of a line.
-func (j *Journal) turn(l line) {
-	if l.shared() {
-		j.sharedTurn(l)
-		return
-	}
-	group, err := j.commit(l, j.queues.take(l, 1, anyWrite), maxGroup)
+// turn answers the writes at the head of a plan's queue.
+func (j *Journal) turn(planID string) {
+	group, err := j.commit(planID, j.queues.take(planID, 1), maxGroup)
 	switch {
 	case fault.Is(err, fault.KindUnavailable):
-		j.abandon(l, group, err)
+		// Those behind would each wait out the same silence.
+		behind := j.queues.take(planID, maxWaiting+maxGroup)
+		finish(err, append(group, behind...)...)
 	case err != nil && (len(group) > 1 || db.LostRace(err)):
 		// One write spoiled the transaction. Alone, it can fail no other.
 		for _, w := range group {
-			finish(retryRaces(func() error {
-				_, err := j.commit(l, []*write{w}, 1)
-				return err
-			}), w)
+			finish(j.commitAlone(w), w)
 		}
 	default:
 		finish(err, group...)
 	}
 }
 
-// abandon fails a group because the database is away, and those behind it, who would each wait out the same silence.
-func (j *Journal) abandon(l line, group []*write, err error) {
-	finish(err, append(group, j.queues.take(l, maxWaiting+maxGroup, anyWrite)...)...)
+func (j *Journal) commitAlone(w *write) error {
+	return retryRaces(func() error {
+		_, err := j.commit(w.planID, []*write{w}, 1)
+		return err
+	})
 }
 
-// commit locks a plan, and runs the writes, and more from its line up to a limit, in one transaction. It returns
+// commit locks a plan, and runs the writes, and more from its queue up to a limit, in one transaction. It returns
 // those that are now its caller's to answer. A write that is refused before it has changed anything leaves the
 // transaction sound, so the usual failure needs no savepoint.
-func (j *Journal) commit(l line, group []*write, limit int) (_ []*write, err error) {
+func (j *Journal) commit(planID string, group []*write, limit int) (_ []*write, err error) {
 	tx := &Tx{ctx: context.Background()} // the transaction is shared, so no one caller may cancel it
 	err = j.db.Write(tx.ctx, func(q db.Querier) (err error) {
 		defer survive(&err)
 		tx.q = q
-		if err := tx.lock(l.planID); err != nil {
+		if err := tx.lock(planID); err != nil {
 			return err
 		}
 		began := time.Now()
 		for done := 0; done < len(group); done++ {
 			if done == len(group)-1 {
-				group = append(group, j.queues.take(l, limit-len(group), anyWrite)...)
+				group = append(group, j.queues.take(planID, limit-len(group))...)
 			}
 			tx.queued = group[done+1:]
 			if err := tx.apply(group[done]); err != nil {
 				return err
 			}
 			if time.Since(began) > maxGroupTime {
-				j.queues.putBack(l, tx.queued)
+				j.queues.putBack(planID, tx.queued)
 				group = group[:done+1]
 			}
 		}
 		return tx.flush()
 	})
-	j.recent.forget(l.planID)
-	if plan := tx.plans[l.planID]; err == nil && plan != nil && plan.grew() {
-		j.committed(l.planID)
+	if err == nil && tx.locked.grew() {
+		j.committed(planID)
 	}
 	return group, err
 }
 
 // apply runs one write, and returns an error only if the transaction cannot go on.
 func (tx *Tx) apply(w *write) error {
-	plan := tx.plans[w.planID]
+	plan := tx.locked
 	if plan == nil {
 		w.err = fault.NotFound("plan")
 		return nil
 	}
-	select {
-	case <-w.ctx.Done():
-		w.err = fault.Unavailable(w.ctx.Err()) // its caller has gone
+	if err := w.ctx.Err(); err != nil {
+		w.err = fault.Unavailable(err) // its caller has gone
 		return nil
-	default:
 	}
 	tx.Plan, tx.By, tx.dirty = plan.now.clone(), w.by, false
-	if w.err = w.run(tx); w.err == nil {
+	w.err = w.run(tx)
+	if w.err == nil {
 		plan.now = tx.Plan
 	} else if tx.dirty {
 		return w.err
@@ -115,7 +111,7 @@ func (tx *Tx) apply(w *write) error {
 	return nil
 }
 
-// survive turns a panic into an error, since the writes in a line would otherwise wait for ever.
+// survive turns a panic into an error, since the writes in a queue would otherwise wait for ever.
 func survive(err *error) {
 	if r := recover(); r != nil {
 		*err = fmt.Errorf("panic in a write: %v\n%s", r, debug.Stack())

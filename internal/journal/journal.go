@@ -4,8 +4,6 @@ package journal
 
 import (
 	"context"
-	"hash/maphash"
-	"runtime"
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
@@ -20,15 +18,11 @@ type Journal struct {
 	db        *db.DB
 	committed func(planID string)
 	queues    queues
-	recent    recent
 }
 
 // New returns a Journal. It calls committed, which must not block, after a plan's log has grown.
 func New(database *db.DB, committed func(planID string)) *Journal {
-	j := &Journal{db: database, committed: committed}
-	// A line keeps about two cores busy: one here, and one in Postgres.
-	j.queues = queues{lanes: uint64(min(max(1, runtime.GOMAXPROCS(0)/2), db.MaxDirect)), seed: maphash.MakeSeed(), waiting: map[line][]*write{}}
-	return j
+	return &Journal{db: database, committed: committed, queues: queues{waiting: map[string][]*write{}}}
 }
 
 // Access says who writes to which plan, and the role that the write needs.
@@ -38,9 +32,6 @@ type Access struct {
 	Role   wire.Role
 	// EvenArchived lets the write reach an archived plan, which is otherwise read-only.
 	EvenArchived bool
-	// Hint tells the writes ahead of this one what it will need, through Queued. Only a quick write has one,
-	// since it is first tried on a shared line.
-	Hint any
 }
 
 // AsAdmin is the access of a write that manages a plan, which it may do to an archived one too.
@@ -57,7 +48,7 @@ func Write[T any](ctx context.Context, j *Journal, access Access, change func(tx
 	if !ident.Valid(access.PlanID) || !access.By.Sees(access.PlanID) {
 		return answer, fault.NotFound("plan")
 	}
-	w := &write{ctx: ctx, planID: access.PlanID, by: access.By.On(access.PlanID), hint: access.Hint, done: make(chan struct{})}
+	w := &write{ctx: ctx, planID: access.PlanID, by: access.By.On(access.PlanID), done: make(chan struct{})}
 	w.run = func(tx *Tx) (err error) {
 		if err := access.By.Can(access.Role, tx.Plan.ID); err != nil {
 			return err
@@ -77,8 +68,8 @@ func Write[T any](ctx context.Context, j *Journal, access Access, change func(tx
 	return answer, nil
 }
 
-// Tend is Write for the server's own upkeep of a plan. One that has been purged meanwhile needs none.
-func Tend(ctx context.Context, j *Journal, planID string, change func(tx *Tx) error) error {
+// WriteAsServer is Write for the server's own upkeep of a plan. One that has been purged meanwhile needs none.
+func WriteAsServer(ctx context.Context, j *Journal, planID string, change func(tx *Tx) error) error {
 	var began bool
 	access := Access{By: auth.Server, PlanID: planID, Role: wire.RoleViewer, EvenArchived: true}
 	_, err := Write(ctx, j, access, func(tx *Tx) (struct{}, error) {
@@ -102,7 +93,7 @@ func Create[T any](ctx context.Context, j *Journal, by auth.Actor, begin func(tx
 		if err != nil {
 			return none, err
 		}
-		tx.plans = map[string]*planState{opened.ID: {opened, tx.Plan}}
+		tx.locked = &lockedPlan{found: opened, now: tx.Plan}
 		return answer, nil
 	})
 }

@@ -57,7 +57,7 @@ func together(t *testing.T, j *Journal, access Access, changes ...change) (answe
 			// The first is taken from the queue at once, to wait for the lock.
 			for queued := false; !queued; time.Sleep(time.Millisecond) {
 				j.queues.mu.Lock()
-				queue, served := j.queues.waiting[line{planID: access.PlanID}]
+				queue, served := j.queues.waiting[access.PlanID]
 				queued = served && len(queue) == i
 				j.queues.mu.Unlock()
 			}
@@ -155,7 +155,7 @@ func TestAPlanThatHasGoneTakesNoMoreWritesAndNeedsNoUpkeep(t *testing.T) {
 		t.Fatalf("got %v", errs)
 	}
 	checkLog(t, j, "")
-	if err := Tend(t.Context(), j, access.PlanID, func(*Tx) error { return errors.New("it ran") }); err != nil {
+	if err := WriteAsServer(t.Context(), j, access.PlanID, func(*Tx) error { return errors.New("it ran") }); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -166,7 +166,7 @@ func TestAWriteWithManyEventsStoresThemAll(t *testing.T) {
 		for range inlineEvents {
 			tx.Emit(wire.Event{Type: "a"})
 		}
-		return quick("b")(tx)
+		return emit("b")(tx)
 	})
 	if err != nil {
 		t.Fatal(err)

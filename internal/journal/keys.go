@@ -6,7 +6,7 @@ import (
 
 	"github.com/lib/pq"
 
-	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/fault"
 )
 
 const keyLife = 48 * time.Hour
@@ -26,7 +26,7 @@ type keyRecord struct {
 }
 
 // keyBook holds a transaction's idempotency records: a group's keys are read in one statement, and
-// stored in another. Neither touches what a write may be holding.
+// stored in another.
 type keyBook struct {
 	known map[keyID]keyRecord
 	added []keyRecord
@@ -61,27 +61,21 @@ func (tx *Tx) lookUpKey(id keyID) (keyRecord, error) {
 		tx.keys.known[record.keyID] = record
 	}
 	tx.dirty = tx.dirty || err != nil
-	return tx.keys.known[id], err
+	return tx.keys.known[id], fault.While("reading idempotency keys", err)
 }
 
 func (tx *Tx) addKey(record keyRecord) {
 	tx.keys.known[record.keyID], tx.keys.added = record, append(tx.keys.added, record)
 }
 
-func (tx *Tx) insertKeys() (s db.Statement) {
-	if len(tx.keys.added) == 0 {
-		return s
-	}
+func keyArgs(records []keyRecord) []any {
 	var credentials, keys, planIDs []string
 	var fingerprints, answers pq.ByteaArray
-	for _, r := range tx.keys.added {
+	for _, r := range records {
 		credentials, keys, planIDs = append(credentials, r.CredentialID), append(keys, r.Key), append(planIDs, r.planID)
 		fingerprints, answers = append(fingerprints, r.Fingerprint), append(answers, r.Answer)
 	}
-	return db.Statement{SQL: `
-		INSERT INTO idempotency_keys (credential_id, key, fingerprint, answer, plan_id)
-		SELECT * FROM unnest($1::text[], $2::text[], $3::bytea[], $4::bytea[], $5::text[]) AS k (credential_id, key, fingerprint, answer, plan_id)
-		WHERE true`, Args: []any{credentials, keys, fingerprints, answers, planIDs}}
+	return []any{credentials, keys, fingerprints, answers, planIDs}
 }
 
 // Sweep forgets idempotency keys that have outlived their promise.

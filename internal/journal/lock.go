@@ -3,78 +3,52 @@ package journal
 import (
 	"time"
 
-	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
 )
 
-// planState is a plan that writes are running on: as it was found, and as they have left it so far.
-type planState struct{ found, now Plan }
+// lockedPlan is the plan that writes are running on: as it was found, and as they have left it so far.
+type lockedPlan struct{ found, now Plan }
 
-func (p *planState) grew() bool { return p.now.Seq != p.found.Seq }
+// grew reports whether there is a plan, and its log has grown.
+func (p *lockedPlan) grew() bool { return p != nil && p.now.Seq != p.found.Seq }
 
-const selectPlans = `SELECT ` + PlanFields + `, clock_timestamp() AS now`
-
-// The settings hold until the transaction ends. The timeout frees the plan if this server freezes, or loses
-// its link, while it has the lock.
-var selectToLock = selectPlans + `, concat(set_config('idle_in_transaction_session_timeout', '8s', true), ` + db.ByKey("true") + `) AS settings
+// The settings hold until the transaction ends. The timeout frees the plan if this server freezes, or loses its
+// link, while it has the lock. The others make each statement a look-up by key that is planned once; package db
+// says why.
+const selectToLock = `
+	SELECT ` + PlanFields + `, clock_timestamp() AS now,
+	       concat(set_config('idle_in_transaction_session_timeout', '8s', true),
+	              set_config('plan_cache_mode', 'force_generic_plan', true),
+	              set_config('enable_hashjoin', 'off', true),
+	              set_config('enable_mergejoin', 'off', true)) AS settings
 	FROM plans WHERE id = $1 FOR NO KEY UPDATE`
 
 // lock takes the lock that orders a plan's writers across servers.
 func (tx *Tx) lock(planID string) error {
-	if _, err := tx.read(selectToLock, planID); err != nil {
-		return err
-	}
-	if len(tx.plans) == 0 {
-		return fault.NotFound("plan")
-	}
-	return nil
-}
-
-// findPlans gives tx the plan of each write, without its lock.
-func (j *Journal) findPlans(tx *Tx, writes []*write) error {
-	unknown := j.recent.recall(tx, writes)
-	if len(unknown) == 0 {
-		return nil
-	}
-	clock, err := tx.read(selectPlans+` FROM plans WHERE id = ANY ($1)`, unknown)
-	if !clock.IsZero() {
-		j.recent.setClock(clock)
-	}
-	return err
-}
-
-// read adds the plans that a query finds, and returns the database's clock if there are any.
-func (tx *Tx) read(query string, arg any) (clock time.Time, err error) {
-	var rows []struct {
+	var row struct {
 		PlanRow
 		Now      time.Time `db:"now"`
 		Settings string    `db:"settings"`
 	}
-	if err := tx.q.Select(tx.ctx, &rows, query, arg); err != nil {
-		return clock, err
+	found, err := tx.q.Find(tx.ctx, &row, selectToLock, planID)
+	if err != nil {
+		return fault.While("locking the plan", err)
 	}
-	for _, row := range rows {
-		clock = row.Now
-		tx.add(row.Plan(), clock)
+	if !found {
+		return fault.NotFound("plan")
 	}
-	return clock, nil
-}
-
-func (tx *Tx) add(plan Plan, clock time.Time) {
-	if tx.plans == nil {
-		tx.plans = map[string]*planState{}
+	plan := row.Plan()
+	tx.locked = &lockedPlan{found: plan, now: plan}
+	tx.Now = row.Now.UTC()
+	if plan.UpdatedAt.After(tx.Now) { // a plan's time never runs backward
+		tx.Now = plan.UpdatedAt
 	}
-	tx.plans[plan.ID] = &planState{plan, plan}
-	for _, at := range []time.Time{clock, plan.UpdatedAt} { // so that no plan's time runs backward
-		if at.After(tx.Now) {
-			tx.Now = at.UTC()
-		}
-	}
+	return nil
 }
 
 // Gone says that the write has deleted its plan, so that those behind it in the transaction find none.
-func (tx *Tx) Gone() { delete(tx.plans, tx.Plan.ID) }
+func (tx *Tx) Gone() { tx.locked = nil }
 
 func insertPlan(tx *Tx) (Plan, time.Time, error) {
 	var row PlanRow
@@ -82,5 +56,5 @@ func insertPlan(tx *Tx) (Plan, time.Time, error) {
 		INSERT INTO plans (id, name, description, columns, created_at, updated_at)
 		VALUES ($1, '', '', '[]', now(), now())
 		RETURNING `+PlanFields, ident.New())
-	return row.Plan(), row.CreatedAt.UTC(), err
+	return row.Plan(), row.CreatedAt.UTC(), fault.While("adding the plan", err)
 }

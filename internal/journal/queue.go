@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"hash/maphash"
 	"slices"
 	"sync"
 	"time"
@@ -20,83 +19,57 @@ type write struct {
 	ctx    context.Context
 	planID string
 	by     auth.Actor
-	hint   any
 	run    func(tx *Tx) error
 	err    error
 	done   chan struct{}
 }
 
-// A line is a queue of writes, which one goroutine serves on one connection. A plan's own line waits for
-// the plan's lock. A shared line takes quick writes to many plans, so that they too share a commit,
-// and waits for no lock.
-type line struct {
-	planID string // or "" for a shared line
-	lane   uint64 // which shared line
-}
-
-func (l line) shared() bool { return l.planID == "" }
-
-// queues holds the writes that wait in each line that is being served.
+// queues holds the writes that wait for each plan. One goroutine serves a plan's queue, on one connection.
 type queues struct {
-	lanes uint64
-	seed  maphash.Seed
-
 	mu      sync.Mutex
-	waiting map[line][]*write
+	waiting map[string][]*write // a plan is here for as long as it is being served
 }
 
-// join puts a write in line. If nobody is serving that line, its caller now must.
-func (q *queues) join(w *write, mayShare bool) (_ line, first bool) {
+// join queues a write. If nobody is serving its plan, the caller now must.
+func (q *queues) join(w *write) (first bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	l, shared := line{planID: w.planID}, line{lane: maphash.String(q.seed, w.planID) % q.lanes}
-	// A shared line stays short, so a plan with a flood of writes soon has its own, and delays no other.
-	if _, busy := q.waiting[l]; mayShare && !busy && len(q.waiting[shared]) < maxGroup {
-		l = shared
-	}
-	queue, served := q.waiting[l]
+	queue, served := q.waiting[w.planID]
 	if len(queue) >= maxWaiting {
 		finish(fault.TooFast(time.Second, "busy", "too many writes are waiting for this plan; try again in a moment"), w)
-		return l, false
+		return false
 	}
-	q.waiting[l] = append(queue, w)
-	return l, !served
+	q.waiting[w.planID] = append(queue, w)
+	return !served
 }
 
-// take removes the first writes of a line that are wanted, up to a limit.
-func (q *queues) take(l line, limit int, wanted func(*write) bool) (taken []*write) {
+// take removes the first writes of a plan's queue, up to a limit.
+func (q *queues) take(planID string, limit int) []*write {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	queue, passed := q.waiting[l], []*write(nil)
-	for ; len(queue) > 0 && len(taken) < limit; queue = queue[1:] {
-		if wanted(queue[0]) {
-			taken = append(taken, queue[0])
-		} else {
-			passed = append(passed, queue[0])
-		}
-		queue[0] = nil
-	}
-	q.waiting[l] = slices.Insert(queue, 0, passed...)
+	queue := q.waiting[planID]
+	n := min(limit, len(queue))
+	taken := slices.Clone(queue[:n])
+	clear(queue[:n])
+	q.waiting[planID] = queue[n:]
 	return taken
 }
 
-func anyWrite(*write) bool { return true }
-
-// putBack returns writes to the head of their line.
-func (q *queues) putBack(l line, writes []*write) {
+// putBack returns writes to the head of their plan's queue.
+func (q *queues) putBack(planID string, writes []*write) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.waiting[l] = slices.Insert(q.waiting[l], 0, writes...)
+	q.waiting[planID] = slices.Insert(q.waiting[planID], 0, writes...)
 }
 
-// retire forgets a line if it is empty.
-func (q *queues) retire(l line) bool {
+// retire forgets a plan's queue if it is empty.
+func (q *queues) retire(planID string) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.waiting[l]) > 0 {
+	if len(q.waiting[planID]) > 0 {
 		return false
 	}
-	delete(q.waiting, l)
+	delete(q.waiting, planID)
 	return true
 }
 

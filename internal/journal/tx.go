@@ -20,13 +20,10 @@ type Tx struct {
 
 	ctx    context.Context
 	q      db.Querier
-	plans  map[string]*planState
-	queued []*write // those that will run after this one
+	locked *lockedPlan // nil in a write that belongs to no plan
+	queued []*write    // those that will run after this one
 	events []wire.Event
-	held   Holding
 	keys   keyBook
-	// unlocked means that the writes run on a shared line, where they can only Peek, Hold and Emit.
-	unlocked bool
 	// dirty means that the running write can no longer be dropped without rolling back.
 	dirty bool
 }
@@ -63,12 +60,6 @@ func (tx *Tx) NamedExec(query string, arg any) error {
 }
 
 func (tx *Tx) statement(changes bool, run func() error) error {
-	if tx.unlocked {
-		return errNeedsLock
-	}
-	if err := tx.Release(); err != nil {
-		return err
-	}
 	err := run()
 	tx.dirty = tx.dirty || changes || err != nil
 	return err

@@ -7,8 +7,8 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -58,7 +58,7 @@ func (s *Service) Board(ctx context.Context, by auth.Actor, id string, limit int
 	err = s.db.Snapshot(ctx, func(q db.Querier) error {
 		plan, err := journal.ReadPlan(ctx, q, by, id)
 		if err == nil {
-			snapshot, _, err = tasks.Board(ctx, q, plan, db.Page{Rows: limit, Bytes: pager.MaxBytes})
+			snapshot, _, err = queries.Board(ctx, q, plan, db.Page{Rows: limit, Bytes: pager.MaxBytes})
 		}
 		return err
 	})
@@ -79,7 +79,7 @@ func (s *Service) Boards(ctx context.Context, by auth.Actor, paging wire.Paging)
 		}
 		var boards []wire.Board
 		for room := pager.MaxBytes; len(boards) < len(rows) && room > 0; {
-			next, bytes, err := tasks.Board(ctx, q, rows[len(boards)].Plan(), db.Page{Rows: limit, Bytes: pager.MaxBytes})
+			next, bytes, err := queries.Board(ctx, q, rows[len(boards)].Plan(), db.Page{Rows: limit, Bytes: pager.MaxBytes})
 			if err != nil {
 				return err
 			}

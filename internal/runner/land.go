@@ -49,11 +49,18 @@ func (r *run) land() ending {
 			return ending{outcome: wire.Failed, reason: fmt.Sprintf("the push to %s failed: %v", landing.Base, refusal)}
 		case refusal != nil:
 			r.note("Someone else pushed to %s meanwhile.", landing.Base)
+			if !r.tellPushing(false) {
+				return r.whyStopped()
+			}
 		}
 		r.note("Merged %.12s into %s at %.12s.", r.Task.Landing.Commit, landing.Base, landing.BaseTip)
 		end := r.tryMerge()
 		if end.outcome != wire.Completed {
 			return end
+		}
+		// Someone may have withdrawn the approval since the runner last asked. From here on, nobody can.
+		if !r.tellPushing(true) {
+			return r.whyStopped()
 		}
 		if r.LandExec != "" {
 			return r.handOver(end, landing)
@@ -76,19 +83,16 @@ func (r *run) tryMerge() ending {
 		}
 		r.runCheck(&end)
 	}
-	// Someone may have withdrawn the approval since the runner last asked.
-	if end.outcome == wire.Completed && (!r.stillOpen() || r.working.Err() != nil) {
-		return r.whyStopped()
-	}
 	return end
 }
 
-func (r *run) stillOpen() bool {
-	run, err := r.client.Run(r.working, r.Run.ID)
-	if isRefusal(err) || err == nil && run.Outcome != nil {
+// tellPushing tells the board whether a push is under way, and reports whether the landing may go on.
+func (r *run) tellPushing(underWay bool) bool {
+	_, err := r.client.Heartbeat(r.working, r.Run.ID, wire.Heartbeat{Pushing: wire.Set(underWay)})
+	if isRefusal(err) {
 		r.stopWork(errEnded)
 	}
-	return err == nil && run.Outcome == nil
+	return err == nil && r.working.Err() == nil
 }
 
 func (r *run) landed(end ending, landing *workspace.Landing, commit, format string) ending {

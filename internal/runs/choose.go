@@ -50,30 +50,27 @@ func choose(tx *journal.Tx, worker board.Worker, in wire.Claim) (task wire.Task,
 
 // firstInLine looks at the resources only if the first task needs one, so that other claims do not pay for them.
 func firstInLine(tx *journal.Tx, worker board.Worker, situation *board.Situation) (wire.Task, error) {
-	task, err := tasks.FirstInLine(tx, worker, *situation)
+	task, err := firstToWork(tx, worker, *situation)
 	if err != nil || len(task.Resources) == 0 {
 		return task, err
 	}
 	if situation.Exhausted, err = exhausted(tx.Plan.ID, tx); err != nil || situation.Stops(task, worker) == nil {
 		return task, err
 	}
-	return tasks.FirstInLine(tx, worker, *situation)
+	return firstToWork(tx, worker, *situation)
 }
 
 func named(tx *journal.Tx, id string, worker board.Worker, stops func(wire.Task, board.Worker) *board.Obstacle) (wire.Task, error) {
-	task, err := tasks.Lock(tx, id)
-	if err == nil && task.ID == "" {
-		err = board.UnknownTask("task_id", id)
-	}
+	task, err := tasks.LoadNamed(tx, "task_id", id)
 	if obstacle := stops(task, worker); err == nil && obstacle != nil {
-		err = fault.Conflict(obstacle.Code, "task #%d cannot be claimed: %s; %s", task.Number, obstacle.Detail, obstacle.Fix)
+		err = obstacle.Refusal(task)
 	}
 	return task, err
 }
 
 func chooseLanding(tx *journal.Tx, situation board.Situation, worker board.Worker, id string) (wire.Task, error) {
 	if id == "" {
-		task, err := tasks.FirstToLand(tx, worker.Repos)
+		task, err := firstToLand(tx, worker.Repos)
 		if err == nil && situation.StopsLanding(task, worker) != nil {
 			err = &nothing{seq: tx.Plan.Seq, wait: lookAgain}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -71,7 +72,7 @@ func gather(tx *journal.Tx, task wire.Task) (c wire.WorkContext, err error) {
 	goals := allowance{contextListChars, &c.Truncated}
 	c.Plan = wire.Brief{ID: tx.Plan.ID, Title: tx.Plan.Name, Description: goals.fit(tx.Plan.Description)}
 	if task.ParentID != nil {
-		parent, err := tasks.Lock(tx, *task.ParentID)
+		parent, err := tasks.Load(tx, *task.ParentID)
 		if err != nil {
 			return c, err
 		}
@@ -104,7 +105,7 @@ func gather(tx *journal.Tx, task wire.Task) (c wire.WorkContext, err error) {
 	if err != nil {
 		return c, err
 	}
-	comments, _, err := tasks.LatestComments(tx, task.ID, 0, contextItems+1)
+	comments, _, err := store.LatestComments(tx, task.ID, 0, contextItems+1)
 
 	// Every dependency keeps its commit, however long the summaries before it: a worktree starts from them.
 	summaries := allowance{contextListChars, &c.Truncated}

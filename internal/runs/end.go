@@ -65,7 +65,7 @@ func (s *Service) report(ctx context.Context, by auth.Actor, id string, end boar
 }
 
 func finish(tx *journal.Tx, r row, end board.Ending, handoff wire.Handoff) error {
-	task, err := tasks.Lock(tx, r.TaskID)
+	task, err := tasks.Load(tx, r.TaskID)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (s *Service) Expire(ctx context.Context) error {
 		return err
 	}
 	for _, r := range due {
-		err := journal.Tend(ctx, s.journal, r.PlanID, func(tx *journal.Tx) error {
+		err := journal.WriteAsServer(ctx, s.journal, r.PlanID, func(tx *journal.Tx) error {
 			var lapsed row
 			still, err := tx.Find(&lapsed, selectRun+` AND outcome IS NULL AND lease_expires_at <= clock_timestamp() FOR NO KEY UPDATE SKIP LOCKED`, r.ID)
 			if !still {

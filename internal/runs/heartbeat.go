@@ -10,12 +10,13 @@ import (
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 // Heartbeat renews a run's lease, and returns it with the comments that are new to the caller. It takes the
-// plan's lock only for a new note, which viewers must be told of.
+// plan's lock only for a new note, which viewers must be told of, and for a lander's word on its push.
 func (s *Service) Heartbeat(ctx context.Context, by auth.Actor, id string, in wire.Heartbeat) (wire.Run, error) {
 	r, err := s.findOwn(ctx, by, id)
 	if err != nil {
@@ -28,16 +29,28 @@ func (s *Service) Heartbeat(ctx context.Context, by auth.Actor, id string, in wi
 		return wire.Run{}, err
 	}
 	in.Note = say.Cut(strings.Join(strings.Fields(input.Storable(in.Note)), " "), board.MaxNoteChars)
-	if in.Note == "" || in.Note == r.Note {
+	noted := in.Note != "" && in.Note != r.Note
+	if !noted && !in.Pushing.Given {
 		return journal.Once(ctx, s.journal, by, func(tx *journal.Tx) (wire.Run, error) { return renew(tx, id, in) })
 	}
 	return journal.Write(ctx, s.journal, access(by, r), func(tx *journal.Tx) (wire.Run, error) {
 		run, err := renew(tx, id, in)
-		if err != nil {
-			return run, err
+		if err == nil && in.Pushing.Given {
+			err = notePush(tx, r.TaskID, in.Pushing.Value)
 		}
-		return run, tx.EmitData(wire.RunNoted, r.TaskID, wire.RunEvent{RunID: id, Agent: r.Agent, Attempt: r.Attempt, Note: in.Note})
+		if err == nil && noted {
+			err = tx.EmitData(wire.RunNoted, r.TaskID, wire.RunEvent{RunID: id, Agent: r.Agent, Attempt: r.Attempt, Note: in.Note})
+		}
+		return run, err
 	})
+}
+
+func notePush(tx *journal.Tx, taskID string, underWay bool) error {
+	task, err := tasks.Load(tx, taskID)
+	if err == nil {
+		_, err = tasks.Apply(tx, task, board.Push{UnderWay: underWay})
+	}
+	return err
 }
 
 func renew(tx *journal.Tx, id string, in wire.Heartbeat) (wire.Run, error) {
@@ -54,7 +67,7 @@ func renew(tx *journal.Tx, id string, in wire.Heartbeat) (wire.Run, error) {
 	if _, err := tx.Find(&seq, `SELECT `+cursor+` FROM runs WHERE id = $1`, id); err != nil {
 		return wire.Run{}, err
 	}
-	comments, seq, err := tasks.LatestComments(tx, r.TaskID, seq, contextItems)
+	comments, seq, err := store.LatestComments(tx, r.TaskID, seq, contextItems)
 	if err != nil {
 		return wire.Run{}, err
 	}

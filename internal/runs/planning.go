@@ -53,7 +53,7 @@ func checkPlanned(tx *journal.Tx, r row, end board.Ending) error {
 	if _, err := tx.Find(&planning, `SELECT planning FROM tasks WHERE id = $1`, r.TaskID); err != nil || !planning {
 		return err
 	}
-	task, err := tasks.Lock(tx, r.TaskID)
+	task, err := tasks.Load(tx, r.TaskID)
 	if err != nil {
 		return err
 	}

@@ -9,12 +9,13 @@ import (
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/agents"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -23,13 +24,13 @@ type Service struct {
 	db      *db.DB
 	journal *journal.Journal
 	feed    *feed.Feed
-	tasks   *tasks.Service
+	queries *queries.Service
 	agents  *agents.Service
 }
 
 // New returns a Service.
-func New(database *db.DB, j *journal.Journal, f *feed.Feed, t *tasks.Service, a *agents.Service) *Service {
-	return &Service{db: database, journal: j, feed: f, tasks: t, agents: a}
+func New(database *db.DB, j *journal.Journal, f *feed.Feed, q *queries.Service, a *agents.Service) *Service {
+	return &Service{db: database, journal: j, feed: f, queries: q, agents: a}
 }
 
 const (
@@ -131,7 +132,7 @@ func access(by auth.Actor, r row) journal.Access {
 func lockOpen(tx *journal.Tx, id string) (r row, err error) {
 	open, err := tx.Find(&r, selectRun+` AND outcome IS NULL AND lease_expires_at > clock_timestamp() FOR NO KEY UPDATE`, id)
 	if err == nil && !open {
-		err = tasks.RunEnded()
+		err = board.RunEnded()
 	}
 	return r, err
 }
@@ -143,7 +144,7 @@ func (s *Service) List(ctx context.Context, by auth.Actor, taskID string, paging
 	if err != nil {
 		return list, err
 	}
-	if _, err := s.tasks.Get(ctx, by, taskID); err != nil {
+	if _, err := s.queries.Task(ctx, by, taskID); err != nil {
 		return list, err
 	}
 	rows, more, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes},

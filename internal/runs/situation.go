@@ -62,7 +62,7 @@ func (s *Service) Closed(ctx context.Context, plan journal.Plan) (*board.Obstacl
 
 // Diagnostics says why each of a plan's tasks that is queued, blocked or in review is not being worked on.
 func (s *Service) Diagnostics(ctx context.Context, by auth.Actor, planID string, paging wire.Paging) (list wire.List[wire.Diagnosis], err error) {
-	stuck, err := s.tasks.Standing(ctx, by, planID, waitingStates, paging)
+	stuck, err := s.queries.Standing(ctx, by, planID, waitingStates, paging)
 	if err != nil {
 		return list, err
 	}

@@ -1,12 +1,13 @@
 package tasks
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -18,12 +19,11 @@ func Amend(tx *journal.Tx, amendments []wire.Amendment, order []string) (reassig
 	for _, a := range amendments {
 		ids = append(ids, a.TaskID)
 	}
-	var rows []row
-	err = tx.Select(&rows, `SELECT `+briefFields+` FROM tasks t WHERE t.id = ANY ($1) ORDER BY t.number`, ids)
+	before, err := store.Select(tx, store.BriefFields, `t.id = ANY ($1) ORDER BY t.number`, ids)
 	if err != nil {
 		return nil, err
 	}
-	before := slices.DeleteFunc(tasksOf(rows), func(task wire.Task) bool { return task.PlanID != tx.Plan.ID })
+	before = slices.DeleteFunc(before, func(task wire.Task) bool { return task.PlanID != tx.Plan.ID })
 	after := make(map[string]*wire.Task, len(before))
 	for _, task := range before {
 		after[task.ID] = &task
@@ -36,16 +36,14 @@ func Amend(tx *journal.Tx, amendments []wire.Amendment, order []string) (reassig
 	}
 	tradeRanks(after, order)
 
-	var changed []wire.Task
+	all := batch{tx: tx}
 	for _, was := range before {
-		if task := after[was.ID]; !reflect.DeepEqual(was, *task) {
-			record(tx, eventFor(was, *task), was, task)
-			if changed = append(changed, *task); task.Assignee != was.Assignee {
-				reassigned = append(reassigned, *task)
-			}
+		c := &change{tx: tx, before: was, task: *after[was.ID]}
+		if set := all.add(c); set["assignee"] != nil {
+			reassigned = append(reassigned, c.task)
 		}
 	}
-	for chunk := range slices.Chunk(changed, board.MaxBatch) {
+	for chunk := range slices.Chunk(all.changed, board.MaxBatch) {
 		if err := storeAmended(tx, chunk); err != nil {
 			return nil, err
 		}
@@ -91,11 +89,12 @@ func storeAmended(tx *journal.Tx, tasks []wire.Task) error {
 	for i, t := range tasks {
 		ids[i], byID[t.ID] = t.ID, amended{t.Version, t.Rank, t.Assignee, t.Priority, t.Due}
 	}
-	return tx.Exec(`
+	err := tx.Exec(`
 		UPDATE tasks t
 		SET updated_at = $3, (version, rank, assignee, priority, due) = (
 			SELECT version, rank, assignee, priority, due FROM jsonb_populate_record(NULL::tasks, $2::jsonb -> t.id))
 		WHERE t.id = ANY ($1)`, ids, db.JSON[map[string]amended]{V: byID}, tx.Now)
+	return fault.While("storing the planner's changes", err)
 }
 
 func addDeps(tx *journal.Tx, amendments []wire.Amendment) error {
@@ -103,15 +102,11 @@ func addDeps(tx *journal.Tx, amendments []wire.Amendment) error {
 		if len(a.AddDeps) == 0 {
 			continue
 		}
-		before, err := Lock(tx, a.TaskID)
+		task, err := Load(tx, a.TaskID)
 		if err != nil {
 			return err
 		}
-		after := before
-		if err := update(tx, &after, wire.TaskFields{Deps: wire.Set(slices.Concat(before.Deps, a.AddDeps))}); err != nil {
-			return err
-		}
-		if _, err := save(tx, before, after); err != nil {
+		if _, err := changeTask(tx, task, func(c *change) error { return c.addDeps(a.AddDeps...) }); err != nil {
 			return err
 		}
 	}

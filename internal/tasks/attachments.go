@@ -6,14 +6,14 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/queries/pager"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -24,27 +24,10 @@ const (
 	maxAttachments     = 50
 	maxTaskAttachBytes = 100 << 20
 	opaqueType         = "application/octet-stream"
-	attachmentFields   = `id, task_id, name, media_type, octet_length(content) AS bytes, author, created_at`
-	selectAttachments  = `SELECT ` + attachmentFields + ` FROM attachments WHERE task_id = $1 ORDER BY created_at, id`
 )
 
 // pictureTypes are those that a browser may be shown, since none can hold a script. SVG can.
 var pictureTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
-
-type attachmentRow struct {
-	ID        string    `db:"id"`
-	TaskID    string    `db:"task_id"`
-	Name      string    `db:"name"`
-	MediaType string    `db:"media_type"`
-	Bytes     int       `db:"bytes"`
-	Author    string    `db:"author"`
-	CreatedAt time.Time `db:"created_at"`
-}
-
-func (r attachmentRow) attachment() wire.Attachment {
-	r.CreatedAt = r.CreatedAt.UTC()
-	return wire.Attachment(r)
-}
 
 // Attach stores a file with a task. The task's version stays.
 func (s *Service) Attach(ctx context.Context, by auth.Actor, ref Ref, in wire.NewAttachment) (wire.Attachment, error) {
@@ -52,7 +35,7 @@ func (s *Service) Attach(ctx context.Context, by auth.Actor, ref Ref, in wire.Ne
 		file := wire.Attachment{ID: ident.New(), TaskID: task.ID, Bytes: len(in.Content), Author: by.Name, CreatedAt: tx.Now}
 		var err error
 		file.Name, err = input.CleanName("name", in.Name[strings.LastIndexAny(in.Name, `/\`)+1:])
-		if err := cmp.Or(checkLive(task), err); err != nil {
+		if err := cmp.Or(board.CheckLive(task), err); err != nil {
 			return file, err
 		}
 		if err := checkRoom(tx, file); err != nil {
@@ -84,10 +67,10 @@ func checkRoom(tx *journal.Tx, file wire.Attachment) error {
 // Detach deletes a file for good.
 func (s *Service) Detach(ctx context.Context, by auth.Actor, ref Ref, id string) (wire.Attachment, error) {
 	return write(ctx, s, by, ref, func(tx *journal.Tx, task wire.Task) (wire.Attachment, error) {
-		var r attachmentRow
-		err := checkLive(task)
+		var r store.AttachmentRow
+		err := board.CheckLive(task)
 		if err == nil && ident.Valid(id) {
-			err = tx.ExecReturning(&r, `DELETE FROM attachments WHERE task_id = $1 AND id = $2 RETURNING `+attachmentFields, task.ID, id)
+			err = tx.ExecReturning(&r, `DELETE FROM attachments WHERE task_id = $1 AND id = $2 RETURNING `+store.AttachmentFields, task.ID, id)
 		}
 		if err == nil && r.ID == "" {
 			err = fault.NotFound("attachment")
@@ -95,40 +78,12 @@ func (s *Service) Detach(ctx context.Context, by auth.Actor, ref Ref, id string)
 		if err != nil {
 			return wire.Attachment{}, err
 		}
-		return r.attachment(), tx.EmitData(wire.AttachmentRemoved, task.ID, r.attachment())
+		return r.Attachment(), tx.EmitData(wire.AttachmentRemoved, task.ID, r.Attachment())
 	})
-}
-
-// Attachments lists all of a task's files, oldest first.
-func (s *Service) Attachments(ctx context.Context, by auth.Actor, id string) (list wire.List[wire.Attachment], err error) {
-	if _, err := s.planOf(ctx, by, id); err != nil {
-		return list, err
-	}
-	var rows []attachmentRow
-	err = s.db.Select(ctx, &rows, selectAttachments, id)
-	return pager.ListOf(rows, false, attachmentRow.attachment, attachmentRow.attachment), err
-}
-
-// File is an attachment's content.
-type File struct {
-	Name      string `db:"name"`
-	MediaType string `db:"media_type"`
-	Content   []byte `db:"content"`
 }
 
 // IsPicture reports whether a browser may show a file of this type, rather than save it.
 func IsPicture(mediaType string) bool { return slices.Contains(pictureTypes, mediaType) }
-
-// Attachment returns one of a task's files.
-func (s *Service) Attachment(ctx context.Context, by auth.Actor, taskID, id string) (file File, err error) {
-	if _, err = s.planOf(ctx, by, taskID); err == nil && ident.Valid(id) {
-		_, err = s.db.Find(ctx, &file, `SELECT name, media_type, content FROM attachments WHERE task_id = $1 AND id = $2`, taskID, id)
-	}
-	if err == nil && file.Name == "" {
-		err = fault.NotFound("attachment")
-	}
-	return file, err
-}
 
 // MediaTypeOf returns the type that a file is served as. Only a picture is shown in the page.
 func MediaTypeOf(content []byte) string {

@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -14,18 +13,17 @@ import (
 
 // EditMany changes several tasks in the same way, all or none. It returns those that it changed.
 func (s *Service) EditMany(ctx context.Context, by auth.Actor, planID string, in wire.BulkEdit) (wire.List[wire.Task], error) {
-	access := journal.Access{By: by, PlanID: planID, Role: wire.RoleMember}
-	return journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (list wire.List[wire.Task], err error) {
+	return journal.Write(ctx, s.journal, asMember(by, planID), func(tx *journal.Tx) (list wire.List[wire.Task], err error) {
 		if err := checkCount("task_ids", len(in.TaskIDs)); err != nil {
 			return list, err
 		}
 		list.Items = []wire.Task{}
 		for _, id := range in.TaskIDs {
-			before, err := lockNamed(tx, "task_ids", id)
-			if err := cmp.Or(err, checkLive(before)); err != nil {
+			before, err := LoadNamed(tx, "task_ids", id)
+			if err != nil {
 				return list, err
 			}
-			after, err := editOne(tx, before, in)
+			after, err := changeTask(tx, before, func(c *change) error { return c.editInBulk(in) })
 			if err != nil {
 				return list, err
 			}
@@ -37,21 +35,16 @@ func (s *Service) EditMany(ctx context.Context, by auth.Actor, planID string, in
 	})
 }
 
-func editOne(tx *journal.Tx, before wire.Task, in wire.BulkEdit) (wire.Task, error) {
-	after, fields := before, in.Set
+func (c *change) editInBulk(in wire.BulkEdit) error {
+	fields := in.Set
 	if len(in.AddLabels)+len(in.RemoveLabels) > 0 {
-		labels := slices.Concat(fields.Labels.Or(before.Labels), in.AddLabels)
-		fields.Labels = wire.Set(slices.DeleteFunc(labels, func(label string) bool { return slices.Contains(in.RemoveLabels, label) }))
+		labels := slices.Concat(fields.Labels.Or(c.task.Labels), in.AddLabels)
+		fields.Labels = wire.Set(without(labels, in.RemoveLabels...))
 	}
-	if err := update(tx, &after, fields); err != nil {
-		return before, err
+	if err := c.update(fields); err != nil || !in.Archive {
+		return err
 	}
-	if in.Archive {
-		if err := archive(tx, &after); err != nil {
-			return before, err
-		}
-	}
-	return save(tx, before, after)
+	return c.apply(board.Archive{})
 }
 
 func checkCount(field string, n int) error {
@@ -62,12 +55,4 @@ func checkCount(field string, n int) error {
 		return fault.Invalid(field, "too_many", "has %d entries; send up to %d at once", n, board.MaxBatch)
 	}
 	return nil
-}
-
-func lockNamed(tx *journal.Tx, field, id string) (wire.Task, error) {
-	task, err := Lock(tx, id)
-	if err == nil && task.ID == "" {
-		err = board.UnknownTask(field, id)
-	}
-	return task, err
 }

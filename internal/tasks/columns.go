@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -12,63 +14,46 @@ import (
 // is gone go to the end of refuge. It is the one write whose cost grows with the plan.
 func FollowColumns(tx *journal.Tx, old board.Columns, refuge wire.Column) error {
 	columns := tx.Plan.Columns
-	var matter []string
+	type refiling struct{ from, to wire.Column }
+	var edited, gone []refiling
+	for _, was := range old {
+		switch column, kept := columns.ByID(was.ID); {
+		case !kept:
+			gone = append(gone, refiling{was, refuge})
+		case column.Name != was.Name || column.Kind != was.Kind || columns.Queues(column) != old.Queues(was):
+			edited = append(edited, refiling{was, column})
+		}
+	}
+	var awaited []string
 	// Kept columns go first, so that a task which takes refuge is changed once.
-	for _, was := range old {
-		column, kept := columns.ByID(was.ID)
-		if !kept || column.Name == was.Name && column.Kind == was.Kind && columns.Queues(column) == old.Queues(was) {
-			continue
-		}
-		ids, err := restandColumn(tx, wire.TaskUpdated, was, func(task *wire.Task) {
-			board.Place(task, columns, column, tx.By.Name)
-		})
+	for _, r := range slices.Concat(edited, gone) {
+		ids, err := refile(tx, r.from, r.to)
 		if err != nil {
 			return err
 		}
-		matter = append(matter, ids...)
+		awaited = append(awaited, ids...)
 	}
-	for _, was := range old {
-		if _, kept := columns.ByID(was.ID); kept {
-			continue
-		}
-		ids, err := evacuate(tx, was, refuge)
-		if err != nil {
-			return err
-		}
-		matter = append(matter, ids...)
-	}
-	return refreshDependents(tx, matter...)
+	return RefreshDependents(tx, awaited...)
 }
 
-func evacuate(tx *journal.Tx, gone, refuge wire.Column) (matter []string, err error) {
-	end, err := endOf(tx, refuge.ID)
-	if err != nil {
-		return nil, err
-	}
-	return restandColumn(tx, wire.TaskMoved, gone, func(task *wire.Task) {
-		board.Place(task, tx.Plan.Columns, refuge, tx.By.Name)
-		task.Rank = end.append()
-	})
-}
-
-// restandColumn edits every task of a column, in its order.
-func restandColumn(tx *journal.Tx, kind wire.EventType, column wire.Column, edit func(*wire.Task)) (matter []string, err error) {
+// refile takes every task of a column, in its order, to another, or to the same one as it now is. It returns the ids of
+// those whose dependents must be refreshed.
+func refile(tx *journal.Tx, from, to wire.Column) (awaited []string, err error) {
 	var all []string
-	if err := tx.Select(&all, `SELECT id FROM tasks WHERE column_id = $1 ORDER BY archived, rank, number`, column.ID); err != nil {
-		return nil, err
+	if err := tx.Select(&all, `SELECT id FROM tasks WHERE column_id = $1 ORDER BY archived, rank, number`, from.ID); err != nil {
+		return nil, fault.While("listing a column's tasks", err)
 	}
-	for chunk := range slices.Chunk(all, board.MaxBatch) {
-		var rows []row
-		err := tx.Select(&rows, `
-			SELECT `+briefFields+` FROM tasks t WHERE t.id = ANY ($1) ORDER BY t.archived, t.rank, t.number`, chunk)
+	ends := Ends{}
+	for ids := range slices.Chunk(all, board.MaxBatch) {
+		tasks, err := store.Select(tx, store.BriefFields, `t.id = ANY ($1) ORDER BY t.archived, t.rank, t.number`, ids)
 		if err != nil {
 			return nil, err
 		}
-		ids, err := restand(tx, kind, tasksOf(rows), func(_ int, task *wire.Task) { edit(task) })
+		refiled, err := applyToAll(tx, tasks, ends, board.Refile{To: to})
 		if err != nil {
 			return nil, err
 		}
-		matter = append(matter, ids...)
+		awaited = append(awaited, refiled.awaited...)
 	}
-	return matter, nil
+	return awaited, nil
 }

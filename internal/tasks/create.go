@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -47,7 +49,7 @@ func accessToAdd(by auth.Actor, planID string) journal.Access {
 	if by.RunID != "" {
 		return journal.Access{By: by, PlanID: planID, Role: wire.RoleViewer}
 	}
-	return journal.Access{By: by, PlanID: planID, Role: wire.RoleMember}
+	return asMember(by, planID)
 }
 
 func checkBatch(batch []wire.BatchTask) error {
@@ -70,7 +72,15 @@ func checkBatch(batch []wire.BatchTask) error {
 type blame func(i int, err error) error
 
 func create(tx *journal.Tx, batch []wire.BatchTask, at blame) ([]wire.Task, error) {
-	made, err := draft(tx, batch, at)
+	start, err := patternFor(tx, len(batch))
+	if err != nil {
+		return nil, err
+	}
+	return createFrom(tx, start, batch, at)
+}
+
+func createFrom(tx *journal.Tx, start pattern, batch []wire.BatchTask, at blame) ([]wire.Task, error) {
+	made, err := draft(tx, start, batch, at)
 	if err != nil {
 		return nil, err
 	}
@@ -83,33 +93,24 @@ func enter(tx *journal.Tx, made []wire.Task, name func(i int) string, at blame) 
 	if err != nil {
 		return nil, err
 	}
-	ends := map[string]*gap{}
+	ends := Ends{}
 	for i := range made {
 		task := &made[i]
-		if ends[task.ColumnID] == nil {
-			end, err := endOf(tx, task.ColumnID)
-			if err != nil {
-				return nil, err
-			}
-			ends[task.ColumnID] = &end
+		if task.Rank, err = ends.Next(tx, task.ColumnID); err != nil {
+			return nil, err
 		}
-		task.Rank = ends[task.ColumnID].append()
 		board.Await(task, tx.Plan.Columns, deps)
 	}
 	return made, insert(tx, made)
 }
 
 // draft returns the tasks with their fields checked, and with keys turned into ids.
-func draft(tx *journal.Tx, batch []wire.BatchTask, at blame) ([]wire.Task, error) {
-	start, err := patternFor(tx, len(batch))
-	if err != nil {
-		return nil, err
-	}
+func draft(tx *journal.Tx, start pattern, batch []wire.BatchTask, at blame) ([]wire.Task, error) {
 	made := make([]wire.Task, len(batch))
 	ids := map[string]string{}
 	for i, in := range batch {
 		task := start.task
-		task.ID = ident.New()
+		task.ID = cmp.Or(task.ID, ident.New())
 		task.PlanID, task.Number, task.Version = tx.Plan.ID, tx.Plan.LastNumber+i+1, 1
 		task.CreatedAt, task.UpdatedAt = tx.Now, tx.Now
 		made[i] = task
@@ -131,48 +132,21 @@ func draft(tx *journal.Tx, batch []wire.BatchTask, at blame) ([]wire.Task, error
 			resolve(&in.Deps.Value[d])
 		}
 		resolve(&in.ParentID.Value)
-		task, err := edited(tx, made[i], in.TaskFields)
-		if err != nil {
+		var err error
+		if made[i], err = start.fill(tx, made[i], in.TaskFields); err != nil {
 			return nil, at(i, err)
 		}
-		column, err := start.columnFor(tx, in.Status.Value)
-		if err != nil {
-			return nil, at(i, err)
-		}
-		board.Place(&task, tx.Plan.Columns, column, tx.By.Name)
-		made[i] = task
 	}
 	return made, nil
 }
 
-// statusColumn returns the column that a task's status names; by default, the first.
-func statusColumn(columns board.Columns, status string) (wire.Column, error) {
-	if status == "" {
-		return columns[0], nil
-	}
-	return columns.Find("status", status)
-}
-
 func insert(tx *journal.Tx, made []wire.Task) error {
-	rows := make([]row, len(made))
-	for i, task := range made {
-		rows[i] = rowOf(task)
+	for _, task := range made {
 		count(tx, task, 1)
 		tx.Emit(wire.Event{Type: wire.TaskCreated, TaskID: task.ID, Set: board.AllFields(task), Was: wire.Fields{}})
 	}
 	tx.Plan.LastNumber += len(made)
-	err := tx.NamedExec(`
-		INSERT INTO tasks (
-			id, plan_id, number, version, title, description, column_id, status, rank, state, assignee, deps, doc, planning,
-			waiting_for, waiting_count, parent_id, labels, due, priority, effort, capabilities, metadata,
-			blocked, archived, created_at, updated_at, paths,
-			resources, workspace, check_command, needs_review, max_retries, max_runtime_s, made_by_run, generation)
-		VALUES (
-			:id, :plan_id, :number, :version, :title, :description, :column_id, :status, :rank, :state, :assignee, :deps, :doc, :planning,
-			:waiting_for, :waiting_count, :parent_id, :labels, :due, :priority, :effort, :capabilities, :metadata,
-			:blocked, :archived, :created_at, :updated_at, :paths,
-			:resources, :workspace, :check_command, :needs_review, :max_retries, :max_runtime_s, :made_by_run, :generation)`, rows)
-	if err != nil {
+	if err := store.Insert(tx, made); err != nil {
 		return err
 	}
 	mentions := mentioner{tx: tx}

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -18,7 +20,7 @@ func lookUp(tx *journal.Tx, ids []string) (map[string]board.Dep, error) {
 			PlanID string `db:"plan_id"`
 		}
 		if err := tx.Select(&rows, `SELECT id, number, state, archived, plan_id FROM tasks WHERE id = ANY ($1)`, chunk); err != nil {
-			return nil, err
+			return nil, fault.While("reading dependencies", err)
 		}
 		for _, r := range rows {
 			if r.PlanID == tx.Plan.ID {
@@ -123,7 +125,7 @@ func dependentsOf(tx *journal.Tx, ids ...string) (board.Graph, error) {
 	for _, edge := range edges {
 		graph[edge.TaskID] = append(graph[edge.TaskID], edge.DepID)
 	}
-	return graph, err
+	return graph, fault.While("following dependencies", err)
 }
 
 // namer returns how to call the given tasks in a message: by number for people, and id for programs.
@@ -153,28 +155,27 @@ func insertEdges(tx *journal.Tx, tasks ...wire.Task) error {
 		tx.Plan.ID, from, depIDs(tasks...))
 }
 
-// refreshDependents works out again what waits for the given tasks. It goes no further: whether a task
+// RefreshDependents works out again what waits for the given tasks. It goes no further: whether a task
 // is done does not depend on what it waits for.
-func refreshDependents(tx *journal.Tx, ids ...string) error {
+func RefreshDependents(tx *journal.Tx, ids ...string) error {
 	if len(ids) == 0 {
 		return nil
 	}
 	var dependentIDs []string
 	if err := tx.Select(&dependentIDs, `SELECT task_id FROM task_deps WHERE dep_id = ANY ($1)`, ids); err != nil {
-		return err
+		return fault.While("listing what waits for the task", err)
 	}
 	slices.Sort(dependentIDs)
 	for chunk := range slices.Chunk(slices.Compact(dependentIDs), board.MaxBatch) {
-		var rows []row
-		if err := tx.Select(&rows, `SELECT `+briefFields+` FROM tasks t WHERE t.id = ANY ($1) ORDER BY t.number`, chunk); err != nil {
+		dependents, err := store.Select(tx, store.BriefFields, `t.id = ANY ($1) ORDER BY t.number`, chunk)
+		if err != nil {
 			return err
 		}
-		dependents := tasksOf(rows)
 		deps, err := lookUp(tx, depIDs(dependents...))
 		if err != nil {
 			return err
 		}
-		_, err = restand(tx, wire.TaskUpdated, dependents, func(_ int, task *wire.Task) { board.Await(task, tx.Plan.Columns, deps) })
+		err = updateStates(tx, dependents, func(_ int, task *wire.Task) { board.Await(task, tx.Plan.Columns, deps) })
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func (s *Service) CreateLoosely(ctx context.Context, by auth.Actor, planID strin
 		if err != nil {
 			return wire.Task{}, err
 		}
-		made, err := create(tx, []wire.BatchTask{{TaskFields: fields}}, func(_ int, err error) error { return err })
+		made, err := create(tx, []wire.BatchTask{{TaskFields: fields}}, unblamed)
 		if err != nil {
 			return wire.Task{}, err
 		}
@@ -43,11 +43,8 @@ func (s *Service) UpdateLoosely(ctx context.Context, by auth.Actor, planID, id s
 		if err != nil {
 			return before, err
 		}
-		after := before
-		if err := update(tx, &after, fields); err != nil {
-			return before, err
-		}
-		if after, err = save(tx, before, after); err != nil {
+		after, err := changeTask(tx, before, func(c *change) error { return c.update(fields) })
+		if err != nil {
 			return before, err
 		}
 		if fields.Status.Given { // an agent's task may have gone to review instead

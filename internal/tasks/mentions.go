@@ -7,6 +7,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/internal/text/mention"
 	"github.com/planboard-dev/planboard/internal/text/say"
 )
@@ -30,7 +31,7 @@ func (m *mentioner) note(taskID, old, text string) error {
 		if _, err := m.tx.Find(&people, `SELECT array_agg(id) AS ids, array_agg(name) AS names FROM people WHERE active`); err != nil {
 			return err
 		}
-		m.ids, m.names = orEmpty(people.IDs), people.Names
+		m.ids, m.names = store.OrEmpty(people.IDs), people.Names
 	}
 	told := map[string]bool{m.tx.By.ID: true}
 	for _, found := range mention.Find(old, m.names) {

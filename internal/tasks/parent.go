@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -29,7 +30,7 @@ func lineage(tx *journal.Tx, ids ...string) (board.Graph, error) {
 			graph[r.ID] = parentOf(r.ParentID)
 		}
 	}
-	return graph, err
+	return graph, fault.While("reading the task's ancestors", err)
 }
 
 func parentOf(id *string) []string {

@@ -7,41 +7,35 @@ import (
 )
 
 // LinkPlan points a planning task at the document that its worker has put up for review.
-func LinkPlan(tx *journal.Tx, before wire.Task, doc string) error {
-	after := before
-	after.Doc = &doc
-	_, err := save(tx, before, after)
+func LinkPlan(tx *journal.Tx, task wire.Task, doc string) error {
+	c := begin(tx, task)
+	c.task.Doc = &doc
+	_, err := c.save()
 	return err
 }
 
 // AcceptPlan turns a planning task whose plan was approved into the work itself, and queues it.
 func AcceptPlan(tx *journal.Tx, id, doc string) error {
-	before, err := Lock(tx, id)
-	if err != nil || !before.Planning || before.Archived || before.State == wire.StateDone {
+	task, err := Load(tx, id)
+	if err != nil || !isPlanning(task) {
 		return err
 	}
-	after := before
-	after.Planning, after.Doc = false, &doc
-	if err := interrupt(tx, &after, "approved the plan"); err != nil {
-		return err
-	}
-	if err := meet(tx, &after, board.Fate{Kind: wire.KindReady}); err != nil {
-		return err
-	}
-	_, err = save(tx, before, after)
+	_, err = Apply(tx, task, board.StartPlan{Doc: doc})
 	return err
 }
 
 // ReturnPlan sends a planning task back for another plan, if it is waiting for the verdict on this one.
 func ReturnPlan(tx *journal.Tx, id, doc, comment string) error {
-	before, err := Lock(tx, id)
-	if err != nil || !before.Planning || before.Archived || before.State != wire.StateReview || before.Doc == nil || *before.Doc != doc {
+	task, err := Load(tx, id)
+	if err != nil || !isPlanning(task) {
 		return err
 	}
-	after := before
-	if err := sendBack(tx, &after, comment); err != nil {
-		return err
+	if task.State == wire.StateReview && task.Doc != nil && *task.Doc == doc {
+		_, err = Apply(tx, task, board.RequestChanges{Comment: comment})
 	}
-	_, err = save(tx, before, after)
 	return err
+}
+
+func isPlanning(task wire.Task) bool {
+	return task.Planning && !task.Archived && task.State != wire.StateDone
 }

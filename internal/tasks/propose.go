@@ -12,6 +12,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -34,7 +35,7 @@ type proposing struct {
 	Proposal
 	tx      *journal.Tx
 	under   wire.Task
-	earlier []made
+	earlier []store.ProposedRow
 	// matches holds each card's index in earlier, or -1.
 	matches []int
 	// ids holds the task of each key, once it has one.
@@ -45,7 +46,7 @@ type proposing struct {
 
 // Propose brings a board into line with a proposal. It adds what is new, revises what has not started, and
 // doubles nothing. Under journal.Rehearse it is the preview. The caller decides who may propose: a card
-// that is proposed as done is done, with no review.
+// that is ticked is done, with no review of its own.
 func Propose(tx *journal.Tx, p Proposal) (wire.Applied, error) {
 	w := &proposing{Proposal: p, tx: tx, ids: map[string]string{}, tasks: make([]wire.Task, len(p.Cards)), applied: NothingApplied()}
 	w.Cards = slices.Clone(p.Cards)
@@ -69,10 +70,10 @@ func (w *proposing) match() (err error) {
 	if len(w.Cards) > board.MaxBatch {
 		return fault.Invalid("tasks", "too_many", "has %d entries; keep it to %d", len(w.Cards), board.MaxBatch)
 	}
-	if w.earlier, err = madeBy(w.tx.Select, w.tx.Plan.ID, w.Source, allFields); err != nil {
+	if w.earlier, err = store.ProposedBy(w.tx, w.tx.Plan.ID, w.Source, store.AllFields); err != nil {
 		return err
 	}
-	w.matches = matchMade(w.earlier, w.Cards)
+	w.matches = store.MatchProposed(w.earlier, w.Cards)
 	keys := map[string]bool{}
 	for i, card := range w.Cards {
 		if card.Key == "" {
@@ -83,7 +84,7 @@ func (w *proposing) match() (err error) {
 			return w.blame(i, fault.Invalid("key", "duplicate_key", "%s is used twice; give each card its own", say.Quote(key)))
 		}
 		if keys[key] = true; w.matches[i] >= 0 {
-			w.tasks[i] = w.earlier[w.matches[i]].task()
+			w.tasks[i] = w.earlier[w.matches[i]].Task()
 			w.ids[key] = w.tasks[i].ID
 		}
 	}
@@ -136,13 +137,13 @@ func (w *proposing) tell() error {
 	for _, task := range w.tasks {
 		ids = append(ids, task.ID)
 	}
-	var rows []row
-	if err := w.tx.Select(&rows, `SELECT `+allFields+` FROM tasks t WHERE t.id = ANY ($1)`, ids); err != nil {
+	tasks, err := store.Select(w.tx, store.AllFields, `t.id = ANY ($1)`, ids)
+	if err != nil {
 		return err
 	}
-	now := make(map[string]wire.Task, len(rows))
-	for _, r := range rows {
-		now[r.ID] = r.task()
+	now := make(map[string]wire.Task, len(tasks))
+	for _, task := range tasks {
+		now[task.ID] = task
 	}
 	if w.applied.Changes[w.under.ID] != nil {
 		w.applied.Updated = append(w.applied.Updated, now[w.under.ID])

@@ -8,6 +8,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -31,7 +32,7 @@ func (w *proposing) revise() error {
 		}
 		switch changed, _ := board.Diff(before, after); {
 		case len(changed) == 0:
-		case earlier.settled():
+		case settled(earlier):
 			w.warn(i, fmt.Sprintf("#%d %s has started or is archived, so it stays as it is", before.Number, say.Quote(before.Title)))
 		default:
 			cards, revised = append(cards, i), append(revised, after)
@@ -65,7 +66,7 @@ func (w *proposing) warn(i int, warning string) {
 
 func (w *proposing) save(before, after wire.Task) (wire.Task, error) {
 	w.note(before, after)
-	return save(w.tx, before, after)
+	return (&change{tx: w.tx, before: before, task: after}).save()
 }
 
 // note records what the proposal changes in a task.
@@ -81,58 +82,51 @@ func (w *proposing) finish() error {
 	var ticked []wire.Task
 	var last proposal.Card
 	for i, match := range w.matches {
-		if match >= 0 && w.Cards[i].Done && !w.earlier[match].Memo.V.Done && !w.earlier[match].settled() {
+		if match >= 0 && w.Cards[i].Done && !w.earlier[match].Memo.V.Done && !settled(w.earlier[match]) {
 			ticked, last = append(ticked, w.tasks[i]), w.Cards[i]
 		}
 	}
 	if len(ticked) == 0 {
 		return nil
 	}
-	column, err := w.columnFor(last)
+	tick, err := w.tick(last)
 	if err != nil {
 		return err
 	}
-	end, err := endOf(w.tx, column.ID)
+	finished, err := applyToAll(w.tx, ticked, Ends{}, tick)
 	if err != nil {
 		return err
 	}
-	finished, err := restand(w.tx, wire.TaskMoved, ticked, func(n int, task *wire.Task) {
-		board.Place(task, w.tx.Plan.Columns, column, w.tx.By.Name)
-		task.Rank = end.append()
-		w.note(ticked[n], *task)
-	})
-	if err != nil {
-		return err
+	for n, after := range finished.changed {
+		after.Version, after.UpdatedAt = ticked[n].Version, ticked[n].UpdatedAt // which the proposal did not ask for
+		w.note(ticked[n], after)
 	}
-	return refreshDependents(w.tx, finished...)
+	return RefreshDependents(w.tx, finished.awaited...)
 }
 
 // remove lists the tasks that are no longer proposed, and archives them if that was asked for.
-func (w *proposing) remove() error {
+func (w *proposing) remove() (err error) {
 	var ids []string
 	for _, earlier := range w.unmatched() {
-		if !earlier.settled() {
+		if !settled(earlier) {
 			ids = append(ids, earlier.ID)
 		}
 	}
 	if len(ids) == 0 {
 		return nil
 	}
-	var rows []row
-	if err := w.tx.Select(&rows, `SELECT `+allFields+` FROM tasks t WHERE t.id = ANY ($1) ORDER BY t.number`, ids); err != nil {
+	const byNumber = `t.id = ANY ($1) ORDER BY t.number`
+	if w.applied.Removed, err = store.Select(w.tx, store.AllFields, byNumber, ids); err != nil || !w.Archive {
 		return err
 	}
-	if w.applied.Removed = tasksOf(rows); !w.Archive {
-		return nil
+	archived, err := applyToAll(w.tx, w.applied.Removed, Ends{}, board.Archive{})
+	if err != nil {
+		return err
 	}
-	archived, err := restand(w.tx, wire.TaskArchived, w.applied.Removed, func(_ int, task *wire.Task) { task.Archived = true })
-	if err == nil {
-		err = refreshDependents(w.tx, archived...)
+	if err := RefreshDependents(w.tx, archived.awaited...); err != nil {
+		return err
 	}
-	if rows = nil; err == nil {
-		err = w.tx.Select(&rows, `SELECT `+allFields+` FROM tasks t WHERE t.id = ANY ($1) ORDER BY t.number`, ids)
-	}
-	w.applied.Removed = tasksOf(rows)
+	w.applied.Removed, err = store.Select(w.tx, store.AllFields, byNumber, ids)
 	return err
 }
 

@@ -20,11 +20,8 @@ func (w *proposing) add() error {
 		}
 		fields := w.fields(i)
 		if card.Done || !fields.Status.Given {
-			column, err := w.columnFor(card)
-			if err != nil {
-				return err
-			}
-			fields.Status = wire.Set(column.ID)
+			queue, _ := w.tx.Plan.Columns.For(wire.KindReady)
+			fields.Status = wire.Set(cmp.Or(queue, w.tx.Plan.Columns[0]).ID)
 		}
 		batch, cards = append(batch, wire.BatchTask{Key: card.Key, TaskFields: fields}), append(cards, i)
 	}
@@ -35,13 +32,17 @@ func (w *proposing) add() error {
 		return err
 	}
 	at := func(n int, err error) error { return w.blame(cards[n], err) }
-	added, err := draft(w.tx, batch, at)
+	start, err := patternFor(w.tx, len(batch))
+	if err != nil {
+		return err
+	}
+	added, err := draft(w.tx, start, batch, at)
 	if err != nil {
 		return err
 	}
 	for n := range added {
-		if added[n].Doc = w.Doc; w.under.ID != "" {
-			board.InheritOrders(&added[n], w.under)
+		if added[n], err = w.adopt(added[n], w.Cards[cards[n]]); err != nil {
+			return err
 		}
 	}
 	if added, err = enter(w.tx, added, func(n int) string { return batch[n].Key }, at); err != nil {
@@ -53,15 +54,26 @@ func (w *proposing) add() error {
 	return nil
 }
 
-func (w *proposing) columnFor(card proposal.Card) (wire.Column, error) {
-	columns := w.tx.Plan.Columns
+// adopt gives a new task what it takes from the proposal as a whole, and makes it done if its card is ticked.
+func (w *proposing) adopt(task wire.Task, card proposal.Card) (wire.Task, error) {
+	task.Doc = w.Doc
+	if w.under.ID != "" {
+		board.InheritOrders(&task, w.under)
+	}
 	if !card.Done {
-		queue, _ := columns.For(wire.KindReady)
-		return cmp.Or(queue, columns[0]), nil
+		return task, nil
 	}
-	done, ok := columns.For(wire.KindDone)
-	if !ok {
-		return done, fault.Conflict("no_column", "%s is done, and the plan has no done column; add one", say.Quote(card.Title.Value))
+	tick, err := w.tick(card)
+	if err != nil {
+		return task, err
 	}
-	return done, nil
+	return DecideUnworked(w.tx, task, tick)
+}
+
+func (w *proposing) tick(card proposal.Card) (board.Tick, error) {
+	done, found := w.tx.Plan.Columns.For(wire.KindDone)
+	if !found {
+		return board.Tick{}, fault.Conflict("no_column", "%s is done, and the plan has no done column; add one", say.Quote(card.Title.Value))
+	}
+	return board.Tick{To: done}, nil
 }

@@ -10,7 +10,7 @@ import (
 
 // attach puts the cards under the task that they break down. They wait for what it waits for.
 func (w *proposing) attach() (err error) {
-	if w.under, err = Lock(w.tx, w.Under); err != nil || w.under.ID == "" {
+	if w.under, err = Load(w.tx, w.Under); err != nil || w.under.ID == "" {
 		return err
 	}
 	own := map[string]bool{}
@@ -36,7 +36,7 @@ func (w *proposing) attach() (err error) {
 
 // awaitParts makes the task that was broken down wait for its parts, unless it is under way or done.
 func (w *proposing) awaitParts() error {
-	before, err := Lock(w.tx, w.under.ID)
+	before, err := Load(w.tx, w.under.ID)
 	if err != nil || before.ID == "" || before.Archived || before.Run != nil || before.State == wire.StateDone {
 		return err
 	}

@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -14,11 +13,7 @@ import (
 
 // Retry unblocks several tasks, all or none, and may have those in git start again from the base.
 func (s *Service) Retry(ctx context.Context, by auth.Actor, planID string, in wire.BulkRetry) (wire.List[wire.Task], error) {
-	access := journal.Access{By: by, PlanID: planID, Role: wire.RoleMember}
-	return journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (list wire.List[wire.Task], err error) {
-		if in.Discard && !tx.By.Trusted() {
-			return list, fault.Forbidden("forbidden", "only people and admin tokens may discard work; leave it out, or ask one").On("discard")
-		}
+	return journal.Write(ctx, s.journal, asMember(by, planID), func(tx *journal.Tx) (list wire.List[wire.Task], err error) {
 		ids, err := toRetry(tx, in.TaskIDs)
 		if err != nil {
 			return list, err
@@ -49,23 +44,13 @@ func toRetry(tx *journal.Tx, given wire.Optional[[]string]) (ids []string, err e
 			SELECT id FROM tasks WHERE plan_id = $1 AND state = 'blocked' AND NOT archived AND blocked ->> 'gave_up' = 'true'
 			ORDER BY number LIMIT $2`, tx.Plan.ID, board.MaxBatch)
 	}
-	return ids, err
+	return ids, fault.While("listing the tasks that gave up", err)
 }
 
 func retry(tx *journal.Tx, id string, discard bool) (wire.Task, error) {
-	before, err := lockNamed(tx, "task_ids", id)
-	if err := cmp.Or(err, checkLive(before), checkHeld(tx, before)); err != nil {
-		return before, err
+	task, err := LoadNamed(tx, "task_ids", id)
+	if err != nil {
+		return task, err
 	}
-	after := before
-	if discard && before.InGit() {
-		after.Landing = nil
-		if _, err := tx.Find(&after.FreshFrom, `SELECT coalesce(max(attempt) + 1, 0) FROM runs WHERE task_id = $1`, id); err != nil {
-			return before, err
-		}
-	}
-	if err := meet(tx, &after, board.Requeue(after)); err != nil {
-		return before, err
-	}
-	return save(tx, before, after)
+	return Apply(tx, task, board.Unblock{Discard: discard})
 }

@@ -2,75 +2,74 @@ package tasks
 
 import (
 	"reflect"
-	"slices"
-	"time"
 
-	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// contentFields are those that people write, as opposed to those that say where a task stands.
-var contentFields = []string{
-	"title", "description", "assignee", "deps", "parent_id", "labels", "due", "priority", "effort", "doc", "planning",
-	"capabilities", "metadata", "resources", "workspace", "paths", "check", "needs_review", "max_retries", "max_runtime_s",
-}
-
-// save stores one task's change, emits its event, and brings the task's dependents up to date. If
-// nothing changed it does nothing.
-func save(tx *journal.Tx, before, after wire.Task) (wire.Task, error) {
-	if reflect.DeepEqual(before, after) {
-		return before, nil
+// save stores the change, emits its event, and brings the task's dependents up to date. If nothing changed it does nothing.
+func (c *change) save() (wire.Task, error) {
+	if !c.changed() {
+		return c.before, nil
 	}
-	set := record(tx, eventFor(before, after), before, &after)
-	if err := storeStandings(tx, after); err != nil {
-		return after, err
+	set := c.record(c.eventType())
+	if err := store.UpdateStandings(c.tx, c.task); err != nil {
+		return c.task, err
 	}
-	if slices.ContainsFunc(contentFields, func(name string) bool { return set[name] != nil }) {
-		if err := storeContent(tx, after); err != nil {
-			return after, err
-		}
+	if err := c.saveContent(set); err != nil {
+		return c.task, err
 	}
 	if set["description"] != nil {
-		if err := noteMentions(tx, after.ID, before.Description, after.Description); err != nil {
-			return after, err
+		if err := noteMentions(c.tx, c.task.ID, c.before.Description, c.task.Description); err != nil {
+			return c.task, err
 		}
 	}
-	if set["deps"] != nil {
-		if err := replaceEdges(tx, before.Deps, after); err != nil {
-			return after, err
-		}
+	if board.MattersToDependents(c.before, c.task) {
+		return c.task, RefreshDependents(c.tx, c.task.ID)
 	}
-	if board.MattersToDependents(before, after) {
-		return after, refreshDependents(tx, after.ID)
-	}
-	return after, nil
+	return c.task, nil
 }
 
-func eventFor(before, after wire.Task) wire.EventType {
-	switch {
+func (c *change) changed() bool { return c.dragged || !reflect.DeepEqual(c.before, c.task) }
+
+// saveContent stores what people write of the task, if any of that is among the fields that changed.
+func (c *change) saveContent(set wire.Fields) error {
+	if !board.HasAny(set, board.ContentFields...) {
+		return nil
+	}
+	if err := store.UpdateContent(c.tx, c.task); err != nil {
+		return err
+	}
+	if set["deps"] != nil {
+		return replaceEdges(c.tx, c.before.Deps, c.task)
+	}
+	return nil
+}
+
+func (c *change) eventType() wire.EventType {
+	switch before, after := c.before, c.task; {
 	case after.Archived && !before.Archived:
 		return wire.TaskArchived
 	case before.Archived && !after.Archived:
 		return wire.TaskRestored
-	case after.ColumnID != before.ColumnID || after.Rank != before.Rank:
+	case c.dragged || after.ColumnID != before.ColumnID || after.Rank != before.Rank:
 		return wire.TaskMoved
 	default:
 		return wire.TaskUpdated
 	}
 }
 
-// record gives a task its next version, counts it in its column, and emits its event. It returns the
-// fields that changed.
-func record(tx *journal.Tx, kind wire.EventType, before wire.Task, after *wire.Task) wire.Fields {
-	after.Version++
-	after.UpdatedAt = tx.Now
-	set, was := board.Diff(before, *after)
-	count(tx, before, -1)
-	count(tx, *after, 1)
-	tx.Emit(wire.Event{Type: kind, TaskID: after.ID, Set: set, Was: was})
-	dropIfEmptied(tx, before.ColumnID)
+// record gives the task its next version, counts it in its column, and emits its event. It returns the fields that changed.
+func (c *change) record(kind wire.EventType) wire.Fields {
+	c.task.Version++
+	c.task.UpdatedAt = c.tx.Now
+	set, was := board.Diff(c.before, c.task)
+	count(c.tx, c.before, -1)
+	count(c.tx, c.task, 1)
+	c.tx.Emit(wire.Event{Type: kind, TaskID: c.task.ID, Action: c.did, Set: set, Was: was})
+	dropIfEmptied(c.tx, c.before.ColumnID)
 	return set
 }
 
@@ -78,84 +77,45 @@ func count(tx *journal.Tx, task wire.Task, n int) {
 	if task.Archived {
 		return
 	}
-	if tx.Plan.Counts[task.ColumnID] += n; tx.Plan.Counts[task.ColumnID] == 0 {
+	tx.Plan.Counts[task.ColumnID] += n
+	if tx.Plan.Counts[task.ColumnID] == 0 {
 		delete(tx.Plan.Counts, task.ColumnID)
 	}
 }
 
-// restand lets edit change where each task stands, but not its content, and saves those that changed.
-// It returns the ids of those whose dependents must now be refreshed.
-func restand(tx *journal.Tx, kind wire.EventType, tasks []wire.Task, edit func(i int, task *wire.Task)) (matter []string, err error) {
-	var changed []wire.Task
-	for i, before := range tasks {
-		after := before
-		edit(i, &after)
-		if !reflect.DeepEqual(before, after) {
-			record(tx, kind, before, &after)
-			changed = append(changed, after)
-		}
-		if board.MattersToDependents(before, after) {
-			matter = append(matter, after.ID)
-		}
-	}
-	return matter, storeStandings(tx, changed...)
+// A batch is changes to many tasks, whose standings are stored in one statement.
+type batch struct {
+	tx *journal.Tx
+	// changed holds the tasks that differ from what they were.
+	changed []wire.Task
+	// awaited holds the ids of those whose dependents the caller must refresh.
+	awaited []string
 }
 
-// standing is where a task stands: the part of its row that changes without anyone editing it.
-type standing struct {
-	Version      int64         `json:"version"`
-	ColumnID     string        `json:"column_id"`
-	Status       string        `json:"status"`
-	Rank         string        `json:"rank"`
-	State        wire.State    `json:"state"`
-	WaitingFor   []wire.Wait   `json:"waiting_for"`
-	WaitingCount int           `json:"waiting_count"`
-	Blocked      *wire.Block   `json:"blocked,omitempty"`
-	Archived     bool          `json:"archived"`
-	Run          *wire.OpenRun `json:"run,omitempty"`
-	Review       *wire.Review  `json:"review,omitempty"`
-	Retry        wire.Retry    `json:"retry"`
-	Landing      *wire.Landing `json:"landing,omitempty"`
-	FreshFrom    int           `json:"fresh_from"`
-}
+// add records a change, if it is one, and returns the fields that changed.
+func (b *batch) add(c *change) wire.Fields { return b.addAs(c.eventType(), c) }
 
-func storeStandings(tx *journal.Tx, tasks ...wire.Task) error {
-	if len(tasks) == 0 {
+func (b *batch) addAs(kind wire.EventType, c *change) wire.Fields {
+	if !c.changed() {
 		return nil
 	}
-	s := updateStandings(tx.Now, tasks)
-	return tx.Exec(s.SQL, s.Args...)
-}
-
-func updateStandings(now time.Time, tasks []wire.Task) db.Statement {
-	ids, byID := make([]string, len(tasks)), make(map[string]standing, len(tasks))
-	for i, t := range tasks {
-		ids[i] = t.ID
-		byID[t.ID] = standing{
-			t.Version, t.ColumnID, t.Status, t.Rank, t.State, t.WaitingFor, t.WaitingCount, t.Blocked, t.Archived, t.Run, t.Review, t.Retry,
-			t.Landing, t.FreshFrom,
-		}
+	set := c.record(kind)
+	b.changed = append(b.changed, c.task)
+	if board.MattersToDependents(c.before, c.task) {
+		b.awaited = append(b.awaited, c.task.ID)
 	}
-	return db.Statement{SQL: `
-		UPDATE tasks t
-		SET updated_at = $3,
-		    (version, column_id, status, rank, state, waiting_for, waiting_count, blocked, archived, run, review, retry,
-		     landing, fresh_from, done_at) = (
-		        SELECT version, column_id, status, rank, state, waiting_for, waiting_count, coalesce(blocked, 'null'), archived,
-		               coalesce(run, 'null'), coalesce(review, 'null'), retry, coalesce(landing, 'null'), fresh_from,
-		               CASE WHEN state = 'done' AND t.state <> 'done' THEN $3 ELSE t.done_at END
-		        FROM jsonb_to_record($2::jsonb -> t.id) AS (
-		            version bigint, column_id text, status text, rank text, state text, waiting_for json, waiting_count integer,
-		            blocked json, archived boolean, run json, review json, retry json, landing json, fresh_from integer))
-		WHERE t.id = ANY ($1)`, Args: []any{ids, db.JSON[map[string]standing]{V: byID}, now}}
+	return set
 }
 
-func storeContent(tx *journal.Tx, task wire.Task) error {
-	return tx.NamedExec(`
-		UPDATE tasks
-		SET title = :title, description = :description, assignee = :assignee, deps = :deps, doc = :doc, planning = :planning,
-		    parent_id = :parent_id, labels = :labels, due = :due, priority = :priority, effort = :effort,
-		    capabilities = :capabilities, metadata = :metadata, resources = :resources, workspace = :workspace, paths = :paths,
-		    check_command = :check_command, needs_review = :needs_review, max_retries = :max_retries, max_runtime_s = :max_runtime_s
-		WHERE id = :id`, rowOf(task))
+func (b *batch) save() error { return store.UpdateStandings(b.tx, b.changed...) }
+
+// updateStates stores what nobody chose for some tasks: their ranks, or what they wait for.
+func updateStates(tx *journal.Tx, tasks []wire.Task, edit func(i int, task *wire.Task)) error {
+	all := batch{tx: tx}
+	for i, task := range tasks {
+		c := begin(tx, task)
+		edit(i, &c.task)
+		all.addAs(wire.TaskUpdated, c)
+	}
+	return all.save()
 }

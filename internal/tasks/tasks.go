@@ -1,4 +1,5 @@
-// Package tasks holds the operations on tasks and their comments.
+// Package tasks holds the operations that change tasks, their comments and their files. Each asks board.Transition what
+// becomes of a task, and stores the outcome. Package queries has the reads.
 package tasks
 
 import (
@@ -10,13 +11,14 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Service reads and changes tasks.
+// Service changes tasks.
 type Service struct {
 	db      *db.DB
 	journal *journal.Journal
@@ -38,97 +40,83 @@ type Ref struct {
 	ownRunMay bool
 }
 
-// Get returns a task, archived or not.
-func (s *Service) Get(ctx context.Context, by auth.Actor, id string) (wire.Task, error) {
-	return get(ctx, s.db.Querier, by, id)
-}
-
-func get(ctx context.Context, q db.Querier, by auth.Actor, id string) (wire.Task, error) {
-	var r row
-	if ident.Valid(id) {
-		if _, err := q.Find(ctx, &r, selectTask, id); err != nil {
-			return wire.Task{}, err
-		}
+func (ref Ref) check(task wire.Task) error {
+	switch {
+	case task.ID == "":
+		return fault.NotFound("task")
+	case len(ref.Versions) > 0 && !slices.Contains(ref.Versions, task.Version):
+		return fault.Stale("stale_version", "task #%d is now at version %d; read it again, and repeat the change if it still applies", task.Number, task.Version)
 	}
-	if r.ID == "" || !by.Sees(r.PlanID) {
-		return wire.Task{}, fault.NotFound("task")
-	}
-	return r.task(), nil
+	return nil
 }
 
 // planOf returns the plan of a task that the actor may see. A task never changes plans, so the answer
 // can be kept, and still holds once the plan is locked.
 func (s *Service) planOf(ctx context.Context, by auth.Actor, id string) (string, error) {
-	planID, known := s.plans.Get(id)
-	if !known && ident.Valid(id) {
-		var err error
-		if known, err = s.db.Find(ctx, &planID, `SELECT plan_id FROM tasks WHERE id = $1`, id); err != nil {
-			return "", err
-		}
-		if known {
-			s.plans.Add(strings.Clone(id), planID) // id may be a slice of a long URL
-		}
+	if planID, known := s.plans.Get(id); known && by.Sees(planID) {
+		return planID, nil
 	}
-	if !known || !by.Sees(planID) {
-		return "", fault.NotFound("task")
+	planID, err := store.PlanOf(s.db.With(ctx), by, id)
+	if err == nil {
+		s.plans.Add(strings.Clone(id), planID) // id may be a slice of a long URL
 	}
-	return planID, nil
-}
-
-// access says what a write to a task needs.
-func (s *Service) access(ctx context.Context, by auth.Actor, id string) (journal.Access, error) {
-	planID, err := s.planOf(ctx, by, id)
-	return journal.Access{By: by, PlanID: planID, Role: wire.RoleMember}, err
+	return planID, err
 }
 
 // write runs fn on a task, with its plan locked.
 func write[T any](ctx context.Context, s *Service, by auth.Actor, ref Ref, fn func(*journal.Tx, wire.Task) (T, error)) (none T, err error) {
-	access, err := s.access(ctx, by, ref.ID)
+	planID, err := s.planOf(ctx, by, ref.ID)
 	if err != nil {
 		return none, err
 	}
+	access := asMember(by, planID)
 	if ref.ownRunMay && by.TaskID == ref.ID {
 		access.Role = wire.RoleViewer
 	}
 	return journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (T, error) {
-		var r row
-		if _, err := tx.Find(&r, selectTask, ref.ID); err != nil {
+		task, err := Load(tx, ref.ID)
+		if err != nil {
 			return none, err
 		}
-		if err := ref.check(r); err != nil {
+		if err := ref.check(task); err != nil {
 			return none, err
 		}
-		return fn(tx, r.task())
+		return fn(tx, task)
 	})
 }
 
-func (ref Ref) check(r row) error {
-	switch {
-	case r.ID == "":
-		return fault.NotFound("task")
-	case len(ref.Versions) > 0 && !slices.Contains(ref.Versions, r.Version):
-		return fault.Stale("stale_version", "task #%d is now at version %d; read it again, and repeat the change if it still applies", r.Number, r.Version)
-	}
-	return nil
+func asMember(by auth.Actor, planID string) journal.Access {
+	return journal.Access{By: by, PlanID: planID, Role: wire.RoleMember}
 }
 
-// change lets edit alter a task that is not archived, and saves whatever it changed.
-func (s *Service) change(ctx context.Context, by auth.Actor, ref Ref, edit func(*journal.Tx, *wire.Task) error) (wire.Task, error) {
-	return write(ctx, s, by, ref, func(tx *journal.Tx, before wire.Task) (wire.Task, error) {
-		if err := checkLive(before); err != nil {
-			return before, err
-		}
-		after := before
-		if err := edit(tx, &after); err != nil {
-			return before, err
-		}
-		return save(tx, before, after)
+// change lets steps alter a task, and saves whatever they changed.
+func (s *Service) change(ctx context.Context, by auth.Actor, ref Ref, steps func(*change) error) (wire.Task, error) {
+	return write(ctx, s, by, ref, func(tx *journal.Tx, task wire.Task) (wire.Task, error) {
+		return changeTask(tx, task, steps)
 	})
 }
 
-func checkLive(task wire.Task) error {
-	if task.Archived {
-		return fault.Conflict("task_archived", "task #%d is archived; restore it first", task.Number)
+// apply takes one action on a task.
+func (s *Service) apply(ctx context.Context, by auth.Actor, ref Ref, action board.Action) (wire.Task, error) {
+	return write(ctx, s, by, ref, func(tx *journal.Tx, task wire.Task) (wire.Task, error) {
+		return Apply(tx, task, action)
+	})
+}
+
+// Load returns a task of the locked plan, or the zero task.
+func Load(tx *journal.Tx, id string) (wire.Task, error) {
+	task, err := store.Find(tx, id)
+	if task.PlanID != tx.Plan.ID {
+		return wire.Task{}, err
 	}
-	return nil
+	return task, nil
+}
+
+// LoadNamed is Load for a task that a field of the request names, and that must exist.
+func LoadNamed(tx *journal.Tx, field, id string) (wire.Task, error) {
+	task, err := Load(tx, id)
+	if err == nil && task.ID == "" {
+		err = board.UnknownTask(field, id)
+	}
+	return task, err
 }

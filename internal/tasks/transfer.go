@@ -1,152 +1,177 @@
 package tasks
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"errors"
+	"time"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// likeness returns the fields that a copy takes from a task. What directs a runner is left to the other
-// plan's defaults unless the copier may set it there.
-func likeness(tx *journal.Tx, task wire.Task) wire.TaskFields {
-	fields := wire.TaskFields{
-		Title: wire.Set(task.Title), Description: wire.Set(task.Description), Labels: wire.Set(task.Labels),
-		Priority: wire.Set(task.Priority), Effort: wire.Set(task.Effort), Capabilities: wire.Set(task.Capabilities),
-		Metadata: wire.Set(task.Metadata), Resources: wire.Set(task.Resources), Planning: wire.Set(task.Planning),
-	}
-	if tx.By.Trusted() {
-		fields.Workspace, fields.Paths, fields.Check = wire.Set(task.Workspace), wire.Set(task.Paths), wire.Set(task.Check)
-		fields.NeedsReview, fields.MaxRetries, fields.MaxRuntimeS = wire.Set(task.NeedsReview), wire.Set(task.MaxRetries), wire.Set(task.MaxRuntimeS)
-	}
-	return fields
+// A transfer is three writes, since no write locks two plans. The task departs: it is archived, so that nobody can
+// edit it or send it elsewhere, and its copy's id is chosen. The copy arrives. Then the task gets a link to it. Each
+// can be repeated, and a task that departs but does not arrive is restored.
+
+// strandedAfter is how long a task may take to arrive, well past any wait for a plan's lock.
+const strandedAfter = time.Minute
+
+// departure is the stored answer of a transfer.
+type departure struct {
+	CopyID string `json:"id"`
 }
 
-// Copy adds a task like another to a plan, with its attachments. Its comments, runs and relations stay behind.
-func (s *Service) Copy(ctx context.Context, by auth.Actor, id string, to wire.Transfer) (wire.Task, error) {
-	source, err := s.toTransfer(ctx, by, id, to)
-	if err != nil {
-		return source, err
-	}
-	return journal.Write(ctx, s.journal, journal.Access{By: by, PlanID: to.PlanID, Role: wire.RoleMember}, func(tx *journal.Tx) (wire.Task, error) {
-		return copyOf(tx, source)
-	})
-}
-
-func (s *Service) toTransfer(ctx context.Context, by auth.Actor, id string, to wire.Transfer) (wire.Task, error) {
-	source, err := s.Get(ctx, by, id)
-	if err != nil {
-		return source, err
-	}
-	if err := by.Can(wire.RoleMember, source.PlanID); err != nil {
-		return source, err
-	}
-	if _, err = journal.ReadPlan(ctx, s.db.Querier, by, to.PlanID); fault.Is(err, fault.KindNotFound) {
-		err = fault.Invalid("plan_id", "unknown_plan", "must be the id of a plan that you can write to")
-	}
-	return source, err
-}
-
-func copyOf(tx *journal.Tx, source wire.Task) (wire.Task, error) {
-	fields := likeness(tx, source)
-	fields.Assignee = wire.Set(source.Assignee)
-	if source.Due != nil {
-		fields.Due = wire.Set(*source.Due)
-	}
-	// An agent could otherwise finish gated work by copying it into done.
-	if column, err := tx.Plan.Columns.Find("status", source.Status); err == nil && tx.By.Trusted() {
-		fields.Status = wire.Set(column.ID)
-	}
-	made, err := create(tx, []wire.BatchTask{{TaskFields: fields}}, unblamed)
-	if err != nil {
-		return source, err
-	}
-	return made[0], tx.Exec(`
-		INSERT INTO attachments (plan_id, task_id, id, name, media_type, content, author, created_at)
-		SELECT $1, $2, id, name, media_type, content, author, created_at FROM attachments WHERE task_id = $3`, tx.Plan.ID, made[0].ID, source.ID)
-}
-
-// Transfer moves a task to another plan: it copies it, and then archives it with a link to the copy. The two
-// plans are never locked together. If it is cut short between them, or repeated, it makes no second copy.
+// Transfer moves a task to another plan, and returns it as it is there.
 func (s *Service) Transfer(ctx context.Context, by auth.Actor, id string, to wire.Transfer) (wire.Task, error) {
-	source, err := s.toTransfer(ctx, by, id, to)
+	there, err := s.checkCopy(ctx, by, id, to)
 	if err != nil {
-		return source, err
+		return wire.Task{}, err
 	}
-	if to.PlanID == source.PlanID {
-		return source, fault.Invalid("plan_id", "invalid_value", "is the plan that the task is in; choose another")
-	}
-	if home, err := journal.ReadPlan(ctx, s.db.Querier, by, source.PlanID); err != nil || home.Archived {
-		return source, cmp.Or(err, error(fault.Conflict("plan_archived", "the plan is archived; restore it first")))
-	}
-	copied, err := journal.Write(ctx, s.journal, journal.Access{By: by, PlanID: to.PlanID, Role: wire.RoleMember}, func(tx *journal.Tx) (wire.Task, error) {
-		// A finished move counts until its source is restored.
-		var earlier string
-		_, err := tx.Find(&earlier, `
-			SELECT task_id FROM transfers
-			WHERE source_id = $1 AND plan_id = $2 AND (NOT finished OR (SELECT archived FROM tasks WHERE id = $1))`, id, tx.Plan.ID)
-		if err == nil && earlier != "" {
-			return Lock(tx, earlier)
-		}
-		if err := cmp.Or(err, checkLive(source)); err != nil {
-			return source, err
-		}
-		made, err := copyOf(tx, source)
-		if err == nil {
-			err = remark(tx, made, "", "Moved here from [a card in another plan](./"+id+"), which keeps its comments and history.")
-		}
-		if err != nil {
-			return made, err
-		}
-		return made, tx.Exec(`
-			INSERT INTO transfers (plan_id, task_id, source_id, finished) VALUES ($1, $2, $3, false)
-			ON CONFLICT (source_id, plan_id) DO UPDATE SET task_id = $2, finished = false`, tx.Plan.ID, made.ID, id)
+	left, err := write(ctx, s, by, Ref{ID: id}, func(tx *journal.Tx, task wire.Task) (departure, error) {
+		return depart(tx, task, there, by.On(there.ID).Trusted())
 	})
 	if err != nil {
-		return copied, err
+		return wire.Task{}, err
 	}
-	_, err = s.shelve(journal.WithKey(ctx, "", nil), by, Ref{ID: id}, func(tx *journal.Tx, task *wire.Task) error {
-		var first bool
-		err := tx.ExecReturning(&first, `UPDATE transfers SET finished = true WHERE source_id = $1 AND task_id = $2 AND NOT finished RETURNING true`, id, copied.ID)
-		if err != nil || !first {
-			return err
-		}
-		if err := remark(tx, *task, "", "Moved to [a card in another plan](./"+copied.ID+")."); err != nil {
-			return err
-		}
-		return archive(tx, task)
+	// The rest goes on if the caller leaves, and is safe to repeat without the idempotency key.
+	ctx = journal.WithKey(context.WithoutCancel(ctx), "", nil)
+	copied, err := journal.Write(ctx, s.journal, asMember(by, there.ID), func(tx *journal.Tx) (wire.Task, error) {
+		return arrive(tx, id, left.CopyID)
+	})
+	if fault.Is(err, fault.KindUnavailable) { // it may have arrived; a repeat, or SweepTransfers, will find out
+		return wire.Task{}, err
+	}
+	if err != nil {
+		return wire.Task{}, errors.Join(err, s.callOff(ctx, id))
+	}
+	_, err = write(ctx, s, by, Ref{ID: id}, func(tx *journal.Tx, task wire.Task) (struct{}, error) {
+		return struct{}{}, linkToCopy(tx, task, copied.ID)
 	})
 	return copied, err
 }
 
-// CopyAll fills a new plan with the unarchived tasks of another, as they would start: in the first column, with
-// their dependencies and subtasks, and with no assignee or due date.
-func CopyAll(tx *journal.Tx, from journal.Plan) error {
-	var rows []row
-	err := tx.Select(&rows, `SELECT `+allFields+` FROM tasks t WHERE t.plan_id = $1 AND t.number > 0 AND NOT t.archived ORDER BY t.number LIMIT $2`, from.ID, board.MaxBatch+1)
-	if err != nil || len(rows) == 0 {
+func depart(tx *journal.Tx, task wire.Task, there journal.Plan, trustedThere bool) (departure, error) {
+	switch {
+	case there.ID == task.PlanID:
+		return departure{}, fault.Invalid("plan_id", "invalid_value", "is the plan that the task is in; choose another")
+	case there.Archived:
+		return departure{}, fault.Conflict("plan_archived", "the other plan is archived; restore it first").On("plan_id")
+	}
+	// A finished transfer counts until its source is restored.
+	var left departure
+	repeated, err := tx.Find(&left.CopyID, `SELECT task_id FROM transfers WHERE source_id = $1 AND plan_id = $2 AND (NOT finished OR $3)`,
+		task.ID, there.ID, task.Archived)
+	if err != nil || repeated && task.Archived {
+		return left, fault.While("looking for an earlier transfer", err)
+	}
+	if _, err := Apply(tx, task, board.Transfer{TrustedThere: trustedThere}); err != nil {
+		return left, err
+	}
+	if !repeated {
+		left.CopyID = ident.New()
+	}
+	err = tx.Exec(`
+		WITH earlier AS (DELETE FROM transfers WHERE source_id = $3 AND plan_id <> $1)
+		INSERT INTO transfers (plan_id, task_id, source_id, finished) VALUES ($1, $2, $3, false)
+		ON CONFLICT (source_id, plan_id) DO UPDATE SET task_id = $2, finished = false`, there.ID, left.CopyID, task.ID)
+	return left, fault.While("recording the transfer", err)
+}
+
+func arrive(tx *journal.Tx, sourceID, copyID string) (wire.Task, error) {
+	var open bool
+	_, err := tx.Find(&open, `SELECT NOT finished FROM transfers WHERE source_id = $1 AND task_id = $2`, sourceID, copyID)
+	if err != nil {
+		return wire.Task{}, fault.While("reading the transfer", err)
+	}
+	copied, err := Load(tx, copyID)
+	switch {
+	case err != nil || copied.ID != "" && !open:
+		return copied, err
+	case !open:
+		return copied, fault.Conflict("transfer_ended", "this move was called off, or its card was deleted; look for the task in its own plan, and move it again")
+	}
+	source, err := loadOriginal(tx, sourceID)
+	if err != nil {
+		return copied, err
+	}
+	if copied.ID != "" {
+		return catchUp(tx, copied, source.Task)
+	}
+	start := blankPattern(tx)
+	start.column = tx.Plan.Columns.Matching(source.column)
+	start.task.ID, start.task.Blocked, start.task.Review, start.task.Retry = copyID, source.Blocked, source.Review, source.Retry
+	if source.State == wire.StateReview && source.Review == nil { // this plan may have no column to say so
+		start.task.Review = &wire.Review{}
+	}
+	if copied, err = addCopy(tx, start, source.Task); err != nil {
+		return copied, err
+	}
+	return copied, remark(tx, copied, "", "Moved here from [a card in another plan](./"+sourceID+"), which keeps its comments and history.")
+}
+
+// catchUp is for a transfer that was cut short after its copy was made. If the source has been on its board since, the
+// copy takes what was written there.
+func catchUp(tx *journal.Tx, copied, source wire.Task) (wire.Task, error) {
+	if copied.Archived || !source.UpdatedAt.After(copied.CreatedAt) {
+		return copied, nil
+	}
+	if err := copyAttachments(tx, source.ID, copied.ID); err != nil {
+		return copied, err
+	}
+	return changeTask(tx, copied, func(c *change) error { return c.update(copiedFields(tx, source)) })
+}
+
+func linkToCopy(tx *journal.Tx, source wire.Task, copyID string) error {
+	var first bool
+	err := tx.ExecReturning(&first, `UPDATE transfers SET finished = true WHERE source_id = $1 AND task_id = $2 AND NOT finished RETURNING true`, source.ID, copyID)
+	if err != nil || !first {
+		return fault.While("finishing the transfer", err)
+	}
+	return remark(tx, source, "", "Moved to [a card in another plan](./"+copyID+").")
+}
+
+// notArrived is SQL for a row x of transfers whose copy is yet to be made.
+const notArrived = `NOT x.finished AND NOT EXISTS (SELECT FROM tasks WHERE id = x.task_id)`
+
+// forgetDeparture keeps a task that is being restored from arriving anywhere.
+func forgetDeparture(tx *journal.Tx, id string) error {
+	return fault.While("calling off a transfer", tx.Exec(`DELETE FROM transfers x WHERE source_id = $1 AND `+notArrived, id))
+}
+
+// callOff restores a task that has departed and not arrived.
+func (s *Service) callOff(ctx context.Context, id string) error {
+	planID, err := s.planOf(ctx, auth.Server, id)
+	if err != nil {
 		return err
 	}
-	if len(rows) > board.MaxBatch {
-		return fault.Invalid("tasks", "too_many", "cannot be copied from a plan that has more than %d; copy the plan without them", board.MaxBatch)
-	}
-	copied := map[string]bool{}
-	for _, r := range rows {
-		copied[r.ID] = true
-	}
-	batch := make([]wire.BatchTask, len(rows))
-	for i, task := range tasksOf(rows) {
-		batch[i] = wire.BatchTask{Key: task.ID, TaskFields: likeness(tx, task)}
-		batch[i].Deps = wire.Set(slices.DeleteFunc(task.Deps, func(id string) bool { return !copied[id] }))
-		if task.ParentID != nil && copied[*task.ParentID] {
-			batch[i].ParentID = wire.Set(*task.ParentID)
+	return journal.WriteAsServer(ctx, s.journal, planID, func(tx *journal.Tx) error {
+		var stranded bool
+		if _, err := tx.Find(&stranded, `SELECT true FROM transfers x WHERE source_id = $1 AND `+notArrived, id); !stranded {
+			return fault.While("reading the transfer", err)
 		}
+		task, err := Load(tx, id)
+		if err == nil && task.ID != "" {
+			_, err = changeTask(tx, task, (*change).restore)
+		}
+		return err
+	})
+}
+
+// SweepTransfers restores the tasks whose transfers were cut short before they arrived, and were not repeated.
+func (s *Service) SweepTransfers(ctx context.Context) error {
+	var stranded []string
+	err := s.db.Select(ctx, &stranded, `
+		SELECT t.id FROM transfers x JOIN tasks t ON t.id = x.source_id
+		WHERE `+notArrived+` AND t.updated_at < now() - make_interval(secs => $1)`, strandedAfter.Seconds())
+	if err != nil {
+		return fault.While("looking for transfers that were cut short", err)
 	}
-	_, err = create(tx, batch, unblamed)
+	for _, id := range stranded {
+		err = errors.Join(err, s.callOff(ctx, id))
+	}
 	return err
 }

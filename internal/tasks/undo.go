@@ -1,10 +1,7 @@
 package tasks
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -12,6 +9,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -21,117 +19,84 @@ const undoReach = 100
 // Undo takes back changes that the actor made, all or none. It declines if what a change wrote has been
 // changed since. The log keeps both the change and its undoing.
 func (s *Service) Undo(ctx context.Context, by auth.Actor, planID string, in wire.Undo) (wire.List[wire.Task], error) {
-	access := journal.Access{By: by, PlanID: planID, Role: wire.RoleMember}
-	return journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (list wire.List[wire.Task], err error) {
+	return journal.Write(ctx, s.journal, asMember(by, planID), func(tx *journal.Tx) (list wire.List[wire.Task], err error) {
 		if err := checkCount("changes", len(in.Changes)); err != nil {
 			return list, err
 		}
-		for _, change := range slices.Backward(in.Changes) {
-			before, err := lockNamed(tx, "changes", change.TaskID)
+		for _, unwanted := range slices.Backward(in.Changes) {
+			task, err := LoadNamed(tx, "changes", unwanted.TaskID)
 			if err != nil {
 				return list, err
 			}
-			after := before
-			if err := undo(tx, &after, change.Version); err != nil {
+			task, err = changeTask(tx, task, func(c *change) error { return c.undo(unwanted.Version) })
+			if err != nil {
 				return list, err
 			}
-			if after, err = save(tx, before, after); err != nil {
-				return list, err
-			}
-			list.Items = append(list.Items, after)
+			list.Items = append(list.Items, task)
 		}
 		return list, nil
 	})
 }
 
-func undo(tx *journal.Tx, task *wire.Task, version int64) error {
-	event, err := undoable(tx, *task, version)
+func (c *change) undo(version int64) error {
+	past, err := loadPast(c.tx, c.task, version)
 	if err != nil {
 		return err
 	}
-	if event.Type == wire.TaskCreated || event.Type == wire.TaskRestored {
-		return archive(tx, task)
-	}
-	if event.Type == wire.TaskArchived {
-		err = restore(tx, task)
-	}
-	if err := cmp.Or(err, checkLive(*task)); err != nil {
+	if err := past.CheckUndoable(); err != nil {
 		return err
 	}
-	content := maps.Clone(event.Was)
-	maps.DeleteFunc(content, func(name string, _ json.RawMessage) bool { return !slices.Contains(contentFields, name) })
-	var fields wire.TaskFields
-	encoded, _ := wire.Encode(content) // it came from JSON
-	if err := json.Unmarshal(encoded, &fields); err != nil {
-		return err
+	c.did = wire.ActionUndo
+	switch past.Event.Type {
+	case wire.TaskCreated, wire.TaskRestored:
+		return c.apply(board.Archive{})
+	case wire.TaskArchived:
+		if err := c.restore(); err != nil {
+			return err
+		}
 	}
-	if err := update(tx, task, fields); err != nil || event.Was["rank"] == nil && event.Was["column_id"] == nil {
-		return err
-	}
-	was, err := task.With(event.Was)
+	content, err := past.Content()
 	if err != nil {
 		return err
 	}
-	return putBack(tx, task, was)
+	if err := c.update(content); err != nil {
+		return err
+	}
+	return c.putBack(past)
 }
 
-// undoable returns the event that gave a task a version, if it is the actor's and nobody has written over it.
-func undoable(tx *journal.Tx, task wire.Task, version int64) (event wire.Event, err error) {
-	var rows []eventRow
+// loadPast returns the event that gave a task a version, if it is the writer's, and those that followed.
+func loadPast(tx *journal.Tx, task wire.Task, version int64) (board.Past, error) {
+	var rows []store.EventRow
 	behind := min(max(task.Version-version, 0), undoReach-1)
-	err = tx.Select(&rows, `SELECT body FROM events WHERE task_id = $1 AND type LIKE 'task.%' ORDER BY seq DESC LIMIT $2`, task.ID, behind+1)
+	err := tx.Select(&rows, `SELECT body FROM events WHERE task_id = $1 AND type LIKE 'task.%' ORDER BY seq DESC LIMIT $2`, task.ID, behind+1)
 	if err != nil {
-		return event, err
+		return board.Past{}, fault.While("reading the task's latest changes", err)
 	}
-	i := slices.IndexFunc(rows, func(r eventRow) bool { return string(r.Event.V.Set["version"]) == strconv.FormatInt(version, 10) })
-	if i < 0 || rows[i].Event.V.ActorID != tx.By.ID {
-		return event, fault.Conflict("not_undoable", "version %d of #%d is not a recent change of yours; only those can be undone", version, task.Number)
-	}
-	event = rows[i].Event.V
-	for _, r := range rows[:i] {
-		if later := r.Event.V; later.ActorID != tx.By.ID {
-			if field := overlap(event, later); field != "" {
-				return event, fault.Conflict("undo_conflict", "%s has since changed the %s of #%d, so nothing was undone", later.Actor, field, task.Number)
-			}
+	past := board.Past{Task: task}
+	for _, r := range rows {
+		event := r.Event.V
+		if string(event.Set["version"]) == strconv.FormatInt(version, 10) && event.ActorID == tx.By.ID {
+			past.Event = event
+			return past, nil
 		}
+		past.Since = append(past.Since, event)
 	}
-	return event, nil
+	return past, fault.Conflict("not_undoable", "version %d of #%d is not a recent change of yours; only those can be undone", version, task.Number)
 }
 
-// overlap names something that two events both wrote, or is "".
-func overlap(event, later wire.Event) string {
-	if event.Set["archived"] != nil && later.Set["archived"] != nil ||
-		later.Type == wire.TaskMoved && (event.Set["rank"] != nil || event.Set["column_id"] != nil) {
-		return "place"
+// putBack returns a task to where it stood before an event, if the event changed that.
+func (c *change) putBack(past board.Past) error {
+	if !past.Moved() {
+		return nil
 	}
-	for _, name := range contentFields {
-		if event.Set[name] != nil && later.Set[name] != nil {
-			return name
-		}
-	}
-	return ""
-}
-
-// putBack gives a task its old rank if that is free, so that several come back in their old order.
-func putBack(tx *journal.Tx, task *wire.Task, was wire.Task) error {
-	if _, found := tx.Plan.Columns.ByID(was.ColumnID); !found {
-		return fault.Conflict("undo_conflict", "the column that #%d came from is gone, so nothing was undone", task.Number)
-	}
-	var around struct {
-		Low  string `db:"low"`
-		High string `db:"high"`
-	}
-	const others = `SELECT rank FROM tasks WHERE column_id = $1 AND NOT archived AND id <> $3`
-	_, err := tx.Find(&around, `
-		SELECT coalesce((`+others+` AND rank <= $2 ORDER BY rank DESC LIMIT 1), '') AS low,
-		       coalesce((`+others+` AND rank > $2 ORDER BY rank LIMIT 1), '') AS high`, was.ColumnID, was.Rank, task.ID)
+	was, action, err := past.Standing()
 	if err != nil {
 		return err
 	}
-	err = land(tx, task, gap{was.ColumnID, around.Low, around.High})
-	undisturbed := task.Rank == board.RankBetween(around.Low, around.High)
-	if task.ColumnID == was.ColumnID && around.Low != was.Rank && undisturbed {
-		task.Rank = was.Rank
+	at, err := oldPosition(c.tx, was.ID, was.ColumnID, was.Rank)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.applyAt(at, action)
 }

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/views/kit/terminal"
@@ -25,7 +25,7 @@ import (
 const labelsOnCard = 4
 
 // Face is the same for every reader. seq is the moment of the plan that it shows.
-func Face(c tasks.Card, seq int64, lanes tasks.Lanes) templ.Component {
+func Face(c queries.Card, seq int64, lanes board.Lanes) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

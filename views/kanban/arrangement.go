@@ -5,14 +5,14 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 // Arrangement is how a reader has filtered and grouped a plan. It is kept in the URL.
 type Arrangement struct {
 	Filter wire.TaskFilter
-	Lanes  tasks.Lanes
+	Lanes  board.Lanes
 	// Query holds the parameters that say all this, and no others.
 	Query url.Values
 }

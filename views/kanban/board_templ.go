@@ -13,7 +13,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/card"
 	"github.com/planboard-dev/planboard/views/kit"
@@ -25,7 +25,7 @@ import (
 
 // Board is what a plan's board shows.
 type Board struct {
-	tasks.View
+	queries.View
 	Toolbar
 	// API is the absolute URL of the JSON API.
 	API string
@@ -587,7 +587,7 @@ func column(b Board, c wire.Column) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = cellCards(b, tasks.Cell{ColumnID: c.ID}, nil).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = cellCards(b, queries.Cell{ColumnID: c.ID}, nil).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -891,7 +891,7 @@ func count(c wire.Column, n int) templ.Component {
 	})
 }
 
-func cellCards(b Board, cell tasks.Cell, named templ.Attributes) templ.Component {
+func cellCards(b Board, cell queries.Cell, named templ.Attributes) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -991,10 +991,10 @@ func cellCards(b Board, cell tasks.Cell, named templ.Attributes) templ.Component
 	})
 }
 
-func cellID(cell tasks.Cell) string { return fmt.Sprintf("%s%x", cell.ColumnID, cell.Lane) }
+func cellID(cell queries.Cell) string { return fmt.Sprintf("%s%x", cell.ColumnID, cell.Lane) }
 
 // more follows the list of a cell that is partly loaded. Cards ranked after data-rank belong to a later page.
-func more(view tasks.View, cell tasks.Cell, a Arrangement) templ.Component {
+func more(view queries.View, cell queries.Cell, a Arrangement) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

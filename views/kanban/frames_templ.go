@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/views/card"
 )
 
@@ -24,7 +24,7 @@ const (
 
 // CardsFrame is the state of some cards, and of the counts. It is the same for readers with one arrangement. cursor, unless
 // it is 0, is the event that a browser which has applied the frame may resume from. undo is from card.Undoing.
-func CardsFrame(view tasks.View, a Arrangement, cursor int64, undo string) templ.Component {
+func CardsFrame(view queries.View, a Arrangement, cursor int64, undo string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -113,7 +113,7 @@ func CardsFrame(view tasks.View, a Arrangement, cursor int64, undo string) templ
 }
 
 // PageFrame is the next cards of a long column.
-func PageFrame(view tasks.View, a Arrangement) templ.Component {
+func PageFrame(view queries.View, a Arrangement) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -159,7 +159,7 @@ func PageFrame(view tasks.View, a Arrangement) templ.Component {
 	})
 }
 
-func columnPage(view tasks.View, a Arrangement) templ.Component {
+func columnPage(view queries.View, a Arrangement) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

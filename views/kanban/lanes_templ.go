@@ -17,7 +17,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/views/kit"
 )
 
@@ -27,13 +27,13 @@ type lane struct {
 	order     int
 }
 
-func laneOf(c tasks.Card, by tasks.Lanes) lane {
+func laneOf(c queries.Card, by board.Lanes) lane {
 	switch key := by.Key(c.Task); {
 	case key == "":
 		return lane{name: "No " + string(by), order: math.MaxInt32}
-	case by == tasks.ByPriority:
+	case by == board.ByPriority:
 		return lane{key, "Priority " + key, -c.Priority}
-	case by == tasks.ByParent:
+	case by == board.ByParent:
 		return lane{key, board.Ref(c.ParentNumber) + " " + c.ParentTitle, c.ParentNumber}
 	default:
 		return lane{key: key, name: key}
@@ -42,7 +42,7 @@ func laneOf(c tasks.Card, by tasks.Lanes) lane {
 
 // lanes always has the lane of a blank card, so that a drop can clear the field.
 func (b Board) lanes() []lane {
-	all := []lane{laneOf(tasks.Card{}, b.Lanes)}
+	all := []lane{laneOf(queries.Card{}, b.Lanes)}
 	for _, page := range b.Cells {
 		all = append(all, laneOf(page.Items[0], b.Lanes))
 	}
@@ -77,9 +77,9 @@ func lanes(b Board) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var2 string
-			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(tasks.MaxLanes)
+			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(queries.MaxLanes)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/kanban/lanes.templ`, Line: 50, Col: 70}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/kanban/lanes.templ`, Line: 50, Col: 72}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 			if templ_7745c5c3_Err != nil {
@@ -92,7 +92,7 @@ func lanes(b Board) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(b.LanesLeftOut)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/kanban/lanes.templ`, Line: 50, Col: 138}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/kanban/lanes.templ`, Line: 50, Col: 140}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -226,7 +226,7 @@ func lanes(b Board) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = cellCards(b, tasks.Cell{ColumnID: c.ID, Lane: l.key}, templ.Attributes{"aria-label": kit.ColumnName(c.Name) + ", " + l.name}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = cellCards(b, queries.Cell{ColumnID: c.ID, Lane: l.key}, templ.Attributes{"aria-label": kit.ColumnName(c.Name) + ", " + l.name}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

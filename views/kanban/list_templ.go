@@ -13,7 +13,7 @@ import (
 	"cmp"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/views/card"
 	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/wire"
@@ -21,7 +21,7 @@ import (
 
 // List is a plan's cards as a table.
 type List struct {
-	tasks.View
+	queries.View
 	Toolbar
 	Cursor, Next string
 }

@@ -48,6 +48,32 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 	return deed
 }
 
+// actionDeeds are the actions that tell their own story, which the fields that changed would tell wrongly.
+var actionDeeds = map[wire.Action]string{
+	wire.ActionUndo:             "undid a change",
+	wire.ActionEditColumns:      "changed the plan’s columns",
+	wire.ActionApprovePlan:      "approved its plan",
+	wire.ActionRequestChanges:   "sent it back",
+	wire.ActionWithdrawApproval: "withdrew the approval",
+}
+
+// actionDeed tells of such an action, and of what it did to an approval or to the card's being done.
+func actionDeed(event wire.Event, was, now wire.Task) string {
+	var effect string
+	switch {
+	case event.Action == wire.ActionWithdrawApproval:
+	case was.Landing != nil && now.Landing == nil:
+		effect = ", which withdrew the approval"
+	case now.Landing != nil:
+		effect = ", which put the approval back"
+	case event.Action == wire.ActionEditColumns && now.State == wire.StateDone:
+		effect = ", which made it done without an approval"
+	case event.Action == wire.ActionEditColumns && event.Set["column_id"] == nil && event.Set["state"] == nil:
+		return "" // its column has only a new name
+	}
+	return actionDeeds[event.Action] + effect
+}
+
 // standingDeed tells of blocking and reviewing, which in some plans move a card nowhere.
 func standingDeed(was, now wire.Task) string {
 	switch {
@@ -80,6 +106,9 @@ func (p View) deed(event wire.Event) string {
 	case wire.TaskCreated:
 		return "added this card to " + kit.ColumnName(now.Status)
 	case wire.TaskArchived:
+		if event.Action == wire.ActionTransfer {
+			return "archived it, to move it to another plan"
+		}
 		return "archived it"
 	case wire.TaskRestored:
 		return "restored it"
@@ -96,11 +125,15 @@ func (p View) deed(event wire.Event) string {
 			deeds = append(deeds, words)
 		}
 	}
-	tell("state", standingDeed(was, now))
-	if now.Landing != nil && now.Landing.ApprovedBy != "" {
-		tell("landing", "approved it to land")
+	if actionDeeds[event.Action] != "" {
+		tell("version", actionDeed(event, was, now))
+	} else {
+		tell("state", standingDeed(was, now))
+		if now.Landing != nil && now.Landing.ApprovedBy != "" {
+			tell("landing", "approved it to land")
+		}
+		tell("fresh_from", "discarded its work")
 	}
-	tell("fresh_from", "discarded its work")
 	tell("column_id", fmt.Sprintf("moved it from %s to %s", kit.ColumnName(was.Status), kit.ColumnName(now.Status)))
 	tell("title", "renamed it from "+quoted(was.Title)+" to "+quoted(now.Title))
 	tell("description", "edited the description")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -26,7 +26,7 @@ const (
 
 // View is what an open card shows.
 type View struct {
-	tasks.Detail
+	queries.Detail
 	// Fields are those of the main form, by name.
 	Fields    map[string]Field
 	Teammates []auth.Teammate
@@ -92,7 +92,7 @@ func (p View) unsaved(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return p.Fields[name].Unsaved })
 }
 
-func (p View) relatives() []tasks.Card {
+func (p View) relatives() []queries.Card {
 	return slices.Concat(p.Parent, p.Deps, p.Dependents, p.Subtasks)
 }
 

@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -129,7 +129,7 @@ func relations(p View) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if slices.ContainsFunc(p.Subtasks, func(c tasks.Card) bool { return c.Assignee == "" && c.State != wire.StateDone }) {
+				if slices.ContainsFunc(p.Subtasks, func(c queries.Card) bool { return c.Assignee == "" && c.State != wire.StateDone }) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<a id=\"share-out\" class=\"button quiet\" href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -333,7 +333,7 @@ func lineDraft(in kit.Input, more templ.Attributes) templ.Component {
 }
 
 // relatives lists cards. Those of a form, if one is named, can be removed.
-func relatives(p View, cards []tasks.Card, form string) templ.Component {
+func relatives(p View, cards []queries.Card, form string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

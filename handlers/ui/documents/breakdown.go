@@ -21,7 +21,7 @@ func (h handlers) goal(r *door.Request) (plan wire.Plan, task wire.Task, err err
 	if err := cmp.Or(err, r.By.Can(wire.RoleMember, r.ID())); err != nil || r.FormValue("task") == "" {
 		return plan, task, err
 	}
-	if task, err = h.App.Tasks.Get(r.Context(), r.By, r.FormValue("task")); err == nil && task.PlanID != plan.ID {
+	if task, err = h.App.Queries.Task(r.Context(), r.By, r.FormValue("task")); err == nil && task.PlanID != plan.ID {
 		err = fault.NotFound("task")
 	}
 	return plan, task, err

@@ -50,7 +50,7 @@ func (h handlers) readDoc(r *door.Request) (doc views.Doc, err error) {
 	if doc.Doc, err = h.App.Docs.Get(r.Context(), r.By, docRef(r)); err != nil || doc.TaskID == nil {
 		return doc, err
 	}
-	doc.Task, err = h.App.Tasks.Get(r.Context(), r.By, *doc.TaskID)
+	doc.Task, err = h.App.Queries.Task(r.Context(), r.By, *doc.TaskID)
 	return doc, err
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/board"
 	views "github.com/planboard-dev/planboard/views/kanban"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -27,8 +27,8 @@ func readArrangement(r *door.Request) views.Arrangement {
 		Q: take("q"), Assignee: take("assignee"), Label: take("label"), State: wire.State(take("state")),
 		Priority: take("priority"), Due: take("due"), Sort: take("sort"), Today: r.Today(),
 	}
-	if slices.Contains(tasks.LaneFields, tasks.Lanes(r.Query("lanes"))) {
-		a.Lanes = tasks.Lanes(take("lanes"))
+	if slices.Contains(board.LaneFields, board.Lanes(r.Query("lanes"))) {
+		a.Lanes = board.Lanes(take("lanes"))
 	}
 	return a
 }
@@ -36,7 +36,7 @@ func readArrangement(r *door.Request) views.Arrangement {
 func (h handlers) readToolbar(r *door.Request, planID string) (t views.Toolbar, err error) {
 	saved, err := h.App.Plans.Views(r.Context(), r.By, planID)
 	if t.Arrangement, t.Saved = readArrangement(r), saved.Items; err == nil {
-		t.Facets, err = h.App.Tasks.Facets(r.Context(), r.By, planID)
+		t.Facets, err = h.App.Queries.Facets(r.Context(), r.By, planID)
 	}
 	return t, err
 }
@@ -46,7 +46,7 @@ func (h handlers) showList(w http.ResponseWriter, r *door.Request) (err error) {
 	if l.Toolbar, err = h.readToolbar(r, r.ID()); err != nil {
 		return err
 	}
-	if l.View, l.Next, err = h.App.Tasks.SortedCards(r.Context(), r.By, r.ID(), l.Filter, wire.Paging{Cursor: l.Cursor, Limit: rowsInPage}); err != nil {
+	if l.View, l.Next, err = h.App.Queries.SortedCards(r.Context(), r.By, r.ID(), l.Filter, wire.Paging{Cursor: l.Cursor, Limit: rowsInPage}); err != nil {
 		return err
 	}
 	if r.FromScript() {

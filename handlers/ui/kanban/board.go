@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	views "github.com/planboard-dev/planboard/views/kanban"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -29,23 +29,23 @@ func (h handlers) readBoard(r *door.Request, planID string) (views.Board, error)
 	if err != nil {
 		return views.Board{}, err
 	}
-	depth := tasks.Depth{Least: cardsInPage, Loaded: readLoadedCells(r)}
+	depth := queries.Depth{Least: cardsInPage, Loaded: readLoadedCells(r)}
 	if toolbar.Lanes != "" {
 		depth.Least = cardsInLane
 	}
-	view, err := h.App.Tasks.FirstCards(r.Context(), r.By, planID, toolbar.Filter, toolbar.Lanes, depth)
+	view, err := h.App.Queries.FirstCards(r.Context(), r.By, planID, toolbar.Filter, toolbar.Lanes, depth)
 	return views.Board{View: view, Toolbar: toolbar, API: h.Gate.URL(r.Request, door.APIRoot)}, err
 }
 
 // readLoadedCells reads how many cards a browser has in its longer cells, so that a refresh keeps its place. Each is
 // a number, a column's id and a lane's key, with spaces between.
-func readLoadedCells(r *door.Request) map[tasks.Cell]int {
-	loaded, left := map[tasks.Cell]int{}, mostReloaded
+func readLoadedCells(r *door.Request) map[queries.Cell]int {
+	loaded, left := map[queries.Cell]int{}, mostReloaded
 	for _, entry := range r.URL.Query()["loaded"] {
 		if parts := strings.SplitN(entry, " ", 3); len(parts) == 3 {
 			n, _ := strconv.Atoi(parts[0])
 			n = min(max(n, 0), left)
-			loaded[tasks.Cell{ColumnID: parts[1], Lane: parts[2]}], left = n, left-n
+			loaded[queries.Cell{ColumnID: parts[1], Lane: parts[2]}], left = n, left-n
 		}
 	}
 	return loaded
@@ -69,7 +69,7 @@ func (h handlers) refreshBoard(w http.ResponseWriter, r *door.Request) error {
 
 func (h handlers) showMoreCards(w http.ResponseWriter, r *door.Request) error {
 	a := readArrangement(r)
-	view, err := h.App.Tasks.MoreCards(r.Context(), r.By, r.ID(), a.Filter, a.Lanes, r.Query("lane"), wire.Paging{Cursor: r.Query("cursor"), Limit: cardsInPage})
+	view, err := h.App.Queries.MoreCards(r.Context(), r.By, r.ID(), a.Filter, a.Lanes, r.Query("lane"), wire.Paging{Cursor: r.Query("cursor"), Limit: cardsInPage})
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (h handlers) listArchivedCards(w http.ResponseWriter, r *door.Request) erro
 	if err != nil {
 		return err
 	}
-	archived, err := h.App.Tasks.List(r.Context(), r.By, plan.ID, wire.TaskFilter{Archived: wire.ArchivedYes}, r.Paging())
+	archived, err := h.App.Queries.List(r.Context(), r.By, plan.ID, wire.TaskFilter{Archived: wire.ArchivedYes}, r.Paging())
 	if err != nil {
 		return err
 	}

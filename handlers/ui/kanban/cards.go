@@ -8,7 +8,7 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/views/card"
 	views "github.com/planboard-dev/planboard/views/kanban"
 	"github.com/planboard-dev/planboard/wire"
@@ -34,7 +34,7 @@ func (h handlers) quickAdd(w http.ResponseWriter, r *door.Request) error {
 
 // moveTask also takes a drop into another swimlane, which changes that field.
 func (h handlers) moveTask(w http.ResponseWriter, r *door.Request) error {
-	before, err := h.App.Tasks.Get(r.Context(), r.By, r.ID())
+	before, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (h handlers) moveTask(w http.ResponseWriter, r *door.Request) error {
 func (h handlers) editCards(w http.ResponseWriter, r *door.Request) (err error) {
 	in := wire.BulkEdit{TaskIDs: r.PostForm["id"], Archive: r.Text("archive") == "true"}
 	for name, field := range map[string]*wire.Optional[string]{"status": &in.Set.Status, "assignee": &in.Set.Assignee, "due": &in.Set.Due} {
-		if text := strings.TrimSpace(r.Text(name)); name == "assignee" && text == tasks.None {
+		if text := strings.TrimSpace(r.Text(name)); name == "assignee" && text == queries.None {
 			*field = wire.Null[string]()
 		} else if text != "" {
 			*field = wire.Set(text)
@@ -108,7 +108,7 @@ func (h handlers) answerWithCards(w http.ResponseWriter, r *door.Request, planID
 	for _, task := range changed {
 		ids = append(ids, task.ID)
 	}
-	view, err := h.App.Tasks.Cards(r.Context(), r.By, planID, a.Filter, ids)
+	view, err := h.App.Queries.Cards(r.Context(), r.By, planID, a.Filter, ids)
 	if err != nil {
 		return err
 	}

@@ -116,7 +116,7 @@ func (v viewer) frame(ctx context.Context, batch *feed.Batch) ([]byte, error) {
 func (v viewer) render(ctx context.Context, batch *feed.Batch, a views.Arrangement) ([]byte, error) {
 	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), renderWait)
 	defer stop()
-	view, err := v.App.Tasks.Cards(ctx, v.by, v.planID, a.Filter, touchedTasks(batch))
+	view, err := v.App.Queries.Cards(ctx, v.by, v.planID, a.Filter, touchedTasks(batch))
 	if err != nil {
 		return nil, err
 	}

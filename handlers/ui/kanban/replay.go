@@ -10,7 +10,7 @@ import (
 
 func (h handlers) showReplay(w http.ResponseWriter, r *door.Request) error {
 	seq, _ := strconv.ParseInt(r.Query("seq"), 10, 64)
-	moment, err := h.App.Tasks.Moment(r.Context(), r.By, r.ID(), seq, cardsInPage)
+	moment, err := h.App.Queries.Moment(r.Context(), r.By, r.ID(), seq, cardsInPage)
 	if err != nil {
 		return err
 	}

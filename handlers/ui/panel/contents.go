@@ -13,7 +13,7 @@ import (
 
 // tick changes one box of the description's checklist, whatever else in it has changed meanwhile.
 func (h handlers) tick(w http.ResponseWriter, r *door.Request) error {
-	task, err := h.App.Tasks.Get(r.Context(), r.By, r.ID())
+	task, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
 	if err == nil {
 		err = r.By.Can(wire.RoleMember, task.PlanID)
 	}
@@ -31,7 +31,7 @@ func (h handlers) tick(w http.ResponseWriter, r *door.Request) error {
 }
 
 func (h handlers) attach(w http.ResponseWriter, r *door.Request) error {
-	task, err := h.App.Tasks.Get(r.Context(), r.By, r.ID())
+	task, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
 	if err == nil {
 		err = r.By.Can(wire.RoleMember, task.PlanID)
 	}

@@ -38,7 +38,7 @@ func (h handlers) readPanel(r *door.Request) (panel views.View, err error) {
 	if panel.Everything = r.Query("earlier") != ""; panel.Everything {
 		recent = pager.MaxItems
 	}
-	if panel.Detail, err = h.App.Tasks.Detail(r.Context(), r.By, r.ID(), recent); err != nil {
+	if panel.Detail, err = h.App.Queries.Detail(r.Context(), r.By, r.ID(), recent); err != nil {
 		return panel, err
 	}
 	if panel.Fields, err = storedFields(panel.Task); err != nil {
@@ -51,7 +51,7 @@ func (h handlers) readPanel(r *door.Request) (panel views.View, err error) {
 	if err != nil {
 		return panel, err
 	}
-	files, err := h.App.Tasks.Attachments(r.Context(), r.By, r.ID())
+	files, err := h.App.Queries.Attachments(r.Context(), r.By, r.ID())
 	if err != nil {
 		return panel, err
 	}
@@ -110,7 +110,7 @@ func (h handlers) comment(w http.ResponseWriter, r *door.Request) error {
 }
 
 func (h handlers) purgeTask(w http.ResponseWriter, r *door.Request) error {
-	task, err := h.App.Tasks.Get(r.Context(), r.By, r.ID())
+	task, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
 	if err == nil {
 		err = h.App.Purge.Task(r.Context(), r.By, task.ID)
 	}

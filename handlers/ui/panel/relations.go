@@ -48,7 +48,7 @@ func (h handlers) removeParent(w http.ResponseWriter, r *door.Request) error {
 }
 
 func (h handlers) addSubtask(w http.ResponseWriter, r *door.Request) error {
-	parent, err := h.App.Tasks.Get(r.Context(), r.By, r.ID())
+	parent, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
 	if err == nil {
 		in := wire.NewTask{TaskFields: wire.TaskFields{Title: wire.Set(r.Text("title")), ParentID: wire.Set(parent.ID)}}
 		_, err = h.App.Tasks.Create(r.Once(), r.By, parent.PlanID, in)
@@ -61,7 +61,7 @@ func (h handlers) showMatches(w http.ResponseWriter, r *door.Request) error {
 	if typed == "" {
 		return door.Render(w, r, http.StatusOK, templ.NopComponent)
 	}
-	task, err := h.App.Tasks.Get(r.Context(), r.By, r.ID())
+	task, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
 	if err != nil {
 		return err
 	}
@@ -82,12 +82,12 @@ func (h handlers) picked(r *door.Request) (id string, matches []wire.Task, err e
 	if err := input.CheckFilled("ref", typed); err != nil {
 		return "", nil, err
 	}
-	task, err := h.App.Tasks.Get(r.Context(), r.By, r.ID())
+	task, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
 	if err != nil {
 		return "", nil, err
 	}
 	if _, isNumber := input.ParseRef(typed); isNumber || ident.Valid(typed) {
-		id, err = h.App.Tasks.Resolve(r.Context(), r.By, task.PlanID, "ref", typed)
+		id, err = h.App.Queries.Resolve(r.Context(), r.By, task.PlanID, "ref", typed)
 		return id, nil, err
 	}
 	switch matches, err = h.search(r, task, typed); {
@@ -106,6 +106,6 @@ func (h handlers) search(r *door.Request, task wire.Task, typed string) ([]wire.
 	if number, ok := input.ParseRef(typed); ok {
 		typed = board.Ref(number)
 	}
-	found, err := h.App.Tasks.List(r.Context(), r.By, task.PlanID, wire.TaskFilter{Q: typed}, wire.Paging{Limit: matchesOffered})
+	found, err := h.App.Queries.List(r.Context(), r.By, task.PlanID, wire.TaskFilter{Q: typed}, wire.Paging{Limit: matchesOffered})
 	return slices.DeleteFunc(found.Items, func(t wire.Task) bool { return t.ID == task.ID }), err
 }

@@ -51,7 +51,7 @@ func (h handlers) requestChanges(w http.ResponseWriter, r *door.Request) error {
 }
 
 func (h handlers) discardWork(w http.ResponseWriter, r *door.Request) error {
-	task, err := h.App.Tasks.Get(r.Context(), r.By, r.ID())
+	task, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
 	if err == nil {
 		_, err = h.App.Tasks.Retry(r.Once(), r.By, task.PlanID, wire.BulkRetry{TaskIDs: wire.Set([]string{task.ID}), Discard: true})
 	}

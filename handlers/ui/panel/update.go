@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	views "github.com/planboard-dev/planboard/views/panel"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -36,7 +36,7 @@ func (h handlers) updateTask(w http.ResponseWriter, r *door.Request) error {
 	}
 	var clashes []string
 	if fault.From(refused).Code == "edit_conflict" {
-		clashes, _ = tasks.Clashes(panel.Plan.Columns, panel.Task, patch) // Update has found the patch valid
+		clashes, _ = board.Clashes(panel.Plan.Columns, panel.Task, patch) // Update has found the patch valid
 	}
 	for _, e := range edits {
 		typed := views.Field{Text: e.text, Was: string(e.was), Unsaved: true}

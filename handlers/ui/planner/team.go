@@ -56,7 +56,7 @@ func (h handlers) savePace(w http.ResponseWriter, r *door.Request) error {
 func (h handlers) sendMessage(w http.ResponseWriter, r *door.Request) error {
 	in, err := readMessage(r)
 	if ref := strings.TrimSpace(r.Text("task_id")); err == nil && ref != "" {
-		in.TaskID, err = h.App.Tasks.Resolve(r.Context(), r.By, r.ID(), "task_id", ref)
+		in.TaskID, err = h.App.Queries.Resolve(r.Context(), r.By, r.ID(), "task_id", ref)
 	}
 	if err == nil {
 		_, err = h.App.Team.Send(r.Once(), r.By, r.ID(), in)

@@ -11,7 +11,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -71,7 +71,7 @@ func (s *Service) Board(ctx context.Context, o Opened, extent Extent) (shared wi
 			if err != nil {
 				return err
 			}
-			columns, err := tasks.Shared(ctx, q, plan, o.Filter, page, doneSince)
+			columns, err := queries.Shared(ctx, q, plan, o.Filter, page, doneSince)
 			if err != nil {
 				return err
 			}

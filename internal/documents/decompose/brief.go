@@ -53,7 +53,7 @@ func newBrief(tx *journal.Tx, in wire.Decomposition) (b brief, err error) {
 		b.title = GoalTitle(in.Goal)
 		return b, input.CheckFilled("goal", b.title)
 	}
-	b.task, err = tasks.Lock(tx, in.TaskID)
+	b.task, err = tasks.Load(tx, in.TaskID)
 	switch b.title = GoalTitle(b.task.Title); {
 	case err != nil:
 		return b, err
@@ -86,7 +86,7 @@ func (s *Service) survey(ctx context.Context, by auth.Actor, b *brief) error {
 			b.capabilities[strings.ToLower(capability)] = capability
 		}
 	}
-	b.cards, err = s.tasks.Latest(ctx, by, b.plan.ID, promptCards)
+	b.cards, err = s.queries.Latest(ctx, by, b.plan.ID, promptCards)
 	return err
 }
 

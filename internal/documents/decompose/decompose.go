@@ -16,7 +16,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -35,16 +35,16 @@ const (
 type Service struct {
 	Settings
 	journal *journal.Journal
-	tasks   *tasks.Service
+	queries *queries.Service
 	agents  *agents.Service
 	docs    *documents.Service
 	slots   chan struct{}
 }
 
 // New returns a Service.
-func New(settings Settings, j *journal.Journal, t *tasks.Service, a *agents.Service, d *documents.Service) *Service {
+func New(settings Settings, j *journal.Journal, q *queries.Service, a *agents.Service, d *documents.Service) *Service {
 	settings.Timeout = cmp.Or(settings.Timeout, DefaultTimeout)
-	return &Service{Settings: settings, journal: j, tasks: t, agents: a, docs: d, slots: make(chan struct{}, maxAtOnce)}
+	return &Service{Settings: settings, journal: j, queries: q, agents: a, docs: d, slots: make(chan struct{}, maxAtOnce)}
 }
 
 // Decompose asks the model, and returns its plan as a draft document. If it fails, or ctx ends, nothing is

@@ -79,7 +79,7 @@ func (m *sending) offer() error {
 
 // offered returns the task on offer, or why it can no longer be had.
 func (n *negotiation) offered(tx *journal.Tx) (wire.Task, error) {
-	task, err := tasks.Lock(tx, n.TaskID)
+	task, err := tasks.Load(tx, n.TaskID)
 	if err = cmp.Or(err, checkFree(task)); err == nil && task.Assignee != n.Owner {
 		err = fault.Conflict("assigned_elsewhere", "task #%d has changed hands since it was offered", task.Number)
 	}
@@ -87,7 +87,7 @@ func (n *negotiation) offered(tx *journal.Tx) (wire.Task, error) {
 }
 
 func (n *negotiation) giveBack(tx *journal.Tx) error {
-	task, err := tasks.Lock(tx, n.TaskID)
+	task, err := tasks.Load(tx, n.TaskID)
 	if err != nil || task.Assignee != n.Owner || checkFree(task) != nil {
 		return err
 	}

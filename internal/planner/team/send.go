@@ -158,7 +158,7 @@ func (m *sending) open(kind wire.NegotiationKind) error {
 }
 
 func (m *sending) task() (wire.Task, error) {
-	task, err := tasks.Lock(m.tx, m.TaskID)
+	task, err := tasks.Load(m.tx, m.TaskID)
 	if err == nil && task.ID == "" {
 		err = board.UnknownTask("task_id", m.TaskID)
 	}

@@ -32,7 +32,7 @@ func (s *Service) Settle(ctx context.Context) (failed error) {
 				continue
 			}
 		}
-		failed = errors.Join(failed, journal.Tend(ctx, s.journal, plan.ID, settle))
+		failed = errors.Join(failed, journal.WriteAsServer(ctx, s.journal, plan.ID, settle))
 	}
 	return failed
 }

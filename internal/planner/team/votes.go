@@ -131,7 +131,7 @@ func handOver(tx *journal.Tx, negotiationID string, a wire.ProposedAssignment) (
 	if a.Agent, err = input.CleanName("agent", a.Agent); err != nil {
 		return err
 	}
-	task, err := tasks.Lock(tx, a.TaskID)
+	task, err := tasks.Load(tx, a.TaskID)
 	if err == nil && task.ID == "" {
 		err = board.UnknownTask("task_id", a.TaskID)
 	}

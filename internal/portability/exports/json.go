@@ -8,7 +8,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/portability/planfile"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -28,8 +28,8 @@ func (e export) json() error {
 		files = ` LIMIT 0`
 	}
 	for _, write := range []func() error{
-		list(e, "tasks", func(item func(planfile.Task) error) error { return tasks.Each(e.ctx, e.q, id, item) }),
-		list(e, "comments", func(item func(wire.Comment) error) error { return tasks.EachComment(e.ctx, e.q, id, item) }),
+		list(e, "tasks", func(item func(planfile.Task) error) error { return queries.EachTask(e.ctx, e.q, id, item) }),
+		list(e, "comments", func(item func(wire.Comment) error) error { return queries.EachComment(e.ctx, e.q, id, item) }),
 		records[planfile.Run](e, 100, ofTasks+`r.attempt`),
 		records[planfile.Log](e, 50, ofRuns+`r.start`+files),
 		records[planfile.Artifact](e, 1, ofRuns+`r.name`+files),

@@ -11,7 +11,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/documents/outline"
 	"github.com/planboard-dev/planboard/internal/portability/planfile"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -21,7 +21,7 @@ func (e export) eachTask(places []place, visit func(wire.Task) error) error {
 		for i, p := range some {
 			ids[i] = p.ID
 		}
-		if err := tasks.EachOf(e.ctx, e.q, ids, visit); err != nil {
+		if err := queries.EachTaskOf(e.ctx, e.q, ids, visit); err != nil {
 			return err
 		}
 	}

@@ -44,7 +44,7 @@ func (a *applying) proposed(i int) wire.Task {
 	column := cmp.Or(a.columns[c.Status], columns[0])
 	task.Version, task.UpdatedAt, task.ColumnID, task.Archived = 1, a.tx.Now, column.ID, false
 	task.MadeByRun, task.Doc, task.Landing, task.FreshFrom, task.Retry = nil, nil, nil, 0, wire.Retry{}
-	board.Place(&task, columns, column, a.tx.By.Name)
+	task, _ = tasks.DecideUnworked(a.tx, task, board.Add{To: column}) // which refuses no task that is not archived
 	task.Archived = c.Archived
 	return task
 }
@@ -108,14 +108,14 @@ func (a *applying) create() error {
 			}
 			a.history.arrive(a.tx, task)
 		}
-		if err := tasks.Load(a.tx, made); err != nil {
+		if err := tasks.Import(a.tx, made); err != nil {
 			return err
 		}
 		if err := cmp.Or(a.tx.Copy("imported_tasks", memos), a.advance(len(some))); err != nil {
 			return err
 		}
 	}
-	return tasks.LoadDeps(a.tx, edges)
+	return tasks.ImportDeps(a.tx, edges)
 }
 
 // comment adds the comments that the tasks do not have yet.
@@ -123,7 +123,7 @@ func (a *applying) comment() error {
 	var comments []wire.Comment
 	var seqs []int64
 	store := func() error {
-		err := cmp.Or(tasks.LoadComments(a.tx, comments, seqs), a.advance(len(comments)))
+		err := cmp.Or(tasks.ImportComments(a.tx, comments, seqs), a.advance(len(comments)))
 		comments, seqs = comments[:0], seqs[:0]
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
@@ -87,7 +88,7 @@ func (a *applying) changedFields(i int, task wire.Task) map[string]bool {
 
 // update writes what has changed in the cards that have a task.
 func (a *applying) update() error {
-	var ids, matter []string
+	var ids, awaited []string
 	cards := map[string]int{}
 	for i, match := range a.matches {
 		if match == nil {
@@ -101,7 +102,7 @@ func (a *applying) update() error {
 	}
 	for some := range slices.Chunk(ids, chunk) {
 		var memos []memo
-		changed, more, err := tasks.Rewrite(a.tx, some, func(task *wire.Task) error {
+		rewritten, err := tasks.Rewrite(a.tx, some, func(task *wire.Task) error {
 			i, before := cards[task.ID], *task
 			proposed := a.proposed(i)
 			changed := a.changedFields(i, proposed)
@@ -127,19 +128,19 @@ func (a *applying) update() error {
 		if err := cmp.Or(a.tx.Copy("imported_tasks", memos), a.advance(len(some))); err != nil {
 			return err
 		}
-		a.updated, matter = a.updated+changed, append(matter, more...)
+		a.updated, awaited = a.updated+rewritten.Changed, append(awaited, rewritten.Awaited...)
 	}
-	for some := range slices.Chunk(matter, chunk) {
-		if err := cmp.Or(tasks.Refresh(a.tx, some), a.advance(0)); err != nil {
+	for some := range slices.Chunk(awaited, chunk) {
+		if err := cmp.Or(tasks.RefreshDependents(a.tx, some...), a.advance(0)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// move puts a task where the file now has it, unless that would end a run, or skip a check or a landing.
+// move puts a task where the file now has it, unless the rules refuse.
 func (a *applying) move(i int, task *wire.Task, proposed wire.Task, changed map[string]bool) (moved bool, err error) {
-	columns, policy := a.tx.Plan.Columns, a.tx.Plan.Policy
+	columns := a.tx.Plan.Columns
 	column, known := columns.ByID(task.ColumnID)
 	if changed["status"] || !known {
 		column, _ = columns.ByID(proposed.ColumnID)
@@ -148,16 +149,18 @@ func (a *applying) move(i int, task *wire.Task, proposed wire.Task, changed map[
 	if archived == task.Archived && (column.ID == task.ColumnID || !changed["status"]) {
 		return true, nil
 	}
-	finishes := column.Kind == wire.KindDone && task.State != wire.StateDone
-	if task.Run != nil || finishes && (policy.Lands(*task) || policy.Gated(*task) && !a.tx.By.Trusted()) {
-		a.warnings.Add("%s: #%d is running, or needs a check, a review or a landing, so it stays in %s", a.Where(a.Cards[i]), task.Number, say.Quote(task.Status))
+	outcome, err := tasks.Decide(a.tx, *task, board.Import{To: column, Archived: archived})
+	if fault.Is(err, fault.KindConflict) || fault.Is(err, fault.KindForbidden) {
+		reason, _, _ := strings.Cut(fault.From(err).Detail, ";") // the fix is for someone who moves it by hand
+		a.warnings.Add("%s: %s, so it stays in %s", a.Where(a.Cards[i]), reason, say.Quote(task.Status))
 		return false, nil
 	}
-	if column.ID != task.ColumnID || !archived {
-		task.Rank, err = a.ends.Next(a.tx, column.ID)
+	if err != nil {
+		return false, err
 	}
-	task.Archived = false
-	board.Place(task, columns, column, a.tx.By.Name)
-	task.Archived = archived
+	if column.ID != task.ColumnID || !archived {
+		outcome.Task.Rank, err = a.ends.Next(a.tx, column.ID)
+	}
+	*task = outcome.Task
 	return true, err
 }

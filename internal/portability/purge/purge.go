@@ -11,6 +11,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -22,12 +23,12 @@ const chunk = 1000
 type Service struct {
 	journal *journal.Journal
 	auth    *auth.Service
-	tasks   *tasks.Service
+	queries *queries.Service
 }
 
 // New returns a Service.
-func New(j *journal.Journal, a *auth.Service, t *tasks.Service) *Service {
-	return &Service{journal: j, auth: a, tasks: t}
+func New(j *journal.Journal, a *auth.Service, q *queries.Service) *Service {
+	return &Service{journal: j, auth: a, queries: q}
 }
 
 // ofTasks remove what some tasks hold. The tables that are not named here follow their task's row by themselves.
@@ -67,9 +68,9 @@ func (s *Service) write(ctx context.Context, by auth.Actor, planID string, found
 
 // Task deletes a task with all that it holds, and blanks its events in place.
 func (s *Service) Task(ctx context.Context, by auth.Actor, id string) error {
-	task, err := s.tasks.Get(ctx, by, id)
+	task, err := s.queries.Task(ctx, by, id)
 	return s.write(ctx, by, task.PlanID, err, func(tx *journal.Tx) error {
-		task, err := tasks.Lock(tx, id)
+		task, err := tasks.Load(tx, id)
 		if err != nil || task.ID == "" {
 			return cmp.Or(err, error(fault.NotFound("task")))
 		}
@@ -78,7 +79,7 @@ func (s *Service) Task(ctx context.Context, by auth.Actor, id string) error {
 			return err
 		}
 		for _, step := range []func() error{
-			func() error { return tasks.Detach(tx, task) },
+			func() error { return tasks.Unlink(tx, task) },
 			tx.Spill, // writes before this one in its transaction may have told of the task too
 			func() error { return forgetElsewhere(tx, id) },
 			func() error { return blank(tx, id) },

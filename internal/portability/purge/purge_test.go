@@ -26,7 +26,7 @@ func TestPurgingACard(t *testing.T) {
 		{Name: "it is gone", Refused: "not_found", Events: "task.purged", Do: func(w *apptest.World) (any, error) {
 			card := w.Card("a")
 			apptest.Done(purge(w, w.Admin, card)).OK(w.T)
-			return w.Tasks.Get(w.Ctx, w.Admin, card.ID)
+			return w.Queries.Task(w.Ctx, w.Admin, card.ID)
 		}},
 		{Name: "a member may not", Refused: "forbidden", Do: func(w *apptest.World) (any, error) {
 			return nil, purge(w, member, w.Card("a"))

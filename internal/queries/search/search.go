@@ -14,8 +14,8 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -105,7 +105,7 @@ func (f *finding) query(plans, candidates, excerpt string) string {
 func (f *finding) byWords(ctx context.Context, q db.Querier, plans string, words []string, limit int) (rows []hitRow, err error) {
 	first := `lower(` + f.parameter(words[0]) + `)`
 	for _, word := range words {
-		f.where += ` AND ` + tasks.HasWord(f.parameter(word))
+		f.where += ` AND ` + queries.HasWord(f.parameter(word))
 	}
 	around := func(text string) string {
 		return `substr(` + text + `, greatest(strpos(lower(` + text + `), ` + first + `) - 40, 1), 160)`

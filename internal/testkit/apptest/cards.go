@@ -55,7 +55,7 @@ func (w *World) Comment(by auth.Actor, id, body string) wire.Comment {
 // Task reads a card.
 func (w *World) Task(id string) wire.Task {
 	w.T.Helper()
-	return Try(w.Tasks.Get(w.Ctx, w.Admin, id)).OK(w.T)
+	return Try(w.Queries.Task(w.Ctx, w.Admin, id)).OK(w.T)
 }
 
 // Set changes the plan's settings as Admin.

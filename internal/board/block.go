@@ -1,0 +1,62 @@
+package board
+
+import (
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// Block keeps agents from a task until someone unblocks or moves it. It ends the task's run, and keeps its approval.
+type Block struct{ Reason string }
+
+func (a Block) take(s *step) error {
+	reason, err := CleanReason(a.Reason)
+	if err != nil {
+		return err
+	}
+	if s.was.State == wire.StateDone {
+		return fault.Conflict("task_done", "task #%d is done; move it back first", s.was.Number)
+	}
+	s.Did = wire.ActionBlock
+	deed := "blocked the task: "
+	if run := s.was.Run; run != nil && run.Pushing {
+		deed = "blocked the task during the push, which may have got through: "
+		reason += "\n\nIts work was being pushed, and may be on the base branch. Unblock it, and a lander will find out."
+	}
+	s.cancelRun(deed + say.Cut(a.Reason, MaxNoteChars))
+	retry := s.was.Retry
+	retry.At = nil
+	s.applyFate(fate{kind: wire.KindBlocked, blocked: &wire.Block{Reason: reason, By: s.by.Name}, landing: s.was.Landing, retry: retry})
+	return nil
+}
+
+// Unblock returns a task that is blocked, backing off or out of runs to what it waited for, with fresh budgets.
+type Unblock struct {
+	Comment string
+	// Discard has a task in git start again from the base.
+	Discard bool
+}
+
+func (a Unblock) take(s *step) error {
+	if a.Discard && !s.by.Trusted {
+		return fault.Forbidden("forbidden", "only people and admin tokens may discard work; leave it out, or ask one").On("discard")
+	}
+	task := s.was
+	spent := s.Policy.OutOfRuns(task.Task) && (task.State == wire.StateReady || task.State == wire.StateWaiting)
+	if task.Blocked == nil && task.Retry.At == nil && !spent {
+		return fault.Conflict("not_blocked", "task #%d is not blocked; it is %s", task.Number, task.State)
+	}
+	if err := s.checkColumn(wire.KindReady); err != nil {
+		return err
+	}
+	s.Did, s.Comment = wire.ActionUnblock, Comment{"reason", a.Comment}
+	next := fate{kind: wire.KindReady}
+	switch {
+	case a.Discard && task.InGit() && task.Work.Attempts > 0:
+		s.Task.FreshFrom = task.Work.Attempts + 1
+	case task.Landing != nil && !a.Discard:
+		next = toLand(task.Landing, wire.Retry{})
+	}
+	s.applyFate(next)
+	return s.renewRuns()
+}

@@ -1,0 +1,102 @@
+package board
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// standingFields say where a task stands, apart from its rank and what is worked out from them.
+var standingFields = []string{"column_id", "blocked", "review", "landing", "fresh_from", "retry"}
+
+// Past is a change to a task that its author wants to take back.
+type Past struct {
+	// Task is the task as it is now.
+	Task  wire.Task
+	Event wire.Event
+	// Since holds the task's later events, newest first.
+	Since []wire.Event
+}
+
+// Moved reports whether the change gave the task another standing, or another rank.
+func (p Past) Moved() bool {
+	return p.Event.Set["rank"] != nil || HasAny(p.Event.Set, standingFields...)
+}
+
+// HasAny reports whether any of the names is among the fields.
+func HasAny(fields wire.Fields, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return fields[name] != nil })
+}
+
+// CheckUndoable refuses to take back a change that someone else has written over, or that a run has built on.
+func (p Past) CheckUndoable() error {
+	for _, later := range p.Since {
+		if field := p.overlap(later); field != "" {
+			return fault.Conflict("undo_conflict", "%s has since changed the %s of #%d, so nothing was undone", later.Actor, field, p.Task.Number)
+		}
+	}
+	return nil
+}
+
+// overlap names something of the change's that a later event must be left to keep, or is "".
+func (p Past) overlap(later wire.Event) string {
+	event := p.Event
+	if HasAny(event.Set, standingFields...) && worked(later) {
+		return "place"
+	}
+	if later.ActorID == event.ActorID {
+		return ""
+	}
+	switch {
+	case event.Set["archived"] != nil && later.Set["archived"] != nil,
+		p.Moved() && later.Type == wire.TaskMoved,
+		HasAny(event.Set, standingFields...) && HasAny(later.Set, standingFields...) && later.Set["run"] == nil:
+		return "place"
+	}
+	for _, name := range ContentFields {
+		if event.Set[name] != nil && later.Set[name] != nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// worked reports whether an event starts or ends a run that an undo cannot be laid over. A lander that is at work, or
+// that will try again, has changed nothing yet.
+func worked(event wire.Event) bool {
+	if event.Set["run"] == nil {
+		return false
+	}
+	for _, fields := range []wire.Fields{event.Set, event.Was} {
+		task, err := wire.Task{}.With(wire.Fields{"run": fields["run"]})
+		if err != nil || task.Run != nil && task.Run.Kind != wire.RunLand {
+			return true
+		}
+	}
+	return HasAny(event.Set, "column_id", "blocked", "review", "landing")
+}
+
+// Content returns the edit that takes back what the change wrote of the task's content.
+func (p Past) Content() (wire.TaskFields, error) {
+	edit, err := contentOf(p.Event.Was)
+	if !edit.NeedsReview.Given { // or an old workspace would bring the plan's default with it
+		edit.NeedsReview = wire.Set(p.Task.NeedsReview)
+	}
+	return edit, fault.While("reading the task's old content", err)
+}
+
+// Standing returns the task with the place that it had before the change, and the action that takes it there.
+func (p Past) Standing() (was wire.Task, _ Action, err error) {
+	if !HasAny(p.Event.Set, standingFields...) { // only its rank changed
+		was, err = p.Task.With(wire.Fields{"rank": p.Event.Was["rank"]})
+		return was, Move{To: wire.Column{ID: was.ColumnID}}, fault.While("reading the task's old rank", err)
+	}
+	old := wire.Fields{}
+	for _, event := range append(slices.Clip(p.Since), p.Event) {
+		maps.Copy(old, event.Was)
+	}
+	was, err = p.Task.With(old)
+	return was, Undo{To: was}, fault.While("reading where the task stood", err)
+}

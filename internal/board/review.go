@@ -1,0 +1,96 @@
+package board
+
+import (
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// Approve makes a task that is in review done, or queues its work to land.
+type Approve struct{ Comment string }
+
+func (a Approve) take(s *step) error {
+	if !underReview(s.was.Task) {
+		return s.notInReview()
+	}
+	done, _ := s.Columns.For(wire.KindDone)
+	if current, _ := s.Columns.ByID(s.was.ColumnID); current.Kind == wire.KindDone {
+		done = current
+	}
+	if err := s.approve(done); err != nil {
+		return err
+	}
+	s.Comment = Comment{"comment", a.Comment}
+	return s.checkColumn(wire.KindDone)
+}
+
+// approve accepts the task's newest commit, which is the one that its card shows.
+func (s *step) approve(done wire.Column) error {
+	task := s.was
+	if task.Planning && task.Doc != nil {
+		return fault.Conflict("planning_task", "task #%d is a planning task; approve its plan, the document %s, which starts the work", task.Number, *task.Doc)
+	}
+	if task.Landing != nil && (s.Policy.Lands(task.Task) || task.Run != nil) {
+		return fault.Conflict("not_landed", "task #%d is accepted already, and will be done when it has landed; `planboard diagnostics` says what it waits for", task.Number)
+	}
+	if err := s.checkMayAccept(); err != nil {
+		return err
+	}
+	s.Did = wire.ActionApprove
+	work := wire.Landing{Branch: task.Work.Branch, Commit: task.Work.Commit, ApprovedBy: s.by.Name, Since: s.Now}
+	next := s.Policy.accept(task.Task, work, wire.Retry{})
+	if next.kind == wire.KindDone {
+		s.enter(done)
+	}
+	s.applyFate(next)
+	return nil
+}
+
+func (s *step) notInReview() error {
+	if err := s.checkMayReview(); err != nil {
+		return err
+	}
+	return fault.Conflict("not_in_review", "task #%d is not in review; it is %s", s.was.Number, s.was.State)
+}
+
+// RequestChanges returns a task that is in review to the queue, with a comment for its next attempt. It withdraws an
+// approval whose work has not landed, and stops the lander.
+type RequestChanges struct{ Comment string }
+
+func (a RequestChanges) take(s *step) error {
+	if err := input.CheckFilled("comment", a.Comment); err != nil {
+		return err
+	}
+	if !underReview(s.was.Task) {
+		return s.notInReview()
+	}
+	s.Comment = Comment{"comment", a.Comment}
+	s.cancelRun("asked for changes")
+	s.applyFate(fate{kind: wire.KindReady})
+	if err := s.sendBack(); err != nil {
+		return err
+	}
+	return s.checkColumn(wire.KindReady)
+}
+
+// sendBack is for an action that has taken a task out of review without accepting its work.
+func (s *step) sendBack() error {
+	if err := s.checkMayReview(); err != nil {
+		return err
+	}
+	s.Did = wire.ActionRequestChanges
+	s.Task.Retry = wire.Retry{}
+	return s.renewRuns()
+}
+
+// StartPlan turns a planning task whose plan was approved into the work itself, and queues it.
+type StartPlan struct{ Doc string }
+
+func (a StartPlan) take(s *step) error {
+	s.vouched = true // the document has had its review
+	s.Did = wire.ActionApprovePlan
+	s.Task.Planning, s.Task.Doc = false, &a.Doc
+	s.cancelRun("approved the plan")
+	s.applyFate(fate{kind: wire.KindReady})
+	return nil
+}

@@ -1,0 +1,61 @@
+package board
+
+import (
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// StartRun gives a task its run, in the first active column. A landing leaves it where it is. Which worker may have
+// the task, and when, is for Situation.Stops to say.
+type StartRun struct{ Run wire.OpenRun }
+
+func (a StartRun) take(s *step) error {
+	obstacle := ownObstacle(s.Task, s.Policy, s.Now)
+	if a.Run.Kind == wire.RunLand {
+		obstacle = ownLandingObstacle(s.Task, s.Policy)
+	}
+	if obstacle != nil {
+		return obstacle.Refusal(s.Task)
+	}
+	if a.Run.Kind == wire.RunWork {
+		s.sendTo(wire.KindActive)
+	}
+	s.Task.Run, s.Task.Retry.At = &a.Run, nil
+	s.Task.Retry.Runs++
+	Derive(&s.Task, s.Columns)
+	return nil
+}
+
+// Push records that a lander is about to push a task's work, or has gone back to checking it. While it pushes, the
+// approval cannot be withdrawn.
+type Push struct{ UnderWay bool }
+
+func (a Push) take(s *step) error {
+	if s.was.Run == nil || s.was.Run.Kind != wire.RunLand {
+		return fault.Invalid("pushing", "invalid_value", "is only for a run of the kind land; leave it out")
+	}
+	run := *s.was.Run
+	run.Pushing = a.UnderWay
+	s.Task.Run = &run
+	return nil
+}
+
+// EndRun ends a task's run, and sends the task where that outcome leads.
+type EndRun struct{ Ending }
+
+func (a EndRun) take(s *step) error {
+	if s.was.Run == nil {
+		return RunEnded()
+	}
+	s.vouched = true // its fate does not depend on who reports it
+	next := s.fateOf(s.was.Task, a.Ending)
+	a.GaveUp = next.blocked != nil && next.blocked.GaveUp
+	s.endRun(a.Ending)
+	s.applyFate(next)
+	return nil
+}
+
+// RunEnded is the fault of a write by, or to, a run that is over.
+func RunEnded() error {
+	return fault.Conflict("run_ended", "the run has ended, and its task may be someone else's now; stop working on it")
+}

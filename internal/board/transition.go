@@ -1,0 +1,176 @@
+package board
+
+import (
+	"time"
+
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// Rules are what a plan brings to a transition.
+type Rules struct {
+	Columns Columns
+	Policy  Policy
+	Now     time.Time
+}
+
+// Actor is who takes an action.
+type Actor struct {
+	Name string
+	// CredentialID is the token or session that it presented.
+	CredentialID string
+	// Trusted means a person or an admin token.
+	Trusted bool
+}
+
+// Task is a card, with what its runs have left.
+type Task struct {
+	wire.Task
+	Work Work
+}
+
+// Work is what the rules need to know of a task's runs. It may be left empty unless Policy.NeedsWork says otherwise.
+type Work struct {
+	// CredentialID is that of whoever claimed the latest run of work.
+	CredentialID string `db:"credential_id"`
+	// Branch and Commit hold the newest work that was not discarded, if it is in git.
+	Branch string `db:"branch"`
+	Commit string `db:"commit_id"`
+	// Attempts counts the task's runs of every kind.
+	Attempts int `db:"attempts"`
+}
+
+// NeedsWork reports whether a transition of the task can depend on its Work.
+func (p Policy) NeedsWork(task wire.Task) bool {
+	return p.Gated(task) || underReview(task) || task.InGit()
+}
+
+// An Action is something that is done to a card, such as Move or Approve.
+type Action interface {
+	// take does the action, or refuses it for a reason of its own. The rules that hold for all actions are in guards.go.
+	take(s *step) error
+}
+
+// Outcome is what an action makes of a task.
+type Outcome struct {
+	// Task is the task afterwards. Its rank is for the caller to find.
+	Task wire.Task
+	// Did is what was really done, for the log: a move from review to done is an approval. It is empty for a plain
+	// move or edit, and for the doings of a run.
+	Did wire.Action
+	// ToTop means that the task goes first in its new column, and not last.
+	ToTop bool
+	// RunEnding is how the run that the task had must now end, or nil.
+	RunEnding *Ending
+	// Comment goes with the action, unless it is blank.
+	Comment Comment
+}
+
+// Comment is a text that goes with an action, and the field that it came in.
+type Comment struct{ Field, Text string }
+
+// Transition says what an action makes of a task, or why this actor may not take it.
+func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error) {
+	s := &step{Rules: plan, Outcome: Outcome{Task: task.Task}, was: task, by: by}
+	if err := checkReaches(action, task.Task); err != nil {
+		return Outcome{}, err
+	}
+	if err := action.take(s); err != nil {
+		return Outcome{}, err
+	}
+	if err := s.guard(); err != nil {
+		return Outcome{}, err
+	}
+	return s.Outcome, nil
+}
+
+// checkReaches refuses an action on an archived task, but for those that are meant for one.
+func checkReaches(action Action, task wire.Task) error {
+	switch action.(type) {
+	case Archive, Purge, Restore, Refile, Import:
+		return nil
+	default:
+		return CheckLive(task)
+	}
+}
+
+// CheckLive refuses a change to an archived task.
+func CheckLive(task wire.Task) error {
+	if task.Archived {
+		return fault.Conflict("task_archived", "task #%d is archived; restore it first", task.Number)
+	}
+	return nil
+}
+
+// step is one transition while it is worked out.
+type step struct {
+	Rules
+	Outcome
+	was Task
+	by  Actor
+	// vouched means that the action needs no reviewer, and says why where it is set.
+	vouched bool
+}
+
+// enter puts the task in a column. Leaving a column unblocks it, takes it out of review and of the queue to land,
+// and ends a backoff.
+func (s *step) enter(column wire.Column) {
+	task := &s.Task
+	leaving := task.ColumnID != column.ID
+	task.ColumnID, task.Status = column.ID, column.Name
+	if task.Archived {
+		return
+	}
+	if leaving {
+		task.Review, task.Landing, task.Retry.At = nil, nil, nil
+	}
+	switch {
+	case column.Kind == wire.KindBlocked && task.Blocked == nil:
+		task.Blocked = &wire.Block{By: s.by.Name}
+	case column.Kind != wire.KindBlocked && task.Blocked != nil && (leaving || task.Blocked.Reason == ""):
+		// With no reason, it was blocked only by the kind that its column had.
+		task.Blocked, task.Retry = nil, wire.Retry{}
+	}
+	Derive(task, s.Columns)
+}
+
+// sendTo puts the task in the plan's column for a kind. If there is none, or it is in one, it stays.
+func (s *step) sendTo(kind wire.Kind) {
+	current, _ := s.Columns.ByID(s.Task.ColumnID)
+	column, found := s.Columns.For(kind)
+	if found && current.Kind != kind {
+		s.enter(column)
+		s.ToTop = kind == wire.KindReady // it has waited its turn once
+	}
+}
+
+func (s *step) applyFate(f fate) {
+	s.sendTo(f.kind)
+	task := &s.Task
+	task.Blocked, task.Review, task.Landing, task.Retry = f.blocked, f.review, f.landing, f.retry
+	Derive(task, s.Columns)
+}
+
+// checkColumn refuses an action that has nowhere to send the task.
+func (s *step) checkColumn(kind wire.Kind) error {
+	if _, found := s.Columns.For(kind); found {
+		return nil
+	}
+	if kind == wire.KindReady {
+		return fault.Conflict("no_column", "the plan has no ready or backlog column to return it to; add one")
+	}
+	return fault.Conflict("no_column", "the plan has no %s column to send it to; add one", kind)
+}
+
+// cancelRun ends the task's run, if it has one, because the actor is taking the task elsewhere.
+func (s *step) cancelRun(deed string) {
+	if s.Task.Run != nil {
+		s.endRun(Ending{Outcome: wire.Cancelled, Error: s.by.Name + " " + deed})
+	}
+}
+
+func (s *step) endRun(end Ending) {
+	s.RunEnding = &end
+	s.Task.Run = nil
+	Derive(&s.Task, s.Columns)
+}

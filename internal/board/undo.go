@@ -1,0 +1,30 @@
+package board
+
+import (
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// Undo puts a task back where it stood, with its reason for being blocked, its review, its approval and its budgets.
+// A run that has ended stays ended. The caller has checked that nobody has built on the change since.
+type Undo struct{ To wire.Task }
+
+func (a Undo) take(s *step) error {
+	column, found := s.Columns.ByID(a.To.ColumnID)
+	if !found {
+		return fault.Conflict("undo_conflict", "the column that #%d came from is gone, so nothing was undone", s.was.Number)
+	}
+	s.Did = wire.ActionUndo
+	if s.by.Trusted { // an approval that it puts back is someone else's, and of the same work
+		s.was.Work.CredentialID = ""
+	}
+	s.cancelRun("undid a change to the task")
+	task := &s.Task
+	task.Blocked, task.Review, task.Landing = a.To.Blocked, a.To.Review, a.To.Landing
+	task.Retry, task.FreshFrom = a.To.Retry, a.To.FreshFrom
+	s.start(column)
+	if task.State == wire.StateDone && a.To.State != wire.StateDone {
+		return fault.Conflict("undo_conflict", "the column that #%d came from is now one for what is done, so nothing was undone", s.was.Number)
+	}
+	return nil
+}

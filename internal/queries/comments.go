@@ -1,0 +1,27 @@
+package queries
+
+import (
+	"context"
+
+	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// Comments returns a page of a task's comments, oldest first.
+func (s *Service) Comments(ctx context.Context, by auth.Actor, id string, paging wire.Paging) (list wire.List[wire.Comment], err error) {
+	var after int64
+	limit, err := pager.Read(paging, &after)
+	if err != nil {
+		return list, err
+	}
+	if _, err := store.PlanOf(s.db.With(ctx), by, id); err != nil {
+		return list, err
+	}
+	rows, more, err := db.SelectPage[store.CommentRow](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes}, `
+		SELECT `+store.CommentFields+` FROM comments WHERE task_id = $1 AND seq > $2 ORDER BY seq LIMIT $3`,
+		id, after, limit+1)
+	return pager.ListOf(rows, more, store.CommentRow.Comment, func(r store.CommentRow) int64 { return r.Seq }), err
+}

@@ -1,0 +1,125 @@
+package queries
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// position is a place in a list of tasks: in a column by rank, or else in the plan by number.
+type position struct {
+	ColumnID string `json:"c,omitempty"`
+	Rank     string `json:"r,omitempty"`
+	Number   int32  `json:"n"`
+	Offset   int32  `json:"o,omitempty"` // in a list that is sorted
+}
+
+func positionInColumn(r store.TaskRow) position {
+	return position{ColumnID: r.ColumnID, Rank: r.Rank, Number: int32(r.Number)}
+}
+
+// List returns a page of a plan's tasks: those of one column in its order, or else by number.
+func (s *Service) List(ctx context.Context, by auth.Actor, planID string, filter wire.TaskFilter, paging wire.Paging) (list wire.List[wire.Task], err error) {
+	plan, err := journal.ReadPlan(ctx, s.db.Querier, by, planID)
+	if err != nil {
+		return list, err
+	}
+	return listIn(ctx, s.db.Querier, plan, filter, paging)
+}
+
+func listIn(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.TaskFilter, paging wire.Paging) (list wire.List[wire.Task], err error) {
+	if filter.Sort != "" {
+		rows, next, err := sorted[store.TaskRow](ctx, q, plan, store.AllFields, filter, paging)
+		return wire.List[wire.Task]{Items: store.Tasks(rows), Next: next}, err
+	}
+	var from position
+	limit, err := pager.Read(paging, &from)
+	if err != nil {
+		return list, err
+	}
+	if filter.Status != "" {
+		column, err := plan.Columns.Find("status", filter.Status)
+		if err != nil {
+			return list, err
+		}
+		if paging.Cursor != "" && from.ColumnID != column.ID {
+			return list, pager.BadCursor()
+		}
+		from.ColumnID = column.ID
+	}
+	where, err := conditionsOf(filter)
+	if err != nil {
+		return list, err
+	}
+	where.add(`t.plan_id = ?`, plan.ID)
+	order, positionOf := `t.number`, func(r store.TaskRow) position { return position{Number: int32(r.Number)} }
+	if from.ColumnID == "" {
+		where.add(`t.number > 0 AND t.number > ?`, from.Number) // the first admits tasks_by_number
+	} else {
+		where.add(`t.column_id = ? AND (t.rank, t.number) > (?, ?)`, from.ColumnID, from.Rank, from.Number)
+		order, positionOf = `t.rank, t.number`, positionInColumn
+	}
+	query := fmt.Sprintf(`SELECT %s FROM tasks t WHERE %s ORDER BY %s LIMIT $%d`,
+		store.AllFields, where.sql(), order, len(where.args)+1)
+	page := db.Page{Rows: limit, Bytes: pager.MaxBytes}
+	rows, more, err := db.SelectPage[store.TaskRow](ctx, q, page, query, append(where.args, limit+1)...)
+	return pager.ListOf(rows, more, store.TaskRow.Task, positionOf), err
+}
+
+// Standing returns a page of a plan's unarchived tasks that are in any of the states, by number, without
+// their descriptions and metadata.
+func (s *Service) Standing(ctx context.Context, by auth.Actor, planID string, states []wire.State, paging wire.Paging) (list wire.List[wire.Task], err error) {
+	if _, err := journal.ReadPlan(ctx, s.db.Querier, by, planID); err != nil {
+		return list, err
+	}
+	var after int32
+	limit, err := pager.Read(paging, &after)
+	if err != nil {
+		return list, err
+	}
+	rows, more, err := db.SelectPage[store.TaskRow](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes}, `
+		SELECT `+store.BriefFields+` FROM tasks t
+		WHERE t.plan_id = $1 AND t.number > 0 AND t.number > $2 AND t.state = ANY ($3) AND NOT t.archived
+		ORDER BY t.number
+		LIMIT $4`, planID, after, states, limit+1)
+	return pager.ListOf(rows, more, store.TaskRow.Task, func(r store.TaskRow) int { return r.Number }), err
+}
+
+// columnPage returns the unarchived tasks of a column that follow a position.
+func columnPage[T db.Sized](ctx context.Context, q db.Querier, fields string, from position, page db.Page) ([]T, bool, error) {
+	return db.SelectPage[T](ctx, q, page, `
+		SELECT `+fields+` FROM tasks t
+		WHERE t.column_id = $1 AND NOT t.archived AND (t.rank, t.number) > ($2, $3)
+		ORDER BY t.rank, t.number
+		LIMIT $4`, from.ColumnID, from.Rank, from.Number, page.Rows+1)
+}
+
+// Board returns a plan with the first tasks of each column. q must be the snapshot that the plan was
+// read in. The tasks take about page.Bytes at most, and it returns how many they took.
+func Board(ctx context.Context, q db.Querier, plan journal.Plan, page db.Page) (_ wire.Board, bytes int, err error) {
+	snapshot := wire.Board{Plan: plan.Wire(), Seq: plan.Seq}
+	page.Bytes /= len(plan.Columns)
+	for _, column := range plan.Columns {
+		var rows []store.TaskRow
+		var more bool
+		if plan.Counts[column.ID] > 0 {
+			if rows, more, err = columnPage[store.TaskRow](ctx, q, store.AllFields, position{ColumnID: column.ID}, page); err != nil {
+				return snapshot, 0, err
+			}
+		}
+		for _, r := range rows {
+			bytes += r.Size()
+		}
+		list := pager.ListOf(rows, more, store.TaskRow.Task, positionInColumn)
+		snapshot.Columns = append(snapshot.Columns, wire.BoardColumn{
+			Column: column, Count: plan.Counts[column.ID], Tasks: list.Items, Next: list.Next,
+		})
+	}
+	return snapshot, bytes, nil
+}

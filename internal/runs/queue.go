@@ -1,0 +1,59 @@
+package runs
+
+import (
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// The first test of $7 names no column, and so spares a search of tasks that are all kept for people. The outer
+// coalesce hides the other tests from the planner, which would expect so few rows that it sorted them all.
+var selectFirstToWork = `
+	SELECT ` + store.AllFields + ` FROM unnest(ARRAY['', $2]) AS a (name), LATERAL (
+		SELECT * FROM tasks
+		WHERE plan_id = $1 AND assignee = a.name AND state = 'ready' AND NOT archived AND (a.name <> '' OR NOT $7 OR $8 <> '')
+		  AND coalesce((capabilities <@ $3 OR lower(capabilities::text)::text[] <@ lower($3::text)::text[])
+		      AND (resources = '{}' OR NOT lower(resources::text)::text[] && $11)
+		      AND coalesce((retry ->> 'at')::timestamptz <= $4, true)
+		      AND coalesce((retry ->> 'runs')::integer < $12, true)
+		      AND NOT ($5 AND (needs_review OR check_command <> '' AND NOT $6))
+		      AND (a.name <> '' OR NOT $7 OR $8 = ANY (labels))
+		      AND ($9 OR workspace NOT LIKE 'repo:%' OR substr(workspace, 6) = ANY ($10)), false)
+		ORDER BY priority DESC, rank, number
+		LIMIT 1) t
+	ORDER BY t.priority DESC, t.rank, t.number
+	LIMIT 1`
+
+// firstToWork returns the task that a worker should take next, or the zero task. It narrows the search as
+// board.Situation.Stops would, which has the last word.
+func firstToWork(tx *journal.Tx, w board.Worker, s board.Situation) (wire.Task, error) {
+	return findTask(tx, selectFirstToWork, tx.Plan.ID, w.Name, store.OrEmpty(w.Capabilities), s.Now, s.FullReview != "", w.Verifies,
+		s.Policy.AssignedOnly, s.Policy.AgentLabel, w.AnyRepo(), store.OrEmpty(w.Repos), store.OrEmpty(s.Exhausted), s.Policy.Attempts)
+}
+
+var selectFirstToLand = `
+	SELECT ` + store.AllFields + ` FROM unnest($2::text[]) AS had (repo), LATERAL (
+		SELECT * FROM tasks
+		WHERE plan_id = $1 AND workspace = 'repo:' || had.repo AND state = 'review' AND NOT archived AND NOT planning
+		  AND landing ->> 'commit' IS NOT NULL AND coalesce((retry ->> 'at')::timestamptz <= $3, true)
+		OFFSET 0) t
+	WHERE NOT EXISTS (SELECT FROM runs WHERE plan_id = $1 AND repo = had.repo AND outcome IS NULL AND kind = 'land')
+	ORDER BY (t.landing ->> 'since')::timestamptz, t.number
+	LIMIT 1`
+
+// firstToLand returns the task that has waited longest to land in one of the repositories, or the zero task. It
+// passes over a repository in which another is landing.
+func firstToLand(tx *journal.Tx, repos []string) (wire.Task, error) {
+	return findTask(tx, selectFirstToLand, tx.Plan.ID, repos, tx.Now)
+}
+
+func findTask(tx *journal.Tx, query string, args ...any) (wire.Task, error) {
+	var r store.TaskRow
+	found, err := tx.Find(&r, query, args...)
+	if !found {
+		return wire.Task{}, fault.While("finding the first task in the queue", err)
+	}
+	return r.Task(), nil
+}

@@ -1,0 +1,29 @@
+package tasks
+
+import (
+	"context"
+
+	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// Approve makes a task that is in review done, or queues it to land. The token that did the work cannot.
+func (s *Service) Approve(ctx context.Context, by auth.Actor, ref Ref, in wire.ReviewComment) (wire.Task, error) {
+	return s.apply(ctx, by, ref, board.Approve{Comment: in.Comment})
+}
+
+// RequestChanges returns a task that is in review to the queue, with a comment for its next attempt.
+func (s *Service) RequestChanges(ctx context.Context, by auth.Actor, ref Ref, in wire.ReviewComment) (wire.Task, error) {
+	return s.apply(ctx, by, ref, board.RequestChanges{Comment: in.Comment})
+}
+
+// Block keeps agents from a task until someone unblocks or moves it. It ends the task's run.
+func (s *Service) Block(ctx context.Context, by auth.Actor, ref Ref, in wire.Reason) (wire.Task, error) {
+	return s.apply(ctx, by, ref, board.Block{Reason: in.Reason})
+}
+
+// Unblock returns a task that is blocked, or backing off, to the queue. Its runs are kept.
+func (s *Service) Unblock(ctx context.Context, by auth.Actor, ref Ref, in wire.Reason) (wire.Task, error) {
+	return s.apply(ctx, by, ref, board.Unblock{Comment: in.Reason})
+}

@@ -1,0 +1,90 @@
+package tasks
+
+import (
+	"slices"
+
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/portability/planfile"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// These are for imports, which work on a whole plan. The caller has checked its tasks.
+
+// Import stores and counts new tasks, whose parents come before them. It emits no events, and ImportDeps must follow.
+func Import(tx *journal.Tx, made []planfile.Task) error {
+	rows := make([]store.WholeRow, len(made))
+	for i, task := range made {
+		rows[i] = store.WholeRow{TaskRow: store.RowOf(task.Task), DoneAt: task.DoneAt}
+		count(tx, task.Task, 1)
+		tx.Plan.LastNumber = max(tx.Plan.LastNumber, task.Number)
+	}
+	return fault.While("importing tasks", tx.Copy("tasks", rows))
+}
+
+// Edge is one dependency.
+type Edge struct {
+	PlanID string `db:"plan_id"`
+	TaskID string `db:"task_id"`
+	DepID  string `db:"dep_id"`
+}
+
+// ImportDeps stores the dependencies of tasks that Import has stored.
+func ImportDeps(tx *journal.Tx, edges []Edge) error {
+	return fault.While("importing dependencies", tx.Copy("task_deps", edges))
+}
+
+// ImportComments stores comments, each under the seq of its event.
+func ImportComments(tx *journal.Tx, comments []wire.Comment, seqs []int64) error {
+	type planRow struct {
+		store.CommentRow
+		PlanID string `db:"plan_id"`
+	}
+	rows := make([]planRow, len(comments))
+	for i, c := range comments {
+		rows[i] = planRow{store.CommentRow{
+			Seq: seqs[i], ID: c.ID, TaskID: c.TaskID, Body: c.Body, Author: c.Author, AuthorID: c.AuthorID, AuthorKind: c.AuthorKind, CreatedAt: c.CreatedAt,
+		}, tx.Plan.ID}
+	}
+	return fault.While("importing comments", tx.Copy("comments", rows))
+}
+
+// Rewritten is what Rewrite did.
+type Rewritten struct {
+	Changed int
+	// Awaited is for RefreshDependents, once every task has been written.
+	Awaited []string
+}
+
+// Rewrite lets edit change anything in some tasks but their runs. It does not look for cycles. An edit that moves a task
+// must ask Decide.
+func Rewrite(tx *journal.Tx, ids []string, edit func(*wire.Task) error) (Rewritten, error) {
+	before, err := store.Select(tx, store.AllFields, `t.id = ANY ($1) ORDER BY array_position($1, t.id)`, ids)
+	if err != nil {
+		return Rewritten{}, err
+	}
+	after := slices.Clone(before)
+	for i := range after {
+		if err := edit(&after[i]); err != nil {
+			return Rewritten{}, err
+		}
+	}
+	deps, err := lookUp(tx, depIDs(after...))
+	if err != nil {
+		return Rewritten{}, err
+	}
+	all := batch{tx: tx}
+	for i := range after {
+		if set, _ := board.Diff(before[i], after[i]); len(set) == 0 {
+			continue
+		}
+		c := &change{tx: tx, before: before[i], task: after[i]}
+		board.Await(&c.task, tx.Plan.Columns, deps)
+		if err := c.saveContent(all.add(c)); err != nil {
+			return Rewritten{}, err
+		}
+	}
+	return Rewritten{Changed: len(all.changed), Awaited: all.awaited}, all.save()
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"time"
+
+	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// CommentFields selects a CommentRow.
+const CommentFields = `seq, id, task_id, body, author, author_id, author_kind, created_at`
+
+// CommentRow is a row of comments.
+type CommentRow struct {
+	Seq        int64          `db:"seq"`
+	ID         string         `db:"id"`
+	TaskID     string         `db:"task_id"`
+	Body       string         `db:"body"`
+	Author     string         `db:"author"`
+	AuthorID   string         `db:"author_id"`
+	AuthorKind wire.ActorKind `db:"author_kind"`
+	CreatedAt  time.Time      `db:"created_at"`
+}
+
+// Size implements db.Sized.
+func (r CommentRow) Size() int { return len(r.Body) }
+
+// Comment returns the row's comment.
+func (r CommentRow) Comment() wire.Comment {
+	return wire.Comment{
+		ID: r.ID, TaskID: r.TaskID, Body: r.Body,
+		Author: r.Author, AuthorID: r.AuthorID, AuthorKind: r.AuthorKind, CreatedAt: r.CreatedAt.UTC(),
+	}
+}
+
+// LatestComments returns up to limit of a task's comments that follow seq, newest first, and the seq of the newest.
+func LatestComments(q db.Reader, taskID string, seq int64, limit int) ([]wire.Comment, int64, error) {
+	var rows []CommentRow
+	err := q.Select(&rows, `SELECT `+CommentFields+` FROM comments WHERE task_id = $1 AND seq > $2 ORDER BY seq DESC LIMIT $3`, taskID, seq, limit)
+	comments := make([]wire.Comment, len(rows))
+	for i, r := range rows {
+		comments[i], seq = r.Comment(), max(seq, r.Seq)
+	}
+	return comments, seq, fault.While("reading the task's comments", err)
+}
+
+// AttachmentFields selects an AttachmentRow.
+const AttachmentFields = `id, task_id, name, media_type, octet_length(content) AS bytes, author, created_at`
+
+// AttachmentRow is a row of attachments, without its content.
+type AttachmentRow struct {
+	ID        string    `db:"id"`
+	TaskID    string    `db:"task_id"`
+	Name      string    `db:"name"`
+	MediaType string    `db:"media_type"`
+	Bytes     int       `db:"bytes"`
+	Author    string    `db:"author"`
+	CreatedAt time.Time `db:"created_at"`
+}
+
+// Attachment returns the row's attachment.
+func (r AttachmentRow) Attachment() wire.Attachment {
+	r.CreatedAt = r.CreatedAt.UTC()
+	return wire.Attachment(r)
+}
+
+// EventRow is a row of events.
+type EventRow struct {
+	Event db.JSON[wire.Event] `db:"body"`
+	Bytes int                 `db:"bytes"`
+}
+
+// Size implements db.Sized.
+func (r EventRow) Size() int { return r.Bytes }

@@ -1,0 +1,44 @@
+package store
+
+import (
+	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/documents/proposal"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// Memo is what a source, such as a document, last proposed for a task, with ids in place of keys.
+type Memo struct {
+	proposal.Identity
+	Fields wire.TaskFields `json:"fields"`
+	Done   bool            `json:"done"`
+}
+
+// ProposedRow is a task that a source has made.
+type ProposedRow struct {
+	TaskRow
+	Memo   db.JSON[Memo] `db:"memo"`
+	HasRun bool          `db:"has_run"`
+}
+
+// ProposedBy returns some fields of the tasks that a source has made, in the order that it last gave them.
+func ProposedBy(q db.Reader, planID, source, fields string) (rows []ProposedRow, err error) {
+	if source == "" {
+		return nil, nil
+	}
+	err = q.Select(&rows, `
+		SELECT `+fields+`, p.memo, EXISTS (SELECT FROM runs WHERE task_id = t.id OFFSET 0) AS has_run
+		FROM proposed_tasks p, LATERAL (SELECT * FROM tasks WHERE id = p.task_id OFFSET 0) t
+		WHERE p.source = $1 AND p.plan_id = $2
+		ORDER BY p.position`, source, planID)
+	return rows, fault.While("reading what was proposed before", err)
+}
+
+// MatchProposed returns, for each card, the index of the row that it revises, or -1.
+func MatchProposed(rows []ProposedRow, cards []proposal.Card) []int {
+	identities := make([]proposal.Identity, len(rows))
+	for i, r := range rows {
+		identities[i] = r.Memo.V.Identity
+	}
+	return proposal.Match(identities, proposal.Identities(cards))
+}

@@ -1,0 +1,53 @@
+package store
+
+import (
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// standingJSON is a task's standing as UpdateStandings sends it.
+type standingJSON struct {
+	Version      int64         `json:"version"`
+	ColumnID     string        `json:"column_id"`
+	Status       string        `json:"status"`
+	Rank         string        `json:"rank"`
+	State        wire.State    `json:"state"`
+	WaitingFor   []wire.Wait   `json:"waiting_for"`
+	WaitingCount int           `json:"waiting_count"`
+	Blocked      *wire.Block   `json:"blocked,omitempty"`
+	Archived     bool          `json:"archived"`
+	Run          *wire.OpenRun `json:"run,omitempty"`
+	Review       *wire.Review  `json:"review,omitempty"`
+	Retry        wire.Retry    `json:"retry"`
+	Landing      *wire.Landing `json:"landing,omitempty"`
+	FreshFrom    int           `json:"fresh_from"`
+}
+
+// UpdateStandings stores where each of some tasks stands, in one statement.
+func UpdateStandings(tx *journal.Tx, tasks ...wire.Task) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	ids, byID := make([]string, len(tasks)), make(map[string]standingJSON, len(tasks))
+	for i, t := range tasks {
+		ids[i] = t.ID
+		byID[t.ID] = standingJSON{
+			t.Version, t.ColumnID, t.Status, t.Rank, t.State, t.WaitingFor, t.WaitingCount, t.Blocked, t.Archived, t.Run, t.Review, t.Retry,
+			t.Landing, t.FreshFrom,
+		}
+	}
+	err := tx.Exec(`
+		UPDATE tasks t
+		SET updated_at = $3,
+		    (version, column_id, status, rank, state, waiting_for, waiting_count, blocked, archived, run, review, retry,
+		     landing, fresh_from, done_at) = (
+		        SELECT version, column_id, status, rank, state, waiting_for, waiting_count, coalesce(blocked, 'null'), archived,
+		               coalesce(run, 'null'), coalesce(review, 'null'), retry, coalesce(landing, 'null'), fresh_from,
+		               CASE WHEN state = 'done' AND t.state <> 'done' THEN $3 ELSE t.done_at END
+		        FROM jsonb_to_record($2::jsonb -> t.id) AS (
+		            version bigint, column_id text, status text, rank text, state text, waiting_for json, waiting_count integer,
+		            blocked json, archived boolean, run json, review json, retry json, landing json, fresh_from integer))
+		WHERE t.id = ANY ($1)`, ids, asJSON(byID), tx.Now)
+	return fault.While("storing where tasks stand", err)
+}

@@ -1,0 +1,75 @@
+package tasks_test
+
+import (
+	"testing"
+
+	"github.com/planboard-dev/planboard/internal/testkit/apptest"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+func TestUndoingAMoveRestoresTheWholeCard(t *testing.T) {
+	server := apptest.New(t)
+	for name, prepare := range map[string]func(w *apptest.World) wire.Task{
+		"blocked": func(w *apptest.World) wire.Task {
+			return apptest.Try(w.Tasks.Block(w.Ctx, w.Agent("other"), ref(w.Card("a")), wire.Reason{Reason: "no key"})).OK(t)
+		},
+		"an agent's question": func(w *apptest.World) wire.Task {
+			coder, card := w.Agent("coder"), w.Card("a")
+			apptest.Try(w.Runs.Block(w.Ctx, coder, w.Claim(coder).Run.ID, wire.RunBlock{Reason: "which one?"})).OK(t)
+			return w.Task(card.ID)
+		},
+		"given up on": func(w *apptest.World) wire.Task {
+			coder, card := w.Agent("coder"), w.Card("a", `"max_retries": 1`)
+			apptest.Try(w.Runs.Fail(w.Ctx, coder, w.Claim(coder).Run.ID, wire.Failure{})).OK(t)
+			return w.Task(card.ID)
+		},
+		"unverified": func(w *apptest.World) wire.Task { return worked(w, w.Agent("coder"), `"check": "make"`) },
+		"approved":   approved,
+	} {
+		for _, columns := range []string{"agents", "default"} {
+			w := server.WithPlan(wire.NewPlan{Name: name, Template: columns})
+			want := prepare(w)
+			got := apptest.Try(undo(w, w.Admin, moved(w, w.Admin, want, "backlog"))).OK(t)
+			want.Version, want.UpdatedAt = want.Version+2, got.UpdatedAt
+			expect.Equal(t, name+", with the "+columns+" columns", got, want)
+		}
+	}
+}
+
+func TestUndoLeavesAloneWhatHasHappenedSince(t *testing.T) {
+	apptest.New(t).Run([]apptest.Scenario{
+		{Name: "someone has blocked it where it is", Refused: "undo_conflict", Do: func(w *apptest.World) (any, error) {
+			card := moved(w, w.Admin, w.Card("a"), "blocked")
+			apptest.Try(w.Tasks.Block(w.Ctx, w.Agent("other"), ref(card), wire.Reason{Reason: "no key"})).OK(w.T)
+			w.Mark()
+			return undo(w, w.Admin, card)
+		}},
+		{Name: "its own author has worked on it since it was done", Refused: "undo_conflict", Do: func(w *apptest.World) (any, error) {
+			card := moved(w, w.Admin, w.Card("a", gated, `"status": "done"`), "todo")
+			w.Complete(w.Admin, w.Claim(w.Admin))
+			w.Mark()
+			return undo(w, w.Admin, card)
+		}},
+		{Name: "a reordered card keeps its run", Answer: "in_progress running", Events: "task.moved a", Do: func(w *apptest.World) (any, error) {
+			card := w.Card("a")
+			w.Claim(w.Agent("coder"))
+			w.Card("b", `"status": "in_progress"`)
+			card = moved(w, w.Admin, card, "in_progress")
+			w.Mark()
+			return stands(undo(w, w.Admin, card))
+		}},
+		{Name: "an old workspace brings no review with it", Answer: "false", Events: "task.updated a", Do: func(w *apptest.World) (any, error) {
+			card := w.Edit(w.Card("a", inRepo, `"needs_review": false`).ID, `"workspace": "scratch"`)
+			w.Mark()
+			card, err := undo(w, w.Admin, card)
+			return card.NeedsReview, err
+		}},
+		{Name: "the second time changes nothing", Answer: "todo ready", Do: func(w *apptest.World) (any, error) {
+			card := moved(w, w.Admin, w.Card("a"), "done")
+			apptest.Try(undo(w, w.Admin, card)).OK(w.T)
+			w.Mark()
+			return stands(undo(w, w.Admin, card))
+		}},
+	})
+}
