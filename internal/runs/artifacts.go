@@ -33,6 +33,10 @@ func (s *Service) AddArtifact(ctx context.Context, by auth.Actor, id string, in 
 		if err != nil {
 			return artifact, err
 		}
+		// Read again: a statement that has waited for the run's lock still sees the files as they were before.
+		if _, err := tx.Find(&r, selectRun, id); err != nil {
+			return artifact, fault.While("reading the run's files", err)
+		}
 		files, bytes := 1, artifact.Bytes
 		for _, stored := range r.Artifacts.V {
 			if stored.Name != artifact.Name {

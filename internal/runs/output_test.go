@@ -76,10 +76,9 @@ func TestARunKeepsFiftyArtifacts(t *testing.T) {
 	add := func(name string) error {
 		return apptest.Try(w.Runs.AddArtifact(w.Ctx, w.Admin, claimed.Run.ID, wire.NewArtifact{Name: name, Content: []byte("x")})).Err
 	}
-	for i := range 50 {
-		apptest.Done(add(fmt.Sprint(i))).OK(t)
-	}
-	apptest.Done(add("one more")).Refused(t, "too_many")
+	apptest.Done(add("0")).OK(t)
+	results := apptest.AtOnce(60, func(i int) error { return add(fmt.Sprint("file ", i)) })
+	expect.Equal(t, "sixty more at once", results, map[string]int{"ok": 49, "too_many": 11})
 	apptest.Done(add("0")).OK(t) // it takes the place of the earlier one
 
 	expect.Equal(t, "artifacts", len(w.Complete(w.Admin, claimed).Artifacts), 50)
