@@ -1,87 +1,33 @@
 package ui_test
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"net/url"
-	"sync"
 	"testing"
-	"time"
 
-	"github.com/coreos/go-oidc/v3/oidc"
-	"github.com/coreos/go-oidc/v3/oidc/oidctest"
-	"golang.org/x/oauth2"
-
-	"github.com/planboard-dev/planboard/internal/access/sso"
+	"github.com/planboard-dev/planboard/internal/testkit/ssotest"
 	"github.com/planboard-dev/planboard/web"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// provider stands in for an identity provider. It signs in whoever its claims say, and insists on PKCE.
+// provider is a server, and the identity provider that it trusts.
 type provider struct {
 	*webtest.Server
 	t      *testing.T
-	mu     sync.Mutex
-	claims string // laid over good ones
-	asked  url.Values
-	info   string // what its UserInfo endpoint answers
+	issuer *ssotest.Provider
 }
 
 func startWithProvider(t *testing.T, domains ...string) *provider {
 	t.Parallel()
-	key, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	discovery := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.ES256}}, Algorithms: []string{oidc.ES256}}
-	p, routes := &provider{t: t}, http.NewServeMux()
-	issuer := httptest.NewServer(routes)
-	t.Cleanup(issuer.Close)
-	discovery.SetIssuer(issuer.URL)
-	routes.Handle("/", discovery)
-	routes.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `{"issuer": "%[1]s", "authorization_endpoint": "%[1]s/auth", "token_endpoint": "%[1]s/token", "jwks_uri": "%[1]s/keys",
-			"userinfo_endpoint": "%[1]s/userinfo", "id_token_signing_alg_values_supported": ["ES256"]}`, issuer.URL)
-	})
-	routes.HandleFunc("/userinfo", func(w http.ResponseWriter, r *http.Request) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if r.Header.Get("Authorization") == "Bearer a" {
-			fmt.Fprint(w, p.info)
-		}
-	})
-	routes.HandleFunc("/auth", func(w http.ResponseWriter, r *http.Request) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.asked = r.URL.Query()
-		http.Redirect(w, r, p.asked.Get("redirect_uri")+"?code=c&state="+p.asked.Get("state"), http.StatusFound)
-	})
-	routes.HandleFunc("/token", func(w http.ResponseWriter, r *http.Request) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if _, secret, _ := r.BasicAuth(); secret != "shh" || oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) != p.asked.Get("code_challenge") {
-			http.Error(w, "no", http.StatusBadRequest)
-			return
-		}
-		claims := fmt.Sprintf(`{"iss": %q, "aud": "board", "exp": %d, "nonce": %q, "sub": "1", "name": "Tester", "email_verified": true, %s}`,
-			issuer.URL, time.Now().Add(time.Hour).Unix(), p.asked.Get("nonce"), p.claims)
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"access_token": "a", "id_token": %q}`, oidctest.SignIDToken(key, "k", oidc.ES256, claims))
-	})
-	p.Server = webtest.Start(t, func(s *web.Settings) {
-		s.OIDC = sso.Settings{Issuer: issuer.URL, ClientID: "board", ClientSecret: "shh", Domains: domains}
-	})
+	p := &provider{t: t, issuer: ssotest.Start(t)}
+	p.Server = webtest.Start(t, func(s *web.Settings) { s.OIDC = p.issuer.Settings(domains...) })
 	p.Invite("admin", wire.RoleAdmin)
 	return p
 }
 
 func (p *provider) signIn(v visitor, claims string) page {
 	p.t.Helper()
-	p.mu.Lock()
-	p.claims = claims
-	p.mu.Unlock()
+	p.issuer.SetClaims(claims)
 	return v.get("/signin/oidc?next=/profile")
 }
 
@@ -114,9 +60,7 @@ func TestSingleSignOnAdmitsOnlyVerifiedAddressesInTheAllowedDomains(t *testing.T
 func TestSingleSignOnAsksUserInfoForAClaimThatTheIDTokenLacks(t *testing.T) {
 	p := startWithProvider(t, "example.com")
 	told := func(info string) page {
-		p.mu.Lock()
-		p.info = info
-		p.mu.Unlock()
+		p.issuer.SetUserInfo(info)
 		return p.signIn(p.stranger(), `"email": "admin@example.com", "email_verified": null`)
 	}
 	told(`{"sub": "other", "email": "new@example.com", "email_verified": true}`).is(http.StatusForbidden, "has not verified")
