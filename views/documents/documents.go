@@ -51,7 +51,7 @@ func docTitle(doc wire.DocInfo) string {
 }
 
 func (d Doc) reviewable(ctx context.Context) bool {
-	return kit.Writable(ctx, d.Plan) && (auth.From(ctx).On(d.Plan.ID).Trusted() || d.Plan.AgentsApprove)
+	return kit.Editable(ctx, d.Plan) && (auth.From(ctx).On(d.Plan.ID).Trusted() || d.Plan.AgentsApprove)
 }
 
 // behind reports whether the text that was approved has yet to be applied.

@@ -351,7 +351,7 @@ func Revision(d Doc, r wire.Revision) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if kit.Writable(ctx, d.Plan) {
+				if kit.Editable(ctx, d.Plan) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "<form method=\"post\" action=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

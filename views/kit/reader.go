@@ -23,12 +23,16 @@ func IsServerAdmin(ctx context.Context) bool {
 	return auth.From(ctx).CanEverywhere(wire.RoleAdmin) == nil
 }
 
-// Editable reports whether to show the controls that change a plan's cards.
-func Editable(ctx context.Context, plan journal.Plan) bool {
-	return May(ctx, wire.RoleMember, plan.ID) && !plan.Archived
-}
-
-// Writable is Editable for a plan as the API gives it.
-func Writable(ctx context.Context, plan wire.Plan) bool {
-	return May(ctx, wire.RoleMember, plan.ID) && !plan.Archived
+// Editable reports whether to show the controls that change a plan's contents. Some pages hold the plan as it is
+// stored, and others as the API gives it.
+func Editable[Plan journal.Plan | wire.Plan](ctx context.Context, plan Plan) bool {
+	var id string
+	var archived bool
+	switch plan := any(plan).(type) {
+	case journal.Plan:
+		id, archived = plan.ID, plan.Archived
+	case wire.Plan:
+		id, archived = plan.ID, plan.Archived
+	}
+	return May(ctx, wire.RoleMember, id) && !archived
 }

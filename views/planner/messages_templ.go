@@ -276,7 +276,7 @@ func negotiations(p View) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if kit.Writable(ctx, p.Plan) {
+				if kit.Editable(ctx, p.Plan) {
 					templ_7745c5c3_Err = negotiationActions(p, n).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

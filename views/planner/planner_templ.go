@@ -230,7 +230,7 @@ func Page(p View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if kit.Writable(ctx, p.Plan) {
+			if kit.Editable(ctx, p.Plan) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<a class=\"button\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -274,12 +274,12 @@ func Page(p View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if kit.Writable(ctx, p.Plan) && p.View == TabTeam {
+			if kit.Editable(ctx, p.Plan) && p.View == TabTeam {
 				templ_7745c5c3_Err = teamForms(p).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if kit.Writable(ctx, p.Plan) && p.View == TabMessages {
+			} else if kit.Editable(ctx, p.Plan) && p.View == TabMessages {
 				templ_7745c5c3_Err = messageForms(p).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -494,7 +494,7 @@ func outlook(p View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if kit.Writable(ctx, p.Plan) {
+			if kit.Editable(ctx, p.Plan) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<a class=\"button\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -517,7 +517,7 @@ func outlook(p View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = conflictRows(p, p.Conflicts, kit.Writable(ctx, p.Plan)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = conflictRows(p, p.Conflicts, kit.Editable(ctx, p.Plan)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

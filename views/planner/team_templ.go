@@ -50,7 +50,7 @@ func (p View) outsiders() []string {
 }
 
 func (p View) speaksFor(ctx context.Context, name string) bool {
-	return kit.Writable(ctx, p.Plan) && (auth.From(ctx).Role == wire.RoleAdmin || auth.From(ctx).Name == name)
+	return kit.Editable(ctx, p.Plan) && (auth.From(ctx).Role == wire.RoleAdmin || auth.From(ctx).Name == name)
 }
 
 func editTeammate(p View, name, label string) templ.Component {
@@ -464,7 +464,7 @@ func resourceRows(p View) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if kit.Writable(ctx, p.Plan) && len(r.Holders)+len(r.Waiting) == 0 {
+				if kit.Editable(ctx, p.Plan) && len(r.Holders)+len(r.Waiting) == 0 {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 36, "<form method=\"post\" action=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
