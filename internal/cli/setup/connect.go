@@ -30,7 +30,8 @@ func connectCommand() *cobra.Command {
 		Use:   "connect CLIENT",
 		Short: "Make a token for this plan, and print an agent's configuration",
 		Long: `Make a member token that sees only this plan, and print the configuration that
-joins an agent's program with it. It changes no file, and takes an admin.
+joins an agent's program with it. It changes no file. Any person who is a member
+of the plan may run it, and so may an admin token.
 
 CLIENT is one of: ` + choices + ".",
 		Example: `  planboard connect claude
