@@ -19,7 +19,7 @@ import (
 // maxTextLineChars has room for a paragraph on one line.
 const maxTextLineChars = 4000
 
-// ReadText is ReadDiff for the changes to one text.
+// ReadText is Read for the changes to one text.
 func ReadText(unified string) Diff {
 	var diff Diff
 	_, hunks, _ := strings.Cut(unified, "\n@@")

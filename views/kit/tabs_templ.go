@@ -64,7 +64,7 @@ func PlanTabs(planID string, current Tab) templ.Component {
 	})
 }
 
-// PlanLayout is a page of a plan other than its board. It keeps each liveRegion in it up to date, from
+// PlanLayout is a page of a plan other than its board. It keeps each LiveRegion in it up to date, from
 // plan.Seq on, so read the plan before what the page shows.
 func PlanLayout(plan wire.Plan, current Tab, title string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// taskAsShown names the task at the version that the page showed, so that a click cannot land on work that
+// taskAsShown names the task at the version that the page showed, so that a click cannot act on work that
 // the reader has not seen.
 func taskAsShown(r *door.Request) tasks.Ref {
 	ref := r.Task()

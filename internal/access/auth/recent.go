@@ -22,7 +22,7 @@ func (r *recent) get(hash []byte, lookUp func() (Actor, error)) (Actor, error) {
 	if now := time.Now(); now.After(r.expires) {
 		r.actors, r.expires = map[string]Actor{}, now.Add(trustFor)
 	}
-	// Kept across the look-up, so that an answer from before a revocation lands in a map that is gone.
+	// Kept across the look-up, so that an answer from before a revocation goes into a map that is gone.
 	actors := r.actors
 	actor, ok := actors[string(hash)]
 	r.mu.Unlock()

@@ -71,8 +71,8 @@ func GoalTitle(goal string) string {
 	return say.Cut(strings.Join(strings.FieldsFunc(first, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "), input.MaxNameChars)
 }
 
-// survey adds the team and the board to a brief.
-func (s *Service) survey(ctx context.Context, by auth.Actor, b *brief) error {
+// addTeamAndBoard tells a brief what the agents can do, and which cards the plan has.
+func (s *Service) addTeamAndBoard(ctx context.Context, by auth.Actor, b *brief) error {
 	team, err := s.agents.List(ctx, by, wire.Paging{Limit: pager.MaxItems})
 	if err != nil {
 		return err

@@ -68,7 +68,7 @@ func (s *Service) Decompose(ctx context.Context, by auth.Actor, planID string, i
 	default:
 		return doc, fault.TooFast(10*time.Second, "busy", "this server is breaking down %d goals already; try again when one is done", maxAtOnce)
 	}
-	if err := s.survey(ctx, by, &b); err != nil {
+	if err := s.addTeamAndBoard(ctx, by, &b); err != nil {
 		return doc, err
 	}
 	var work watched

@@ -60,7 +60,7 @@ func Match(earlier, now []Identity) []int {
 
 func fold(title string) string { return strings.Join(strings.Fields(strings.ToLower(title)), " ") }
 
-// matchRewordings pairs what is left by likeness. A card with a name is never guessed at, so giving a line
+// matchRewordings pairs what is left by similarity. A card with a name is never guessed at, so giving a line
 // a new one is the way to say that it is new.
 func matchRewordings(earlier, now []Identity, matches []int, taken []bool) {
 	var left []int
@@ -77,7 +77,7 @@ func matchRewordings(earlier, now []Identity, matches []int, taken []bool) {
 		}
 		own, best, bestScore := words(card.Title), -1, 0.0
 		for l := max(0, around-rewordingReach); l < min(len(left), around+rewordingReach); l++ {
-			if score := likeness(own, wordsLeft[l]); !taken[left[l]] && score > bestScore {
+			if score := similarity(own, wordsLeft[l]); !taken[left[l]] && score > bestScore {
 				best, bestScore = l, score
 			}
 		}
@@ -94,9 +94,9 @@ func words(title string) []string {
 	return slices.Compact(all)
 }
 
-// likeness is the share of words that two titles have in common, if one could be a rewording of the other:
+// similarity is the share of words that two titles have in common, if one could be a rewording of the other:
 // words were only added, or only dropped, or a slip was mended, or nearly all are the same. Otherwise it is 0.
-func likeness(a, b []string) float64 {
+func similarity(a, b []string) float64 {
 	onlyA, onlyB := missing(a, b), missing(b, a)
 	shared := len(a) - len(onlyA)
 	if len(onlyA) == 1 && len(onlyB) == 1 && slip(onlyA[0], onlyB[0]) {

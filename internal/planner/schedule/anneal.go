@@ -52,11 +52,11 @@ func (a *annealer) aimBelow(makespan int64) {
 	for _, load := range a.load {
 		a.overload += max(0, load-a.target)
 	}
-	a.survey()
+	a.refresh()
 }
 
-// survey sorts the order by time, so that a job which changes lanes stays near its place, and finds the hot jobs.
-func (a *annealer) survey() {
+// refresh sorts the order by time, so that a job which changes lanes stays near its place, and finds the hot jobs.
+func (a *annealer) refresh() {
 	a.of(a.solution)
 	slices.SortStableFunc(a.order[a.fixed:], func(i, j int32) int { return cmp.Compare(a.end[i]-a.effort[i], a.end[j]-a.effort[j]) })
 	a.late = a.lateness(a.solution, a.target, math.MaxInt64)
@@ -87,14 +87,14 @@ func (a *annealer) run(length int64, goOn func(steps int64) bool) {
 		mean += float64(effort) / float64(len(a.effort))
 	}
 	const batch = 2000
-	for surveyed := a.steps; a.steps < length && a.target >= a.bound && goOn(a.steps); {
+	for refreshedAt := a.steps; a.steps < length && a.target >= a.bound && goOn(a.steps); {
 		temperature := mean * hottest * math.Pow(coolest/hottest, float64(a.steps)/float64(length))
 		for end := a.steps + batch; a.steps < end && a.target >= a.bound; a.steps++ {
 			a.change(temperature)
 		}
-		if a.steps-surveyed > 300*a.timingCost() {
-			a.survey()
-			surveyed = a.steps
+		if a.steps-refreshedAt > 300*a.timingCost() {
+			a.refresh()
+			refreshedAt = a.steps
 		}
 	}
 }

@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	maxSurveys = 4
-	surveyWait = 10 * time.Second
+	// maxAtOnce is how many plans a server works out at once. Others wait up to turnWait.
+	maxAtOnce = 4
+	turnWait  = 10 * time.Second
 )
 
 var errPlanChanged = fault.Conflict("plan_changed", "the tasks or the agents have changed since this was computed; preview it again")
@@ -39,7 +40,7 @@ type planning[T any] struct {
 	access journal.Access
 	// loads means that the answer depends on capacities and loads. quick means that it is cheap to work out again.
 	loads, quick bool
-	work         func(survey, wire.Planned) (T, edits, error)
+	work         func(snapshot, wire.Planned) (T, edits, error)
 }
 
 // plan works an answer out with no lock held. To apply it, it takes the lock and looks whether it still holds.
@@ -48,9 +49,9 @@ func plan[T any](ctx context.Context, s *Service, p planning[T]) (answer T, err 
 		return answer, err
 	}
 	for tries := 3; ; tries-- {
-		var found survey
+		var found snapshot
 		var changes edits
-		err = s.surveying(ctx, p.access.By, p.access.PlanID, p.Agents, func(read survey) (err error) {
+		err = s.withSnapshot(ctx, p.access.By, p.access.PlanID, p.Agents, func(read snapshot) (err error) {
 			found = read
 			answer, changes, err = p.work(found, wire.Planned{Basis: found.basis(p.loads), Applied: p.Apply})
 			return err
@@ -59,7 +60,7 @@ func plan[T any](ctx context.Context, s *Service, p planning[T]) (answer T, err 
 			return answer, err
 		}
 		answer, err = journal.Write(ctx, s.journal, p.access, func(tx *journal.Tx) (T, error) {
-			now, err := readSurvey(tx, tx.Plan, p.Agents)
+			now, err := readSnapshot(tx, tx.Plan, p.Agents)
 			if err != nil {
 				return answer, err
 			}
@@ -74,19 +75,19 @@ func plan[T any](ctx context.Context, s *Service, p planning[T]) (answer T, err 
 	}
 }
 
-// surveying reads a plan, and works on it. Only a few do so at once, since a large plan takes a core for a while.
-func (s *Service) surveying(ctx context.Context, by auth.Actor, planID string, agents []string, work func(survey) error) error {
+// withSnapshot reads a plan, and works on it. Only a few do so at once, since a large plan takes a core for a while.
+func (s *Service) withSnapshot(ctx context.Context, by auth.Actor, planID string, agents []string, work func(snapshot) error) error {
 	select {
-	case s.surveys <- struct{}{}:
-		defer func() { <-s.surveys }()
+	case s.turns <- struct{}{}:
+		defer func() { <-s.turns }()
 	case <-ctx.Done():
 		return fault.Unavailable(ctx.Err())
-	case <-time.After(surveyWait):
+	case <-time.After(turnWait):
 		return fault.TooFast(time.Second, "busy", "the planner is busy; try again in a moment")
 	}
-	var found survey
+	var found snapshot
 	err := s.view(ctx, by, planID, func(r db.Reader, plan journal.Plan) (err error) {
-		found, err = readSurvey(r, plan, agents)
+		found, err = readSnapshot(r, plan, agents)
 		return err
 	})
 	if err != nil {
@@ -111,7 +112,7 @@ func (s *Service) Allocate(ctx context.Context, by auth.Actor, planID string, in
 	if by.RunID != "" && in.ParentID == by.TaskID {
 		access.Role = wire.RoleViewer // whoever works on a task may share its parts out
 	}
-	return plan(ctx, s, planning[wire.Allocation]{in.Planning, access, true, true, func(found survey, planned wire.Planned) (out wire.Allocation, e edits, err error) {
+	return plan(ctx, s, planning[wire.Allocation]{in.Planning, access, true, true, func(found snapshot, planned wire.Planned) (out wire.Allocation, e edits, err error) {
 		strategy := cmp.Or(in.Strategy, wire.Balanced)
 		if err := input.CheckChoice("strategy", strategy, wire.Strategies); err != nil {
 			return out, e, err
@@ -135,7 +136,7 @@ func (s *Service) Conflicts(ctx context.Context, by auth.Actor, planID string, p
 	if err != nil {
 		return list, err
 	}
-	err = s.surveying(ctx, by, planID, nil, func(found survey) error {
+	err = s.withSnapshot(ctx, by, planID, nil, func(found snapshot) error {
 		all := allocate.Conflicts(found.Board)
 		rest := all[min(int(skip), len(all)):]
 		if list.Items = rest[:min(limit, len(rest))]; len(rest) > limit {
@@ -148,7 +149,7 @@ func (s *Service) Conflicts(ctx context.Context, by auth.Actor, planID string, p
 
 // Resolve says what would fix a plan's conflicts, and may do it.
 func (s *Service) Resolve(ctx context.Context, by auth.Actor, planID string, in wire.Resolve) (wire.Resolution, error) {
-	return plan(ctx, s, planning[wire.Resolution]{in.Planning, member(by, planID), true, true, func(found survey, planned wire.Planned) (out wire.Resolution, e edits, err error) {
+	return plan(ctx, s, planning[wire.Resolution]{in.Planning, member(by, planID), true, true, func(found snapshot, planned wire.Planned) (out wire.Resolution, e edits, err error) {
 		if len(in.IDs) > pager.MaxItems {
 			return out, e, fault.Invalid("ids", "too_many", "has %d entries; keep it to %d", len(in.IDs), pager.MaxItems)
 		}
@@ -167,7 +168,7 @@ func (s *Service) Resolve(ctx context.Context, by auth.Actor, planID string, in 
 
 // Forecast returns what will happen as the plan stands.
 func (s *Service) Forecast(ctx context.Context, by auth.Actor, planID string) (forecast wire.Schedule, err error) {
-	err = s.surveying(ctx, by, planID, nil, func(found survey) error {
+	err = s.withSnapshot(ctx, by, planID, nil, func(found snapshot) error {
 		forecast = allocate.Forecast(found.Board)
 		forecast.Basis = found.basis(false)
 		return nil
@@ -184,7 +185,7 @@ type Outlook struct {
 
 // Outlook returns what will happen as the plan stands, and what is in the way.
 func (s *Service) Outlook(ctx context.Context, by auth.Actor, planID string) (o Outlook, err error) {
-	err = s.surveying(ctx, by, planID, nil, func(found survey) error {
+	err = s.withSnapshot(ctx, by, planID, nil, func(found snapshot) error {
 		o = Outlook{found.Board, allocate.Forecast(found.Board), allocate.Conflicts(found.Board)}
 		return nil
 	})

@@ -44,7 +44,7 @@ func (s *Service) Schedule(ctx context.Context, by auth.Actor, planID string, in
 		return none, err
 	}
 	defer done()
-	return plan(ctx, s, planning[wire.Schedule]{in.Planning, member(by, planID), false, false, func(found survey, planned wire.Planned) (out wire.Schedule, e edits, err error) {
+	return plan(ctx, s, planning[wire.Schedule]{in.Planning, member(by, planID), false, false, func(found snapshot, planned wire.Planned) (out wire.Schedule, e edits, err error) {
 		ctx, stop := context.WithDeadline(ctx, began.Add(time.Duration(budget)*time.Millisecond-time.Duration(len(found.Cards))*answerTime))
 		defer stop()
 		out = allocate.Optimise(ctx, found.Board, schedule.Search{Seed: uint64(in.Seed), Steps: in.Steps, Cores: cores})
@@ -56,7 +56,7 @@ func (s *Service) Schedule(ctx context.Context, by auth.Actor, planID string, in
 	}})
 }
 
-func editsOf(found survey, s wire.Schedule) edits {
+func editsOf(found snapshot, s wire.Schedule) edits {
 	e, running := edits{reasons: map[string]string{}}, map[string]bool{}
 	for _, card := range found.Cards {
 		running[card.ID] = card.Runner != ""

@@ -19,13 +19,13 @@ type Service struct {
 	journal *journal.Journal
 	feed    *feed.Feed
 	docs    *documents.Service
-	// surveys holds a place for each plan that is being read and worked out.
-	surveys chan struct{}
+	// turns holds a place for each plan that is being read and worked out.
+	turns chan struct{}
 }
 
 // New returns a Service.
 func New(database *db.DB, j *journal.Journal, f *feed.Feed, d *documents.Service) *Service {
-	return &Service{db: database, journal: j, feed: f, docs: d, surveys: make(chan struct{}, maxSurveys)}
+	return &Service{db: database, journal: j, feed: f, docs: d, turns: make(chan struct{}, maxAtOnce)}
 }
 
 // view reads a plan that the actor sees, at one moment.

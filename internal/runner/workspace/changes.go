@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// maxSurveyed bounds the time and memory that finding a folder's changes takes.
-const maxSurveyed = 200_000
+// maxFiles bounds the time and memory that finding a folder's changes takes.
+const maxFiles = 200_000
 
 type stamp struct {
 	size, modified int64
@@ -17,12 +17,12 @@ type stamp struct {
 
 // changesSinceNow returns a function that lists the files added, changed or removed in dir from now on.
 func changesSinceNow(dir string) func() (Changes, error) {
-	before, err := survey(dir)
+	before, err := stampFiles(dir)
 	return func() (changes Changes, _ error) {
 		if err != nil {
 			return changes, err
 		}
-		after, err := survey(dir)
+		after, err := stampFiles(dir)
 		if err != nil {
 			return changes, err
 		}
@@ -42,7 +42,7 @@ func changesSinceNow(dir string) func() (Changes, error) {
 	}
 }
 
-func survey(dir string) (map[string]stamp, error) {
+func stampFiles(dir string) (map[string]stamp, error) {
 	files := map[string]stamp{}
 	return files, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -52,8 +52,8 @@ func survey(dir string) (map[string]stamp, error) {
 			return fs.SkipDir
 		case entry.IsDir():
 			return nil
-		case len(files) == maxSurveyed:
-			return fmt.Errorf("%s has over %d files, which is too many to compare", dir, maxSurveyed)
+		case len(files) == maxFiles:
+			return fmt.Errorf("%s has over %d files, which is too many to compare", dir, maxFiles)
 		}
 		if info, err := entry.Info(); err == nil {
 			files[name] = stamp{info.Size(), info.ModTime().UnixNano(), info.Mode()}

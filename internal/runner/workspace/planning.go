@@ -108,8 +108,8 @@ func copyFolder(ctx context.Context, from, to string) error {
 		case !info.Mode().IsRegular():
 			return nil
 		}
-		if files, room = files+1, room-info.Size(); files > maxSurveyed || room < 0 {
-			return fmt.Errorf("a planning card reads a copy, and it has over %d files or %d GB; use a smaller folder, or worktree:PATH", maxSurveyed, maxCopyBytes>>30)
+		if files, room = files+1, room-info.Size(); files > maxFiles || room < 0 {
+			return fmt.Errorf("a planning card reads a copy, and it has over %d files or %d GB; use a smaller folder, or worktree:PATH", maxFiles, maxCopyBytes>>30)
 		}
 		return unlessOutOfReach(copyFile(source, target, info.Mode().Perm()))
 	})

@@ -13,7 +13,7 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// A box is named by its place among the boxes and a hash of its words, so that a tick cannot land on an item
+// A box is named by its place among the boxes and a hash of its words, so that a tick cannot mark an item
 // that the reader did not see.
 const boxName = "data-box"
 

@@ -27,8 +27,8 @@ const (
 	maxAgents = 1000
 )
 
-// survey is what the planner works from.
-type survey struct {
+// snapshot is what the planner works from.
+type snapshot struct {
 	allocate.Board
 	// versions stands for the cards as they were read.
 	versions []byte
@@ -36,7 +36,7 @@ type survey struct {
 
 // basis stands for all that an answer was computed from. Loads count only if it depends on them, since
 // other plans change them.
-func (s survey) basis(loads bool) string {
+func (s snapshot) basis(loads bool) string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%x %v %v", s.versions, s.Units, s.EffortPerDay)
 	for _, agent := range s.Agents {
@@ -47,8 +47,8 @@ func (s survey) basis(loads bool) string {
 	return fmt.Sprintf("%.12x", sum.Sum(nil))
 }
 
-// readSurvey reads a plan's unfinished cards, and a team: those named, or everyone who can work on it if names is nil.
-func readSurvey(r db.Reader, plan journal.Plan, names []string) (s survey, err error) {
+// readSnapshot reads a plan's unfinished cards, and a team: those named, or everyone who can work on it if names is nil.
+func readSnapshot(r db.Reader, plan journal.Plan, names []string) (s snapshot, err error) {
 	s.Today, s.EffortPerDay, s.Units = time.Now().UTC().Truncate(24*time.Hour), plan.Policy.DailyEffort(), board.Units{}
 	if err := s.readTeam(r, plan.ID, names); err != nil {
 		return s, err
@@ -65,7 +65,7 @@ func readSurvey(r db.Reader, plan journal.Plan, names []string) (s survey, err e
 	return s, s.readCards(r, plan)
 }
 
-func (s *survey) readTeam(r db.Reader, planID string, names []string) error {
+func (s *snapshot) readTeam(r db.Reader, planID string, names []string) error {
 	var rows []struct {
 		Name         string         `db:"name"`
 		Capabilities pq.StringArray `db:"capabilities"`
@@ -140,7 +140,7 @@ type cardRow struct {
 	Waits        int            `db:"waiting_count"`
 }
 
-func (s *survey) readCards(r db.Reader, plan journal.Plan) error {
+func (s *snapshot) readCards(r db.Reader, plan journal.Plan) error {
 	// Cards that are further along are taken first.
 	columns, count := []string{}, 0
 	for _, column := range slices.Backward(plan.Columns) {
