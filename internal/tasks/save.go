@@ -15,7 +15,8 @@ func (c *change) save() (wire.Task, error) {
 		return c.before, nil
 	}
 	set := c.record(c.eventType())
-	if err := store.UpdateStandings(c.tx, c.task); err != nil {
+	awaited, err := store.UpdateStanding(c.tx, c.task)
+	if err != nil {
 		return c.task, err
 	}
 	if err := c.saveContent(set); err != nil {
@@ -26,7 +27,7 @@ func (c *change) save() (wire.Task, error) {
 			return c.task, err
 		}
 	}
-	if board.MattersToDependents(c.before, c.task) {
+	if awaited && board.MattersToDependents(c.before, c.task) {
 		return c.task, RefreshDependents(c.tx, c.task.ID)
 	}
 	return c.task, nil

@@ -6,6 +6,21 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
+// UpdateStanding stores where a task stands, and reports whether others depend on it.
+func UpdateStanding(tx *journal.Tx, task wire.Task) (awaited bool, err error) {
+	r := RowOf(task)
+	err = tx.ExecReturning(&awaited, `
+		UPDATE tasks
+		SET (version, column_id, status, rank, state, waiting_for, waiting_count, blocked, archived, run, review, retry,
+		     landing, fresh_from, updated_at) = ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16),
+		    done_at = CASE WHEN $6 = 'done' AND state <> 'done' THEN $16 ELSE done_at END
+		WHERE id = $1
+		RETURNING EXISTS (SELECT FROM task_deps WHERE dep_id = $1)`,
+		r.ID, r.Version, r.ColumnID, r.Status, r.Rank, r.State, r.WaitingFor, r.WaitingCount, r.Blocked, r.Archived, r.Run, r.Review, r.Retry,
+		r.Landing, r.FreshFrom, r.UpdatedAt)
+	return awaited, fault.While("storing where the task stands", err)
+}
+
 // standingJSON is a task's standing as UpdateStandings sends it.
 type standingJSON struct {
 	Version      int64         `json:"version"`
@@ -24,7 +39,7 @@ type standingJSON struct {
 	FreshFrom    int           `json:"fresh_from"`
 }
 
-// UpdateStandings stores where each of some tasks stands, in one statement.
+// UpdateStandings is UpdateStanding for many tasks in one statement, which costs more than one task needs.
 func UpdateStandings(tx *journal.Tx, tasks ...wire.Task) error {
 	if len(tasks) == 0 {
 		return nil
