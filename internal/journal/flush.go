@@ -42,6 +42,9 @@ func (tx *Tx) eventRows() (rows []eventRow, bytes int, err error) {
 
 // flush stores all that the writes of a transaction have left to the journal.
 func (tx *Tx) flush() error {
+	if err := tx.storePostponed(); err != nil {
+		return err
+	}
 	if err := tx.saveSettings(); err != nil {
 		return fault.While("storing the plan's settings", err)
 	}

@@ -160,6 +160,33 @@ func TestAPlanThatHasGoneTakesNoMoreWritesAndNeedsNoUpkeep(t *testing.T) {
 	}
 }
 
+type postponedName string
+
+func (n postponedName) Store(tx *Tx) error {
+	return tx.Exec(`UPDATE plans SET name = name || $1`, string(n))
+}
+
+func TestPostponedRowsAreStoredBeforeAnyStatementButAGlance(t *testing.T) {
+	j, access := open(t)
+	postpone := func(tx *Tx) (string, error) {
+		tx.Emit(wire.Event{Type: "a"})
+		tx.Postpone(postponedName("x"))
+		return "", nil
+	}
+	var glanced, found string
+	readAndRefuse := func(tx *Tx) (string, error) {
+		_, glanceErr := tx.Glance(&glanced, `SELECT name FROM plans`)
+		_, findErr := tx.Find(&found, `SELECT name FROM plans`)
+		return "", errors.Join(glanceErr, findErr, fault.Conflict("no", "no"))
+	}
+	together(t, j, access, postpone, readAndRefuse, postpone)
+	if glanced+"x" != found {
+		t.Fatalf("a glance saw %q, and a read %q", glanced, found)
+	}
+	checkRow(t, j, `SELECT name FROM plans`, found+"x")
+	checkRow(t, j, `SELECT count(DISTINCT xmin::text) FROM events WHERE type = 'a'`, "1")
+}
+
 func TestAWriteWithManyEventsStoresThemAll(t *testing.T) {
 	j, access := open(t)
 	_, err := Write(t.Context(), j, access, func(tx *Tx) (string, error) {

@@ -18,12 +18,13 @@ type Tx struct {
 	// Now is the database's clock.
 	Now time.Time
 
-	ctx    context.Context
-	q      db.Querier
-	locked *lockedPlan // nil in a write that belongs to no plan
-	queued []*write    // those that will run after this one
-	events []wire.Event
-	keys   keyBook
+	ctx       context.Context
+	q         db.Querier
+	locked    *lockedPlan // nil in a write that belongs to no plan
+	queued    []*write    // those that will run after this one
+	events    []wire.Event
+	keys      keyBook
+	postponed Postponed
 	// dirty means that the running write can no longer be dropped without rolling back.
 	dirty bool
 }
@@ -60,6 +61,9 @@ func (tx *Tx) NamedExec(query string, arg any) error {
 }
 
 func (tx *Tx) statement(changes bool, run func() error) error {
+	if err := tx.storePostponed(); err != nil {
+		return err
+	}
 	err := run()
 	tx.dirty = tx.dirty || changes || err != nil
 	return err

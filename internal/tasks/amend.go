@@ -79,21 +79,18 @@ func tradeRanks(tasks map[string]*wire.Task, order []string) {
 
 func storeAmended(tx *journal.Tx, tasks []wire.Task) error {
 	type amended struct {
-		Version  int64   `json:"version"`
-		Rank     string  `json:"rank"`
 		Assignee string  `json:"assignee"`
 		Priority int     `json:"priority"`
 		Due      *string `json:"due"`
 	}
 	ids, byID := make([]string, len(tasks)), make(map[string]amended, len(tasks))
 	for i, t := range tasks {
-		ids[i], byID[t.ID] = t.ID, amended{t.Version, t.Rank, t.Assignee, t.Priority, t.Due}
+		ids[i], byID[t.ID] = t.ID, amended{t.Assignee, t.Priority, t.Due}
 	}
 	err := tx.Exec(`
 		UPDATE tasks t
-		SET updated_at = $3, (version, rank, assignee, priority, due) = (
-			SELECT version, rank, assignee, priority, due FROM jsonb_populate_record(NULL::tasks, $2::jsonb -> t.id))
-		WHERE t.id = ANY ($1)`, ids, db.JSON[map[string]amended]{V: byID}, tx.Now)
+		SET (assignee, priority, due) = (SELECT assignee, priority, due FROM jsonb_populate_record(NULL::tasks, $2::jsonb -> t.id))
+		WHERE t.id = ANY ($1)`, ids, db.JSON[map[string]amended]{V: byID})
 	return fault.While("storing the planner's changes", err)
 }
 

@@ -16,6 +16,8 @@ type change struct {
 	did    wire.Action
 	// dragged means that the task was put at a new position. Respacing can leave it with its old rank even so.
 	dragged bool
+	// unawaited means that it is known to have no dependents, which spares looking for them.
+	unawaited bool
 	// handoff is what the task's run leaves behind, if the change ends it.
 	handoff wire.Handoff
 }
@@ -105,5 +107,5 @@ func applyToAll(tx *journal.Tx, tasks []wire.Task, ends Ends, action board.Actio
 		}
 		all.add(c)
 	}
-	return all, all.save()
+	return all, nil
 }

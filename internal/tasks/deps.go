@@ -175,10 +175,7 @@ func RefreshDependents(tx *journal.Tx, ids ...string) error {
 		if err != nil {
 			return err
 		}
-		err = updateStates(tx, dependents, func(_ int, task *wire.Task) { board.Await(task, tx.Plan.Columns, deps) })
-		if err != nil {
-			return err
-		}
+		updateStates(tx, dependents, func(_ int, task *wire.Task) { board.Await(task, tx.Plan.Columns, deps) })
 	}
 	return nil
 }

@@ -86,5 +86,5 @@ func Rewrite(tx *journal.Tx, ids []string, edit func(*wire.Task) error) (Rewritt
 			return Rewritten{}, err
 		}
 	}
-	return Rewritten{Changed: len(all.changed), Awaited: all.awaited}, all.save()
+	return Rewritten{Changed: len(all.changed), Awaited: all.awaited}, nil
 }

@@ -35,6 +35,7 @@ func (s *Service) MoveIntoLane(ctx context.Context, by auth.Actor, ref Ref, to w
 			return task, err
 		}
 		return changeTask(tx, task, func(c *change) error {
+			c.unawaited = !found.Awaited
 			if err := c.enterLane(lanes, key); err != nil {
 				return err
 			}

@@ -57,6 +57,8 @@ type neighbours struct {
 	Archived     bool   `db:"neighbour_archived"`
 	AdjacentID   string `db:"adjacent_id"`
 	AdjacentRank string `db:"adjacent_rank"`
+	// Awaited means that others depend on the task that is moving.
+	Awaited bool `db:"awaited"`
 }
 
 // selectWithNeighbours has a query for each side. $2 is the neighbour or, for the last place, the column.
@@ -71,7 +73,8 @@ func selectBeside(adjacent string) string {
 		SELECT ` + store.AllFields + `,
 		       coalesce(n.number, 0) AS neighbour_number, coalesce(n.column_id, '') AS neighbour_column_id,
 		       coalesce(n.rank, '') AS neighbour_rank, coalesce(n.archived, false) AS neighbour_archived,
-		       coalesce(a.id, '') AS adjacent_id, coalesce(a.rank, '') AS adjacent_rank
+		       coalesce(a.id, '') AS adjacent_id, coalesce(a.rank, '') AS adjacent_rank,
+		       (SELECT true FROM task_deps WHERE dep_id = t.id LIMIT 1) IS NOT NULL AS awaited
 		FROM tasks t
 		LEFT JOIN tasks n ON n.id = $2 AND n.plan_id = t.plan_id
 		LEFT JOIN LATERAL (SELECT id, rank FROM tasks WHERE NOT archived AND ` + adjacent + ` LIMIT 1) a ON true
@@ -85,8 +88,24 @@ func loadWithNeighbours(tx *journal.Tx, id string, dest destination) (wire.Task,
 		store.TaskRow
 		neighbours
 	}
-	_, err := tx.Find(&r, selectWithNeighbours[dest.side], id, cmp.Or(dest.neighbourID, dest.column.ID))
+	query, other := selectWithNeighbours[dest.side], cmp.Or(dest.neighbourID, dest.column.ID)
+	_, err := tx.Glance(&r, query, id, other)
+	if err == nil && dest.disturbed(id, r.neighbours, store.Unstored(tx)) {
+		_, err = tx.Find(&r, query, id, other)
+	}
 	return r.Task(), r.neighbours, fault.While("reading the task and its new neighbours", err)
+}
+
+// disturbed reports whether any of some changed tasks was among those found, or has come between them.
+func (d destination) disturbed(taskID string, found neighbours, changed map[string]wire.Task) bool {
+	at := d.position(found)
+	for id, task := range changed {
+		between := task.ColumnID == at.columnID && task.Rank >= at.low && (at.high == "" || task.Rank <= at.high)
+		if between || id == taskID || id == d.neighbourID || id == found.AdjacentID {
+			return true
+		}
+	}
+	return false
 }
 
 func (d destination) check(found neighbours) error {

@@ -97,7 +97,8 @@ func respace(tx *journal.Tx, moving wire.Task, low string) (string, error) {
 		slices.Reverse(above)
 		own := ranks[len(above)]
 		ranks = slices.Delete(ranks, len(above), len(above)+1)
-		return own, updateStates(tx, append(above, below...), func(i int, task *wire.Task) { task.Rank = ranks[i] })
+		updateStates(tx, append(above, below...), func(i int, task *wire.Task) { task.Rank = ranks[i] })
+		return own, nil
 	}
 }
 

@@ -15,10 +15,7 @@ func (c *change) save() (wire.Task, error) {
 		return c.before, nil
 	}
 	set := c.record(c.eventType())
-	awaited, err := store.UpdateStanding(c.tx, c.task)
-	if err != nil {
-		return c.task, err
-	}
+	store.UpdateStanding(c.tx, c.task)
 	if err := c.saveContent(set); err != nil {
 		return c.task, err
 	}
@@ -27,7 +24,7 @@ func (c *change) save() (wire.Task, error) {
 			return c.task, err
 		}
 	}
-	if awaited && board.MattersToDependents(c.before, c.task) {
+	if !c.unawaited && board.MattersToDependents(c.before, c.task) {
 		return c.task, RefreshDependents(c.tx, c.task.ID)
 	}
 	return c.task, nil
@@ -84,7 +81,7 @@ func count(tx *journal.Tx, task wire.Task, n int) {
 	}
 }
 
-// A batch is changes to many tasks, whose standings are stored in one statement.
+// A batch is changes to many tasks, whose dependents are refreshed together.
 type batch struct {
 	tx *journal.Tx
 	// changed holds the tasks that differ from what they were.
@@ -93,7 +90,7 @@ type batch struct {
 	awaited []string
 }
 
-// add records a change, if it is one, and returns the fields that changed.
+// add saves where a task now stands, if that is a change, and returns the fields that changed.
 func (b *batch) add(c *change) wire.Fields { return b.addAs(c.eventType(), c) }
 
 func (b *batch) addAs(kind wire.EventType, c *change) wire.Fields {
@@ -101,6 +98,7 @@ func (b *batch) addAs(kind wire.EventType, c *change) wire.Fields {
 		return nil
 	}
 	set := c.record(kind)
+	store.UpdateStanding(b.tx, c.task)
 	b.changed = append(b.changed, c.task)
 	if board.MattersToDependents(c.before, c.task) {
 		b.awaited = append(b.awaited, c.task.ID)
@@ -108,15 +106,12 @@ func (b *batch) addAs(kind wire.EventType, c *change) wire.Fields {
 	return set
 }
 
-func (b *batch) save() error { return store.UpdateStandings(b.tx, b.changed...) }
-
 // updateStates stores what nobody chose for some tasks: their ranks, or what they wait for.
-func updateStates(tx *journal.Tx, tasks []wire.Task, edit func(i int, task *wire.Task)) error {
+func updateStates(tx *journal.Tx, tasks []wire.Task, edit func(i int, task *wire.Task)) {
 	all := batch{tx: tx}
 	for i, task := range tasks {
 		c := begin(tx, task)
 		edit(i, &c.task)
 		all.addAs(wire.TaskUpdated, c)
 	}
-	return all.save()
 }
