@@ -18,12 +18,12 @@ func checkRising(t interface{ Fatalf(string, ...any) }, ranks []string) {
 	}
 }
 
-func around(ranks []string, gap int) (low, high string) {
-	if gap > 0 {
-		low = ranks[gap-1]
+func around(ranks []string, position int) (low, high string) {
+	if position > 0 {
+		low = ranks[position-1]
 	}
-	if gap < len(ranks) {
-		high = ranks[gap]
+	if position < len(ranks) {
+		high = ranks[position]
 	}
 	return low, high
 }
@@ -32,9 +32,9 @@ func TestRanksKeepTheOrderOfAnyDrops(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var ranks []string
 		for range rapid.IntRange(1, 200).Draw(t, "drops") {
-			gap := rapid.IntRange(0, len(ranks)).Draw(t, "gap")
-			low, high := around(ranks, gap)
-			ranks = slices.Insert(ranks, gap, SpreadRanks(low, high, rapid.IntRange(1, 3).Draw(t, "cards"))...)
+			position := rapid.IntRange(0, len(ranks)).Draw(t, "position")
+			low, high := around(ranks, position)
+			ranks = slices.Insert(ranks, position, SpreadRanks(low, high, rapid.IntRange(1, 3).Draw(t, "cards"))...)
 		}
 		checkRising(t, ranks)
 	})

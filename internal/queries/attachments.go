@@ -18,7 +18,7 @@ func (s *Service) Attachments(ctx context.Context, by auth.Actor, id string) (li
 	}
 	var rows []store.AttachmentRow
 	err = s.db.Select(ctx, &rows, `SELECT `+store.AttachmentFields+` FROM attachments WHERE task_id = $1 ORDER BY created_at, id`, id)
-	return pager.ListOf(rows, false, store.AttachmentRow.Attachment, store.AttachmentRow.Attachment), err
+	return pager.ListOf(rows, false, store.AttachmentRow.Attachment, store.AttachmentRow.Attachment), fault.While("listing the task's files", err)
 }
 
 // File is an attachment's content.
@@ -36,5 +36,5 @@ func (s *Service) Attachment(ctx context.Context, by auth.Actor, taskID, id stri
 	if err == nil && file.Name == "" {
 		err = fault.NotFound("attachment")
 	}
-	return file, err
+	return file, fault.While("reading the file", err)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
@@ -120,7 +121,7 @@ func (v *View) readCell(ctx context.Context, q db.Querier, from position, filter
 	query := fmt.Sprintf(`SELECT %s FROM tasks t WHERE %s ORDER BY t.rank, t.number LIMIT $%d`, cardFields, where.sql(), len(where.args)+1)
 	rows, more, err := db.SelectPage[cardRow](ctx, q, db.Page{Rows: limit, Bytes: pager.MaxBytes}, query, append(where.args, limit+1)...)
 	v.Cells[Cell{from.ColumnID, key}] = pager.ListOf(rows, more, cardRow.card, cardRow.position)
-	return err
+	return fault.While("reading a column's cards", err)
 }
 
 // FirstCards returns the first cards in each cell of a board.
@@ -163,12 +164,12 @@ func (s *Service) Cards(ctx context.Context, by auth.Actor, planID string, filte
 		err := q.Select(ctx, &rows, query, append(passes.args, ids)...)
 		view.Cards = pager.ListOf(rows, false, cardRow.card, cardRow.position).Items
 		view.Cards = slices.DeleteFunc(view.Cards, func(c Card) bool { return c.PlanID != planID })
-		return err
+		return fault.While("reading the cards that changed", err)
 	})
 }
 
 func selectCards(ctx context.Context, q db.Querier, where string, args ...any) ([]Card, error) {
 	var rows []cardRow
 	err := q.Select(ctx, &rows, `SELECT `+cardFields+` FROM tasks t WHERE `+where, args...)
-	return pager.ListOf(rows, false, cardRow.card, cardRow.position).Items, err
+	return pager.ListOf(rows, false, cardRow.card, cardRow.position).Items, fault.While("reading cards", err)
 }

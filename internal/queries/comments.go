@@ -5,6 +5,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
@@ -23,5 +24,5 @@ func (s *Service) Comments(ctx context.Context, by auth.Actor, id string, paging
 	rows, more, err := db.SelectPage[store.CommentRow](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes}, `
 		SELECT `+store.CommentFields+` FROM comments WHERE task_id = $1 AND seq > $2 ORDER BY seq LIMIT $3`,
 		id, after, limit+1)
-	return pager.ListOf(rows, more, store.CommentRow.Comment, func(r store.CommentRow) int64 { return r.Seq }), err
+	return pager.ListOf(rows, more, store.CommentRow.Comment, func(r store.CommentRow) int64 { return r.Seq }), fault.While("listing the task's comments", err)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -68,7 +69,7 @@ func (d *Detail) readActivity(ctx context.Context, q db.Querier, page db.Page) e
 	rows, more, err := db.SelectPage[store.CommentRow](ctx, q, page, `
 		SELECT `+store.CommentFields+` FROM comments WHERE task_id = $1 ORDER BY seq DESC LIMIT $2`, d.Task.ID, page.Rows+1)
 	if err != nil {
-		return err
+		return fault.While("reading the task's comments", err)
 	}
 	for _, r := range slices.Backward(rows) {
 		d.Comments = append(d.Comments, r.Comment())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
@@ -33,5 +34,5 @@ func history(ctx context.Context, q db.Querier, id string, before int64, without
 		LIMIT $3`, id, before, page.Rows+1, without)
 	return pager.ListOf(rows, more,
 		func(r store.EventRow) wire.Event { return r.Event.V },
-		func(r store.EventRow) int64 { return r.Event.V.Seq }), err
+		func(r store.EventRow) int64 { return r.Event.V.Seq }), fault.While("reading the task's history", err)
 }

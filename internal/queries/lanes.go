@@ -11,6 +11,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -43,7 +44,7 @@ func (v *View) readLanes(ctx context.Context, q db.Querier, filter wire.TaskFilt
 		FROM tasks t WHERE %s
 		GROUP BY 1, 2`, laneKeys[lanes], pager.MaxItems, where.sql()), where.args...)
 	if err != nil {
-		return err
+		return fault.While("finding the lanes", err)
 	}
 	cells, v.LanesLeftOut = fullestLanes(cells, lanes.Key(wire.Task{}))
 	var ids []string
@@ -52,7 +53,7 @@ func (v *View) readLanes(ctx context.Context, q db.Querier, filter wire.TaskFilt
 	}
 	var rows []cardRow
 	if err := q.Select(ctx, &rows, `SELECT `+cardFields+` FROM tasks t WHERE t.id = ANY ($1) ORDER BY t.rank, t.number`, ids); err != nil {
-		return err
+		return fault.While("reading the lanes' cards", err)
 	}
 	byCell := map[Cell][]cardRow{}
 	for _, r := range rows {

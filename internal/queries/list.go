@@ -6,6 +6,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
@@ -69,7 +70,7 @@ func listIn(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.Ta
 		store.AllFields, where.sql(), order, len(where.args)+1)
 	page := db.Page{Rows: limit, Bytes: pager.MaxBytes}
 	rows, more, err := db.SelectPage[store.TaskRow](ctx, q, page, query, append(where.args, limit+1)...)
-	return pager.ListOf(rows, more, store.TaskRow.Task, positionOf), err
+	return pager.ListOf(rows, more, store.TaskRow.Task, positionOf), fault.While("listing tasks", err)
 }
 
 // Standing returns a page of a plan's unarchived tasks that are in any of the states, by number, without
@@ -88,7 +89,7 @@ func (s *Service) Standing(ctx context.Context, by auth.Actor, planID string, st
 		WHERE t.plan_id = $1 AND t.number > 0 AND t.number > $2 AND t.state = ANY ($3) AND NOT t.archived
 		ORDER BY t.number
 		LIMIT $4`, planID, after, states, limit+1)
-	return pager.ListOf(rows, more, store.TaskRow.Task, func(r store.TaskRow) int { return r.Number }), err
+	return pager.ListOf(rows, more, store.TaskRow.Task, func(r store.TaskRow) int { return r.Number }), fault.While("listing the tasks that wait", err)
 }
 
 // columnPage returns the unarchived tasks of a column that follow a position.
@@ -110,7 +111,7 @@ func Board(ctx context.Context, q db.Querier, plan journal.Plan, page db.Page) (
 		var more bool
 		if plan.Counts[column.ID] > 0 {
 			if rows, more, err = columnPage[store.TaskRow](ctx, q, store.AllFields, position{ColumnID: column.ID}, page); err != nil {
-				return snapshot, 0, err
+				return snapshot, 0, fault.While("reading a column's tasks", err)
 			}
 		}
 		for _, r := range rows {

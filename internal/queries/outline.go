@@ -5,6 +5,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 )
 
@@ -51,7 +52,7 @@ func (s *Service) Outline(ctx context.Context, by auth.Actor, planID, status str
 			WHERE column_id = ANY ($1) AND NOT archived
 			ORDER BY column_id, rank, number
 			LIMIT $2`, columns, page.Rows+1)
-		return err
+		return fault.While("reading the plan's outline", err)
 	})
 	return o, err
 }

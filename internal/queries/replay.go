@@ -8,6 +8,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
@@ -30,7 +31,7 @@ func (s *Service) Moment(ctx context.Context, by auth.Actor, planID string, seq 
 		_, err := q.Find(ctx, &settings, `SELECT body FROM events WHERE plan_id = $1 AND seq <= $2 AND type LIKE 'plan.%' ORDER BY seq DESC LIMIT 1`, planID, seq)
 		var plan wire.PlanSettings
 		if err := cmp.Or(eventErr, err, json.Unmarshal(settings.V.Data, &plan)); err != nil {
-			return err
+			return fault.While("reading the plan as it was", err)
 		}
 		then, err := rewind(ctx, q, view.Plan, seq)
 		moment.Seq, moment.Event, moment.Task, moment.Columns = seq, event.V, then[event.V.TaskID], arrange(plan.Columns, then, limit)
@@ -51,7 +52,7 @@ func (r loggedRow) Size() int { return len(r.Body) }
 func rewind(ctx context.Context, q db.Querier, plan journal.Plan, seq int64) (map[string]*wire.Task, error) {
 	var rows []store.TaskRow
 	if err := q.Select(ctx, &rows, `SELECT `+store.BriefFields+` FROM tasks t WHERE t.plan_id = $1 AND t.number > 0`, plan.ID); err != nil {
-		return nil, err
+		return nil, fault.While("reading the plan's tasks", err)
 	}
 	then := make(map[string]*wire.Task, len(rows))
 	for _, r := range rows {
@@ -66,7 +67,7 @@ func rewind(ctx context.Context, q db.Querier, plan journal.Plan, seq int64) (ma
 			WHERE plan_id = $1 AND seq > $2 AND seq < $3 AND type LIKE 'task.%'
 			ORDER BY seq DESC LIMIT $4`, plan.ID, seq, before, page.Rows+1)
 		if err != nil {
-			return nil, err
+			return nil, fault.While("reading the log", err)
 		}
 		for _, event := range events {
 			before = event.Seq
@@ -78,7 +79,7 @@ func rewind(ctx context.Context, q db.Querier, plan journal.Plan, seq int64) (ma
 			if err := json.Unmarshal(event.Body, &struct {
 				Was *wire.Task `json:"was"`
 			}{task}); err != nil {
-				return nil, err
+				return nil, fault.While("taking back an event", err)
 			}
 			task.Description, task.Metadata = "", nil
 		}

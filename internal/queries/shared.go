@@ -7,6 +7,7 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -49,7 +50,7 @@ func Shared(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.Sh
 				SELECT column_id, count(*) AS n FROM tasks t
 				WHERE plan_id = $4 AND number > 0 AND NOT archived AND `+Admitted+` GROUP BY column_id) counted`, Admitting(filter, plan.ID)...)
 		if err != nil {
-			return nil, err
+			return nil, fault.While("counting a share's tasks", err)
 		}
 	}
 	page.Bytes /= len(plan.Columns)
@@ -63,7 +64,7 @@ func Shared(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.Sh
 				WHERE column_id = $4 AND NOT archived AND `+Admitted+` AND (state <> 'done' OR coalesce(done_at, updated_at) >= $5)
 				ORDER BY rank, number LIMIT $6`, Admitting(filter, c.ID, doneSince, page.Rows)...)
 			if err != nil {
-				return nil, err
+				return nil, fault.While("reading a share's tasks", err)
 			}
 			for _, r := range rows {
 				column.Tasks = append(column.Tasks, wire.SharedTask{

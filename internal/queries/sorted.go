@@ -10,6 +10,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
@@ -60,7 +61,7 @@ func sorted[T db.Sized](ctx context.Context, q db.Querier, plan journal.Plan, fi
 	if more {
 		next = pager.Cursor(position{Offset: from.Offset + int32(len(rows))})
 	}
-	return rows, next, err
+	return rows, next, fault.While("sorting tasks", err)
 }
 
 // SortedCards returns a page of the cards that pass a filter, in View.Cards, and the cursor of the next.
@@ -92,5 +93,5 @@ func (s *Service) Facets(ctx context.Context, by auth.Actor, planID string) (fac
 		SELECT ARRAY(SELECT DISTINCT assignee FROM newest WHERE assignee <> '' ORDER BY 1 LIMIT 200) AS assignees,
 		       ARRAY(SELECT DISTINCT unnest(labels) FROM newest ORDER BY 1 LIMIT 200) AS labels,
 		       ARRAY(SELECT DISTINCT priority FROM newest ORDER BY 1 DESC LIMIT 20) AS priorities`, planID)
-	return facets, err
+	return facets, fault.While("reading the values for filters", err)
 }
