@@ -64,6 +64,7 @@ type Landing struct {
 	Commit     string    `json:"commit" doc:"The commit that was accepted. Nothing added to the branch later is landed."`
 	ApprovedBy string    `json:"approved_by" doc:"Empty if the task needed no review."`
 	Since      time.Time `json:"since"`
+	InDoubt    bool      `json:"in_doubt,omitempty" doc:"A push was cut short, so the work may be on the base branch. The next lander finds out."`
 }
 
 // Checkout is where a run in git goes on from. Its commits are empty on a task's first run, and after a discard.

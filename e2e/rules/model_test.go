@@ -142,6 +142,8 @@ func (g *game) checkGate(c *card, before wire.Task, m move) {
 		}
 	case before.Run != nil && before.Run.Pushing && c.Landing == nil:
 		g.failf("the approval was withdrawn during the push")
+	case before.Landing != nil && before.Landing.InDoubt && before.Blocked == nil && c.Landing == nil:
+		g.failf("the approval was withdrawn although its push may have got through")
 	case finished || c.Landing != nil && before.Landing == nil:
 		allowed := m.by.name != c.author && (m.by.trusted || wasJudged && reviews)
 		putBack := m.by.trusted && c.wasApproved && strings.HasPrefix(m.name, "undo")

@@ -88,7 +88,7 @@ func (g *game) reporting(c *card) move {
 	case g.random.IntN(4) > 0:
 		m.route, m.body = run+"/complete", `{"branch": "work", "commit": "abc1234"}`
 	case g.random.IntN(2) > 0:
-		m.route, m.body = run+"/fail", `{"outcome": "cancelled"}`
+		m.route, m.body = run+"/fail", `{"outcome": "cancelled"}` // which, during a push, leaves it in doubt
 	default:
 		m.route, m.body = run+"/block", `{"reason": "which one?"}`
 	}

@@ -45,7 +45,7 @@ func TestAnApprovalIsWithdrawnFromThePanelWhileTheLanderChecks(t *testing.T) {
 	agent.Do("POST "+claim(agent, plan.ID)+"/complete", `{"branch": "work", "commit": "abcdef0"}`)
 	v.get(card).submit(card + "/approve").is(http.StatusOK)
 	webtest.OK[wire.Claimed](agent.Do("POST /plans/"+plan.ID+"/claim", `{"kind": "land", "repos": ["app"]}`))
-	v.get(card).submit(card+"/request-changes", "comment", "wait").is(http.StatusOK, "sent it back, which withdrew the approval", "did not land it")
+	v.get(card).submit(card+"/request-changes", "comment", "wait").is(http.StatusOK, "sent it back, which withdrew the approval", "stopped landing it")
 }
 
 func TestACardWithNoRunsLeftOffersARetry(t *testing.T) {

@@ -36,7 +36,7 @@ func (a Restore) take(s *step) error {
 	}
 	s.vouched = true // only an edit of the columns can have changed what its column means
 	s.Task.Archived = false
-	s.start(a.To)
+	s.enterAsItStands(a.To)
 	if accepted(s.was.Task, s.Task) && s.Policy.Gated(s.Task) {
 		s.submit()
 	}
@@ -62,6 +62,9 @@ func (a Transfer) take(s *step) error {
 		if err := s.checkMayAccept(); err != nil {
 			return err
 		}
+	}
+	if s.inReview && s.Policy.Lands(task.Task) && task.Work.Commit != "" {
+		return fault.Conflict("not_landed", "task #%d has work to land, which would stay behind; approve it, or ask for changes first", task.Number)
 	}
 	s.Did = wire.ActionTransfer
 	s.archive("moved the task to another plan")

@@ -18,15 +18,17 @@ func (a Block) take(s *step) error {
 		return fault.Conflict("task_done", "task #%d is done; move it back first", s.was.Number)
 	}
 	s.Did = wire.ActionBlock
-	deed := "blocked the task: "
-	if run := s.was.Run; run != nil && run.Pushing {
-		deed = "blocked the task during the push, which may have got through: "
-		reason += "\n\nIts work was being pushed, and may be on the base branch. Unblock it, and a lander will find out."
+	deed := "blocked the task: " + say.Cut(reason, MaxNoteChars)
+	landing := s.was.Landing
+	if mayHaveLanded(s.was.Task) {
+		deed += cutShort
+		reason += "\n\nA push of its work was cut short, and may have got through. Unblock it, and a lander will find out."
+		landing = withDoubt(landing, true)
 	}
-	s.cancelRun(deed + say.Cut(a.Reason, MaxNoteChars))
+	s.cancelRun(deed)
 	retry := s.was.Retry
 	retry.At = nil
-	s.applyFate(fate{kind: wire.KindBlocked, blocked: &wire.Block{Reason: reason, By: s.by.Name}, landing: s.was.Landing, retry: retry})
+	s.applyFate(fate{kind: wire.KindBlocked, blocked: &wire.Block{Reason: reason, By: s.by.Name}, landing: landing, retry: retry})
 	return nil
 }
 

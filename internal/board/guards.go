@@ -5,7 +5,8 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// The guards compare a task before and after an action, whichever it was. So no action, and no door, can get round them.
+// The guards compare a task before and after an action, whichever it was. So no door can get round them, and
+// an action only by saying that it is vouched for.
 
 // Gated reports whether an agent's word is not enough to make the task done.
 func (p Policy) Gated(task wire.Task) bool {
@@ -14,6 +15,13 @@ func (p Policy) Gated(task wire.Task) bool {
 
 // underReview reports whether a task waits for a verdict, or has an approval and is yet to land.
 func underReview(task wire.Task) bool { return task.State == wire.StateReview || task.Landing != nil }
+
+// reviewInNameOnly reports whether a task that needs no review is in review only because a loose write gave it a status
+// such as "testing". Nobody set that column up, so nobody is waiting to give a verdict.
+func (r Rules) reviewInNameOnly(task wire.Task) bool {
+	column, _ := r.Columns.ByID(task.ColumnID)
+	return column.Implicit && task.Review == nil && task.Landing == nil && !r.Policy.Gated(task)
+}
 
 // accepted reports whether a change takes a task's work as good.
 func accepted(was, now wire.Task) bool {
@@ -36,7 +44,7 @@ func (s *step) guard() error {
 	var err error
 	if accepted(was, now) {
 		err = s.checkMayAccept()
-	} else if withdrawn(was, now) {
+	} else if s.inReview && withdrawn(was, now) {
 		err = s.checkMayReview()
 	}
 	if err != nil {
@@ -48,11 +56,13 @@ func (s *step) guard() error {
 func (s *step) checkMayAccept() error {
 	task := s.was
 	switch {
-	case !s.Policy.Gated(task.Task) && !underReview(task.Task):
+	case !s.Policy.Gated(task.Task) && !s.inReview:
+		return nil
+	case s.restoring && s.by.Trusted:
 		return nil
 	case task.Work.CredentialID != "" && task.Work.CredentialID == s.by.CredentialID:
 		return fault.Forbidden("own_work", "this token did the run, so it cannot approve it; have someone else review it")
-	case underReview(task.Task):
+	case s.inReview:
 		return s.checkMayReview()
 	case !s.by.Trusted:
 		return fault.Forbidden("forbidden", "task #%d needs a check, a review or a landing, so only people and admin tokens may make it done; send it for review", task.Number)
@@ -70,11 +80,31 @@ func (s *step) checkMayReview() error {
 // checkPushGoesOn keeps a landing from being called off when its work may be on the base branch already. Block is the
 // way out of a push that hangs: it keeps the approval, so the next lander finds out what happened.
 func (s *step) checkPushGoesOn() error {
-	run := s.was.Run
-	if run == nil || !run.Pushing || s.RunEnding == nil || s.Did == wire.ActionBlock {
+	was := s.was
+	switch {
+	case s.Did == wire.ActionBlock:
+		return nil
+	case was.Run != nil && was.Run.Pushing && s.RunEnding != nil:
+		return fault.Conflict("being_pushed", "%s is pushing the work of task #%d now, so it is too late to call that off; wait for it to land", was.Run.Agent, was.Number)
+	case mayHaveLanded(was.Task) && was.Blocked == nil && s.Task.Landing == nil && s.Task.State != wire.StateDone:
+		return fault.Conflict("being_pushed", "the push of task #%d was cut short, and may have got through; wait for a lander to find out, or block the task first", was.Number)
+	}
+	return nil
+}
+
+// mayHaveLanded reports whether a task's work may be on the base branch, although no lander has said so.
+func mayHaveLanded(task wire.Task) bool {
+	return task.Run != nil && task.Run.Pushing || task.Landing != nil && task.Landing.InDoubt
+}
+
+// withDoubt returns a landing that says whether its last push was cut short.
+func withDoubt(landing *wire.Landing, inDoubt bool) *wire.Landing {
+	if landing == nil {
 		return nil
 	}
-	return fault.Conflict("being_pushed", "%s is pushing the work of task #%d now, so it is too late to call that off; wait for it to land", run.Agent, s.was.Number)
+	changed := *landing
+	changed.InDoubt = inDoubt
+	return &changed
 }
 
 // OutOfRuns reports whether the task has had as many runs as the plan allows.

@@ -13,7 +13,7 @@ func (a Move) take(s *step) error {
 		return nil
 	}
 	toDone := a.To.Kind == wire.KindDone
-	if toDone && underReview(s.was.Task) {
+	if toDone && s.inReview {
 		return s.moveToDone(a.To)
 	}
 	s.cancelRun("moved the task to " + a.To.Name)
@@ -54,7 +54,7 @@ func (s *step) submit() {
 func (s *step) enterReview(column wire.Column) {
 	s.enter(column)
 	switch {
-	case underReview(s.was.Task):
+	case s.inReview:
 		s.Task.Review = s.was.Review
 	case !s.by.Trusted && s.Task.Check != "":
 		s.Task.Review = &wire.Review{Unverified: true}
@@ -68,7 +68,7 @@ func (s *step) enterReview(column wire.Column) {
 func (s *step) reopen(column wire.Column) error {
 	s.enter(column)
 	switch {
-	case underReview(s.was.Task):
+	case s.inReview:
 		return s.sendBack()
 	case s.was.State == wire.StateDone && s.by.Trusted:
 		s.Task.Retry = wire.Retry{}
@@ -83,19 +83,17 @@ type Add struct{ To wire.Column }
 
 func (a Add) take(s *step) error {
 	s.vouched = true // nothing is done here that needsReviewer forbids
-	if a.To.Kind == wire.KindDone && s.needsReviewer() {
-		s.start(s.Columns[0])
+	switch {
+	case a.To.Kind == wire.KindDone && s.needsReviewer():
+		s.enterAsItStands(s.Columns[0])
 		s.submit()
-	} else {
-		s.start(a.To)
+	case a.To.Kind == wire.KindReview && !s.by.Trusted && s.Task.Check != "":
+		s.enterAsItStands(a.To)
+		s.submit()
+	default:
+		s.enterAsItStands(a.To)
 	}
 	return nil
-}
-
-// start is enter for a task that leaves no column, and so keeps what it brings.
-func (s *step) start(column wire.Column) {
-	s.Task.ColumnID = column.ID
-	s.enter(column)
 }
 
 // Tick makes a task done because its line is ticked in a document.

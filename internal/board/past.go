@@ -32,6 +32,9 @@ func HasAny(fields wire.Fields, names ...string) bool {
 
 // CheckUndoable refuses to take back a change that someone else has written over, or that a run has built on.
 func (p Past) CheckUndoable() error {
+	if p.Event.Action == wire.ActionTransfer {
+		return fault.Conflict("not_undoable", "#%d has gone to another plan; move the card that is there back instead", p.Task.Number)
+	}
 	for _, later := range p.Since {
 		if field := p.overlap(later); field != "" {
 			return fault.Conflict("undo_conflict", "%s has since changed the %s of #%d, so nothing was undone", later.Actor, field, p.Task.Number)
@@ -42,18 +45,21 @@ func (p Past) CheckUndoable() error {
 
 // overlap names something of the change's that a later event must be left to keep, or is "".
 func (p Past) overlap(later wire.Event) string {
+	const place = "place" // what a person calls a task's column, rank and standing
 	event := p.Event
-	if HasAny(event.Set, standingFields...) && worked(later) {
-		return "place"
+	newStanding := HasAny(event.Set, standingFields...)
+	if newStanding && worked(later) {
+		return place
 	}
 	if later.ActorID == event.ActorID {
 		return ""
 	}
+	byLander := later.Set["run"] != nil // since any other run has worked
 	switch {
 	case event.Set["archived"] != nil && later.Set["archived"] != nil,
 		p.Moved() && later.Type == wire.TaskMoved,
-		HasAny(event.Set, standingFields...) && HasAny(later.Set, standingFields...) && later.Set["run"] == nil:
-		return "place"
+		newStanding && HasAny(later.Set, standingFields...) && !byLander:
+		return place
 	}
 	for _, name := range ContentFields {
 		if event.Set[name] != nil && later.Set[name] != nil {

@@ -5,33 +5,33 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Refile brings a task in line with its plan's edited columns. To is its own column as that now is, or the one that
-// takes the tasks of a column that is gone. It is no verdict on the task's work, and a run of work goes on.
-type Refile struct{ To wire.Column }
+// Refile brings a task in line with its plan's edited columns. From is its column as that was. To is the same column as it
+// now is, or the one that takes the tasks of a column that is gone. It is no verdict on the task's work.
+type Refile struct{ From, To wire.Column }
 
 func (a Refile) take(s *step) error {
 	s.Did = wire.ActionEditColumns
-	gone := a.To.ID != s.was.ColumnID
-	if s.was.Archived {
-		s.enter(a.To)
-		return nil
-	}
-	if a.To.Kind == wire.KindDone && s.was.Landing != nil {
+	finishes := a.To.Kind == wire.KindDone && a.From.Kind != wire.KindDone
+	alike := a.To.ID == a.From.ID || a.To.Kind == a.From.Kind || a.To.Kind == wire.KindReview && s.inReview
+	switch {
+	case s.was.Archived:
+	case finishes && s.was.Landing != nil:
 		return fault.Conflict("not_landed", "task #%d is approved and has not landed, so it cannot be done; wait for it to land, or move it elsewhere first", s.was.Number)
-	}
-	if a.To.Kind == wire.KindDone || gone && s.was.Landing != nil && a.To.Kind != wire.KindReview {
+	case finishes:
+		s.cancelRun("edited the plan's columns")
+		s.Task.Blocked, s.Task.Review, s.Task.Retry.At = nil, nil, nil
+	case alike:
+		s.enterAsItStands(a.To)
+		return nil
+	case s.was.Landing != nil: // it loses its approval; a run of work would go on
 		s.cancelRun("edited the plan's columns")
 	}
-	if a.To.Kind == wire.KindReview && underReview(s.was.Task) {
-		s.start(a.To) // its warning, and its approval, go with it
-	} else {
-		s.enter(a.To)
-	}
+	s.enter(a.To)
 	return nil
 }
 
 // Import takes a task to where a file that is imported again has it. A file does less than a Move by whoever imports
-// it: it ends no run, lands nothing and sends nothing for review.
+// it: it ends no run, lands nothing, withdraws no approval and sends nothing for review.
 type Import struct {
 	To       wire.Column
 	Archived bool
@@ -39,7 +39,8 @@ type Import struct {
 
 func (a Import) take(s *step) error {
 	finishes := a.To.Kind == wire.KindDone && s.was.State != wire.StateDone
-	if s.was.Run != nil || finishes && (s.Policy.Lands(s.Task) || s.needsReviewer()) {
+	withdraws := s.was.Landing != nil && a.To.ID != s.was.ColumnID
+	if s.was.Run != nil || withdraws || finishes && (s.Policy.Lands(s.Task) || s.needsReviewer()) {
 		return fault.Conflict("not_moved", "#%d is running, or needs a check, a review or a landing", s.was.Number)
 	}
 	s.Task.Archived = false

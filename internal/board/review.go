@@ -13,6 +13,7 @@ func (a Approve) take(s *step) error {
 	if !underReview(s.was.Task) {
 		return s.notInReview()
 	}
+	s.inReview = true
 	done, _ := s.Columns.For(wire.KindDone)
 	if current, _ := s.Columns.ByID(s.was.ColumnID); current.Kind == wire.KindDone {
 		done = current

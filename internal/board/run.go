@@ -1,6 +1,8 @@
 package board
 
 import (
+	"slices"
+
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -37,8 +39,16 @@ func (a Push) take(s *step) error {
 	run := *s.was.Run
 	run.Pushing = a.UnderWay
 	s.Task.Run = &run
+	s.Task.Landing = withDoubt(s.was.Landing, false) // a lander that has got this far did not find the work on the base
 	return nil
 }
+
+// Unfinished reports whether a run with that outcome was stopped, and so could not say how its work went.
+func Unfinished(outcome wire.Outcome) bool {
+	return slices.Contains([]wire.Outcome{wire.Expired, wire.TimedOut, wire.Crashed, wire.Cancelled}, outcome)
+}
+
+const cutShort = " (during the push, which may have got through)"
 
 // EndRun ends a task's run, and sends the task where that outcome leads.
 type EndRun struct{ Ending }
@@ -48,7 +58,12 @@ func (a EndRun) take(s *step) error {
 		return RunEnded()
 	}
 	s.vouched = true // its fate does not depend on who reports it
-	next := s.fateOf(s.was.Task, a.Ending)
+	task := s.was.Task
+	if task.Run.Pushing && Unfinished(a.Outcome) {
+		task.Landing = withDoubt(task.Landing, true)
+		a.Error += cutShort
+	}
+	next := s.fateOf(task, a.Ending)
 	a.GaveUp = next.blocked != nil && next.blocked.GaveUp
 	s.endRun(a.Ending)
 	s.applyFate(next)

@@ -72,6 +72,7 @@ type Comment struct{ Field, Text string }
 // Transition says what an action makes of a task, or why this actor may not take it.
 func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error) {
 	s := &step{Rules: plan, Outcome: Outcome{Task: task.Task}, was: task, by: by}
+	s.inReview = underReview(task.Task) && !plan.reviewInNameOnly(task.Task)
 	if err := checkReaches(action, task.Task); err != nil {
 		return Outcome{}, err
 	}
@@ -108,8 +109,12 @@ type step struct {
 	Outcome
 	was Task
 	by  Actor
-	// vouched means that the action needs no reviewer, and says why where it is set.
+	// inReview means that the task was under review, and only a reviewer may end that.
+	inReview bool
+	// vouched turns off the guards on review and on the push. An action that sets it says why that is safe.
 	vouched bool
+	// restoring means that any approval which the task gains is one that it had before, of the same work.
+	restoring bool
 }
 
 // enter puts the task in a column. Leaving a column unblocks it, takes it out of review and of the queue to land,
@@ -132,6 +137,12 @@ func (s *step) enter(column wire.Column) {
 		task.Blocked, task.Retry = nil, wire.Retry{}
 	}
 	Derive(task, s.Columns)
+}
+
+// enterAsItStands is enter for a task that keeps its reason for being blocked, its review and its approval.
+func (s *step) enterAsItStands(column wire.Column) {
+	s.Task.ColumnID = column.ID
+	s.enter(column)
 }
 
 // sendTo puts the task in the plan's column for a kind. If there is none, or it is in one, it stays.

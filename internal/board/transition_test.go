@@ -106,7 +106,7 @@ func (s *scene) action(name string) Action {
 		"unblock":                    Unblock{},
 		"archive":                    Archive{},
 		"transfer":                   Transfer{TrustedThere: true},
-		"remove its column, to Done": Refile{To: s.column("done")},
+		"remove its column, to Done": Refile{From: s.column(s.task.Status), To: s.column("done")},
 	}[name]
 }
 

@@ -14,15 +14,12 @@ func (a Undo) take(s *step) error {
 	if !found {
 		return fault.Conflict("undo_conflict", "the column that #%d came from is gone, so nothing was undone", s.was.Number)
 	}
-	s.Did = wire.ActionUndo
-	if s.by.Trusted { // an approval that it puts back is someone else's, and of the same work
-		s.was.Work.CredentialID = ""
-	}
+	s.Did, s.restoring = wire.ActionUndo, true
 	s.cancelRun("undid a change to the task")
 	task := &s.Task
 	task.Blocked, task.Review, task.Landing = a.To.Blocked, a.To.Review, a.To.Landing
 	task.Retry, task.FreshFrom = a.To.Retry, a.To.FreshFrom
-	s.start(column)
+	s.enterAsItStands(column)
 	if task.State == wire.StateDone && a.To.State != wire.StateDone {
 		return fault.Conflict("undo_conflict", "the column that #%d came from is now one for what is done, so nothing was undone", s.was.Number)
 	}

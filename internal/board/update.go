@@ -19,13 +19,20 @@ func (a Update) take(s *step) (err error) {
 			return err
 		}
 	}
+	replanned := s.Task.Planning != was.Planning
 	switch {
-	case s.Task.Planning == was.Planning:
-		return nil
-	case was.Run != nil: // its worker was told otherwise
+	case replanned && was.Run != nil: // its worker was told otherwise
 		return fault.Conflict("already_claimed", "cannot change while task #%d is running; stop it first", was.Number).On("planning")
-	case was.Landing != nil:
-		return fault.Conflict("not_landed", "cannot change while task #%d waits to land; ask for changes first", was.Number).On("planning")
+	case replanned && was.Landing != nil:
+		return waitsToLand(was).On("planning")
+	case replanned && s.inReview && !s.by.Trusted: // approving it would then land nothing
+		return fault.Forbidden("forbidden", "only people and admin tokens may change this while task #%d is in review", was.Number).On("planning")
+	case s.Task.Workspace != was.Workspace && was.Landing != nil:
+		return waitsToLand(was).On("workspace")
 	}
 	return nil
+}
+
+func waitsToLand(task wire.Task) *fault.Error {
+	return fault.Conflict("not_landed", "cannot change while task #%d waits to land; ask for changes first", task.Number)
 }

@@ -53,8 +53,11 @@ func (s *Service) Apply(ctx context.Context, by auth.Actor, ref Ref, in wire.Doc
 		if !in.DryRun && !tx.By.Trusted() && r.Review != wire.ReviewApproved {
 			return applied, fault.Forbidden("not_approved", "revision %d of %s is not approved, and an agent may apply only one that is; ask for a review, and wait for the verdict", r.Revision, r.Name)
 		}
-		if err := publish(tx, &r); err != nil {
-			return applied, err
+		// An approval has published it already. Again, an agent could skip a new round of planning with an old plan.
+		if in.DryRun || tx.By.Trusted() {
+			if err := publish(tx, &r); err != nil {
+				return applied, err
+			}
 		}
 		return apply(tx, &r, ahead, in.Archive)
 	})

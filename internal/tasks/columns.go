@@ -49,7 +49,7 @@ func refile(tx *journal.Tx, from, to wire.Column) (awaited []string, err error) 
 		if err != nil {
 			return nil, err
 		}
-		refiled, err := applyToAll(tx, tasks, ends, board.Refile{To: to})
+		refiled, err := applyToAll(tx, tasks, ends, board.Refile{From: from, To: to})
 		if err != nil {
 			return nil, err
 		}

@@ -29,6 +29,7 @@ func (s *Service) CreateLoosely(ctx context.Context, by auth.Actor, planID strin
 		if err != nil {
 			return wire.Task{}, err
 		}
+		dropIfEmptied(tx, fields.Status.Value) // an agent's task may have gone to review instead
 		return made[0], remark(tx, made[0], "deps", note)
 	})
 }

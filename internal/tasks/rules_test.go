@@ -3,6 +3,7 @@ package tasks_test
 import (
 	"testing"
 
+	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/wire"
@@ -34,6 +35,32 @@ func TestEveryWayToMoveACardOutOfReviewHasApprovesChecks(t *testing.T) {
 		}},
 		{Name: "an agent makes an approved card a planning card", Refused: "not_landed", Field: "planning", Do: func(w *apptest.World) (any, error) {
 			return w.Tasks.Update(w.Ctx, w.Agent("other"), ref(approved(w)), apptest.Fields[wire.TaskPatch](w.T, `"planning": true`))
+		}},
+		{Name: "an agent makes a card in review a planning card", Refused: "forbidden", Field: "planning", Do: func(w *apptest.World) (any, error) {
+			coder := w.Agent("coder")
+			return w.Tasks.Update(w.Ctx, coder, ref(worked(w, coder, inRepo)), apptest.Fields[wire.TaskPatch](w.T, `"planning": true`))
+		}},
+		{Name: "an agent goes by a status that only sounds like review", Answer: "done done", Events: "task.moved a, plan.updated", Do: func(w *apptest.World) (any, error) {
+			coder := w.Agent("coder")
+			card := apptest.Try(w.Tasks.CreateLoosely(w.Ctx, coder, w.Plan.ID, apptest.Fields[wire.TaskFields](w.T, `"title": "a", "status": "testing"`))).OK(w.T)
+			w.Mark()
+			return stands(move(w, coder, card, "done"))
+		}},
+		{Name: "an agent adds a card with a check to review", Answer: "review review unverified", Events: "task.created a", Do: func(w *apptest.World) (any, error) {
+			w.Set(`"defaults": {"check": "make"}`)
+			w.Mark()
+			return stands(w.Tasks.Create(w.Ctx, w.Agent("coder"), w.Plan.ID, apptest.Fields[wire.NewTask](w.T, `"title": "a", "status": "review"`)))
+		}},
+		{Name: "the review column becomes a done one", Answer: "review done", Events: "plan.updated, task.updated a", Do: func(w *apptest.World) (any, error) {
+			card := worked(w, w.Agent("coder"), gated)
+			_, err := w.Plans.UpdateColumn(w.Ctx, w.Admin, w.Plan.ID, "review", wire.ColumnPatch{Kind: wire.Set(wire.KindDone)})
+			return stands(w.Task(card.ID), err)
+		}},
+		{Name: "its column makes way for one like it", Answer: "working review unverified", Do: func(w *apptest.World) (any, error) {
+			w = w.WithPlan(wire.NewPlan{Name: "plain", Columns: []wire.ColumnSpec{{Name: "todo"}, {Name: "doing"}, {Name: "working"}, {Name: "done"}}})
+			card := worked(w, w.Agent("coder"), `"check": "make"`)
+			_, err := w.Plans.RemoveColumn(w.Ctx, w.Admin, w.Plan.ID, "doing", "working")
+			return stands(w.Task(card.ID), err)
 		}},
 		{Name: "an admin token drags its own work to done", Refused: "own_work", Do: func(w *apptest.World) (any, error) {
 			return move(w, w.Admin, worked(w, w.Admin, gated), "done")
@@ -105,6 +132,21 @@ func TestAnApprovalCanBeWithdrawnUntilThePush(t *testing.T) {
 			w.Mark()
 			return undo(w, w.Admin, card)
 		}},
+		{Name: "a move after a push that was cut short", Refused: "being_pushed", Do: func(w *apptest.World) (any, error) {
+			card, claimed := pushing(w)
+			apptest.Try(w.Runs.Fail(w.Ctx, w.Admin, claimed.Run.ID, wire.Failure{Outcome: wire.Crashed})).OK(w.T)
+			w.Mark()
+			return move(w, w.Admin, card, "backlog")
+		}},
+		{Name: "blocking it first", Answer: "backlog backlog", Events: "run.ended a, task.moved a, task.moved a", Do: func(w *apptest.World) (any, error) {
+			card, _ := pushing(w)
+			blocked := apptest.Try(w.Tasks.Block(w.Ctx, w.Admin, ref(card), wire.Reason{Reason: "it hangs"})).OK(w.T)
+			expect.Contains(w.T, blocked.Blocked.Reason, "may have got through")
+			return stands(move(w, w.Admin, card, "backlog"))
+		}},
+		{Name: "another repository", Refused: "not_landed", Field: "workspace", Do: func(w *apptest.World) (any, error) {
+			return w.Tasks.Update(w.Ctx, w.Admin, ref(approved(w)), apptest.Fields[wire.TaskPatch](w.T, `"workspace": "repo:other"`))
+		}},
 		{Name: "a worker says that it pushes", Refused: "invalid_value", Field: "pushing", Do: func(w *apptest.World) (any, error) {
 			w.Card("a")
 			claimed := w.Claim(w.Admin)
@@ -143,4 +185,21 @@ func TestTheLogSaysWhatWasReallyDone(t *testing.T) {
 	apptest.Try(w.Plans.RemoveColumn(w.Ctx, w.Admin, w.Plan.ID, "review", "done")).OK(t)
 	actions := apptest.Join(w.Events(), func(event wire.Event) string { return string(event.Action) })
 	expect.Equal(t, "actions", actions, "approve undo request_changes undo  edit_columns")
+}
+
+func TestAnOldPlanDoesNotStandInForANewOne(t *testing.T) {
+	w := apptest.New(t)
+	planner, goal := w.Agent("planner"), w.Card("goal", `"planning": true`)
+	claimed := w.Claim(planner)
+	worker := w.Bearer(claimed.Token)
+	draft := documents.SessionRef(worker, w.Plan.ID, "")
+	apptest.Try(w.Docs.WriteSessionPlan(w.Ctx, worker, draft, wire.SessionPlanWrite{Content: "# Launch"})).OK(t)
+	doc := apptest.Try(w.Docs.RequestReview(w.Ctx, worker, draft, wire.ReviewRequest{})).OK(t)
+	w.Complete(worker, claimed)
+	plan := documents.Ref{PlanID: w.Plan.ID, Name: doc.Name}
+	plan.Name = apptest.Try(w.Docs.Approve(w.Ctx, w.Admin, plan, wire.DocApproval{Revision: 1})).OK(t).Doc.Name
+
+	w.Edit(goal.ID, `"planning": true`)
+	apptest.Try(w.Docs.Apply(w.Ctx, planner, plan, wire.DocApply{})).OK(t)
+	expect.Equal(t, "it still needs a plan", w.Task(goal.ID).Planning, true)
 }

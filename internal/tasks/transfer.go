@@ -101,16 +101,25 @@ func arrive(tx *journal.Tx, sourceID, copyID string) (wire.Task, error) {
 	if copied.ID != "" {
 		return catchUp(tx, copied, source.Task)
 	}
-	start := blankPattern(tx)
-	start.column = tx.Plan.Columns.Matching(source.column)
-	start.task.ID, start.task.Blocked, start.task.Review, start.task.Retry = copyID, source.Blocked, source.Review, source.Retry
-	if source.State == wire.StateReview && source.Review == nil { // this plan may have no column to say so
-		start.task.Review = &wire.Review{}
-	}
-	if copied, err = addCopy(tx, start, source.Task); err != nil {
+	if copied, err = addCopy(tx, arriving(tx, source, copyID), source.Task); err != nil {
 		return copied, err
 	}
 	return copied, remark(tx, copied, "", "Moved here from [a card in another plan](./"+sourceID+"), which keeps its comments and history.")
+}
+
+// arriving returns the start of a task's copy, which stands as the task did even if this plan has no column to say so.
+func arriving(tx *journal.Tx, source original, copyID string) pattern {
+	start := blankPattern(tx)
+	start.column = tx.Plan.Columns.Matching(source.column)
+	task := &start.task
+	task.ID, task.Blocked, task.Review, task.Retry = copyID, source.Blocked, source.Review, source.Retry
+	if source.State == wire.StateReview && source.Review == nil {
+		task.Review = &wire.Review{}
+	}
+	if source.Blocked != nil && source.Blocked.Reason == "" && start.column.Kind != wire.KindBlocked {
+		task.Blocked = &wire.Block{By: source.Blocked.By, Reason: "It was blocked in the plan that it came from."}
+	}
+	return start
 }
 
 // catchUp is for a transfer that was cut short after its copy was made. If the source has been on its board since, the
@@ -154,9 +163,13 @@ func (s *Service) callOff(ctx context.Context, id string) error {
 			return fault.While("reading the transfer", err)
 		}
 		task, err := Load(tx, id)
-		if err == nil && task.ID != "" {
-			_, err = changeTask(tx, task, (*change).restore)
+		if err != nil {
+			return err
 		}
+		if !task.Archived { // an import has brought it back
+			return forgetDeparture(tx, id)
+		}
+		_, err = changeTask(tx, task, (*change).restore)
 		return err
 	})
 }

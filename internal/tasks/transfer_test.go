@@ -37,6 +37,9 @@ func TestWhatACardTakesToAnotherPlan(t *testing.T) {
 			blocked := apptest.Try(w.Tasks.Block(w.Ctx, w.Admin, ref(card(w)), wire.Reason{Reason: "no key"})).OK(w.T)
 			return stands(transfer(w, w.Admin, blocked, elsewhere(w)))
 		}},
+		{Name: "its being blocked for no reason", Answer: `Ideas blocked "It was blocked in the plan that it came from."`, Events: departed, Do: func(w *apptest.World) (any, error) {
+			return stands(transfer(w, w.Admin, card(w, `"status": "blocked"`), elsewhere(w)))
+		}},
 		{Name: "its count of runs", Answer: "1", Events: departed, Do: func(w *apptest.World) (any, error) {
 			coder := w.Agent("coder")
 			copied, err := transfer(w, coder, worked(w, coder), elsewhere(w))

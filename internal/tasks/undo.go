@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
@@ -28,7 +29,7 @@ func (s *Service) Undo(ctx context.Context, by auth.Actor, planID string, in wir
 			if err != nil {
 				return list, err
 			}
-			task, err = changeTask(tx, task, func(c *change) error { return c.undo(unwanted.Version) })
+			task, err = undo(tx, task, unwanted.Version)
 			if err != nil {
 				return list, err
 			}
@@ -36,6 +37,19 @@ func (s *Service) Undo(ctx context.Context, by auth.Actor, planID string, in wir
 		}
 		return list, nil
 	})
+}
+
+// undo leaves a task that it makes done again with the time at which it was finished.
+func undo(tx *journal.Tx, before wire.Task, version int64) (wire.Task, error) {
+	var doneAt *time.Time
+	if _, err := tx.Find(&doneAt, `SELECT done_at FROM tasks WHERE id = $1`, before.ID); err != nil {
+		return before, fault.While("reading when the task was done", err)
+	}
+	after, err := changeTask(tx, before, func(c *change) error { return c.undo(version) })
+	if err != nil || doneAt == nil || before.State == wire.StateDone || after.State != wire.StateDone {
+		return after, err
+	}
+	return after, fault.While("storing when the task was done", tx.Exec(`UPDATE tasks SET done_at = $2 WHERE id = $1`, after.ID, doneAt))
 }
 
 func (c *change) undo(version int64) error {

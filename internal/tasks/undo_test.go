@@ -65,6 +65,28 @@ func TestUndoLeavesAloneWhatHasHappenedSince(t *testing.T) {
 			card, err := undo(w, w.Admin, card)
 			return card.NeedsReview, err
 		}},
+		{Name: "discarded work counts again", Answer: "0", Events: "task.moved a", Do: func(w *apptest.World) (any, error) {
+			card := moved(w, w.Admin, worked(w, w.Agent("coder"), inRepo), "blocked")
+			retried := apptest.Try(w.Tasks.Retry(w.Ctx, w.Admin, w.Plan.ID, wire.BulkRetry{TaskIDs: wire.Set([]string{card.ID}), Discard: true})).OK(w.T)
+			expect.Equal(w.T, "fresh_from", retried.Items[0].FreshFrom, 2)
+			w.Mark()
+			card, err := undo(w, w.Admin, retried.Items[0])
+			return card.FreshFrom, err
+		}},
+		{Name: "a finished card keeps its day", Answer: "1", Events: "task.moved a", Do: func(w *apptest.World) (any, error) {
+			card := moved(w, w.Admin, w.Card("a"), "done")
+			w.SQL(`UPDATE tasks SET done_at = '2020-01-01' WHERE id = $1`, card.ID)
+			card = moved(w, w.Admin, card, "todo")
+			w.Mark()
+			_, err := undo(w, w.Admin, card)
+			return w.Count(`SELECT count(*) FROM tasks WHERE id = $1 AND done_at = '2020-01-01'`, card.ID), err
+		}},
+		{Name: "it has gone to another plan", Refused: "not_undoable", Do: func(w *apptest.World) (any, error) {
+			card := w.Card("a")
+			apptest.Try(transfer(w, w.Admin, card, elsewhere(w))).OK(w.T)
+			w.Mark()
+			return undo(w, w.Admin, w.Task(card.ID))
+		}},
 		{Name: "the second time changes nothing", Answer: "todo ready", Do: func(w *apptest.World) (any, error) {
 			card := moved(w, w.Admin, w.Card("a"), "done")
 			apptest.Try(undo(w, w.Admin, card)).OK(w.T)

@@ -36,6 +36,8 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 	}
 	if run.Kind == wire.RunLand && run.Outcome == wire.Completed {
 		deed = "landed it"
+	} else if run.Kind == wire.RunLand && board.Unfinished(run.Outcome) {
+		deed = "stopped landing it"
 	} else if run.Kind == wire.RunLand {
 		deed = "did not land it"
 	}
@@ -57,14 +59,15 @@ var actionDeeds = map[wire.Action]string{
 	wire.ActionWithdrawApproval: "withdrew the approval",
 }
 
-// actionDeed tells of such an action, and of what it did to an approval or to the card's being done.
+// actionDeed tells of such an action, and of what it did to an approval or to the card's being done. It is "" for any other.
 func actionDeed(event wire.Event, was, now wire.Task) string {
 	var effect string
 	switch {
-	case event.Action == wire.ActionWithdrawApproval:
-	case was.Landing != nil && now.Landing == nil:
+	case actionDeeds[event.Action] == "":
+		return ""
+	case was.Landing != nil && now.Landing == nil && event.Action != wire.ActionWithdrawApproval:
 		effect = ", which withdrew the approval"
-	case now.Landing != nil:
+	case now.Landing != nil && was.Landing == nil:
 		effect = ", which put the approval back"
 	case event.Action == wire.ActionEditColumns && now.State == wire.StateDone:
 		effect = ", which made it done without an approval"
@@ -125,11 +128,11 @@ func (p View) deed(event wire.Event) string {
 			deeds = append(deeds, words)
 		}
 	}
-	if actionDeeds[event.Action] != "" {
-		tell("version", actionDeed(event, was, now))
+	if words := actionDeed(event, was, now); words != "" {
+		deeds = append(deeds, words)
 	} else {
 		tell("state", standingDeed(was, now))
-		if now.Landing != nil && now.Landing.ApprovedBy != "" {
+		if now.Landing != nil && was.Landing == nil && now.Landing.ApprovedBy != "" {
 			tell("landing", "approved it to land")
 		}
 		tell("fresh_from", "discarded its work")
@@ -158,6 +161,11 @@ func (p View) deed(event wire.Event) string {
 		tell("needs_review", "made it need review")
 	} else {
 		tell("needs_review", "let it finish without review")
+	}
+	if now.Planning {
+		tell("planning", "asked for a plan first")
+	} else if event.Action != wire.ActionApprovePlan {
+		tell("planning", "let it go ahead with no plan")
 	}
 	tell("max_retries", "let it give up after "+say.Count(now.MaxRetries, "failure"))
 	tell("max_runtime_s", fmt.Sprintf("set the time limit to %d s", now.MaxRuntimeS))

@@ -101,7 +101,7 @@ func FinishingPage(f Finishing) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</bdi> as done?</h2><p>This approves nothing and lands nothing, but cards that wait for them can then start. Their history will say that you changed the columns.</p><ul>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</bdi> as done?</h2><p>This approves nothing and lands nothing, yet whatever depends on this work can then start. The history will say that you changed the columns.</p><ul>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -44,7 +44,9 @@ func (a *applying) proposed(i int) wire.Task {
 	column := cmp.Or(a.columns[c.Status], columns[0])
 	task.Version, task.UpdatedAt, task.ColumnID, task.Archived = 1, a.tx.Now, column.ID, false
 	task.MadeByRun, task.Doc, task.Landing, task.FreshFrom, task.Retry = nil, nil, nil, 0, wire.Retry{}
-	task, _ = tasks.DecideUnworked(a.tx, task, board.Add{To: column}) // which refuses no task that is not archived
+	if a.matches[i] == nil { // a card that has a task is only compared with it, and must say what the file says
+		task, _ = tasks.DecideUnworked(a.tx, task, board.Add{To: column}) // Add refuses only an archived task
+	}
 	task.Archived = c.Archived
 	return task
 }
@@ -68,6 +70,9 @@ func (a *applying) place() (err error) {
 				task.Rank = board.RankBetween(above, "")
 			}
 			last[task.ColumnID] = task.Rank
+		}
+		if asked := a.columns[c.Status]; !a.whole && asked.Kind == wire.KindDone && task.State == wire.StateReview && c.Review == nil {
+			a.warnings.Add("%s: it needs a check or a review, so it waits for review and is not done", a.Where(c))
 		}
 		if task.Workspace != c.Workspace || task.Check != c.Check {
 			a.disarmed++

@@ -145,7 +145,10 @@ func (a *applying) move(i int, task *wire.Task, proposed wire.Task, changed map[
 	if changed["status"] || !known {
 		column, _ = columns.ByID(proposed.ColumnID)
 	}
-	archived := task.Archived != (changed["archived"] && task.Archived != proposed.Archived)
+	archived := task.Archived
+	if changed["archived"] {
+		archived = proposed.Archived
+	}
 	if archived == task.Archived && (column.ID == task.ColumnID || !changed["status"]) {
 		return true, nil
 	}
