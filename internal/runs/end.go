@@ -8,6 +8,7 @@ import (
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
@@ -43,7 +44,7 @@ func (s *Service) report(ctx context.Context, by auth.Actor, id string, end boar
 	if handoff, err = board.CleanHandoff(handoff); err != nil {
 		return wire.Run{}, err
 	}
-	return journal.Write(ctx, s.journal, access(by, r), func(tx *journal.Tx) (wire.Run, error) {
+	run, err := journal.Write(ctx, s.journal, access(by, r), func(tx *journal.Tx) (wire.Run, error) {
 		r, err := lockOpen(tx, id)
 		if err != nil {
 			return wire.Run{}, err
@@ -62,6 +63,11 @@ func (s *Service) report(ctx context.Context, by auth.Actor, id string, end boar
 		}
 		return r.run(), err
 	})
+	landed := r.Kind == wire.RunLand && end.Outcome == wire.Completed && by.CredentialID == r.ClaimerID
+	if landed && fault.Is(err, fault.KindConflict) {
+		return run, cmp.Or(s.recordLateLanding(ctx, by, r, handoff), err)
+	}
+	return run, err
 }
 
 func finish(tx *journal.Tx, r row, end board.Ending, handoff wire.Handoff) error {

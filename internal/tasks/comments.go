@@ -28,6 +28,15 @@ func (s *Service) Comment(ctx context.Context, by auth.Actor, ref Ref, in wire.N
 	})
 }
 
+// Remark adds the writer's comment to a task of the locked plan, archived or not.
+func Remark(tx *journal.Tx, id, body string) error {
+	task, err := LoadNamed(tx, "task_id", id)
+	if err != nil {
+		return err
+	}
+	return remark(tx, task, "body", body)
+}
+
 // remark adds the comment that may go with an action.
 func remark(tx *journal.Tx, task wire.Task, field, body string) (err error) {
 	if strings.TrimSpace(body) != "" {

@@ -144,6 +144,15 @@ func TestAnApprovalCanBeWithdrawnUntilThePush(t *testing.T) {
 			expect.Contains(w.T, blocked.Blocked.Reason, "may have got through")
 			return stands(move(w, w.Admin, card, "backlog"))
 		}},
+		{Name: "a lander that did not ask has pushed", Refused: "run_ended", Events: "comment.added a", Do: func(w *apptest.World) (any, error) {
+			card, claimed := checking(w)
+			moved(w, w.Admin, card, "backlog")
+			w.Mark()
+			news := wire.Completion{Handoff: wire.Handoff{Summary: "Landed on main as def5678.", Commit: "def5678"}}
+			apptest.Try(w.Runs.Complete(w.Ctx, w.Admin, claimed.Run.ID, news)).Refused(w.T, "run_ended")
+			expect.Contains(w.T, string(w.Events()[0].Data), "although its landing had been called off. Landed on main as def5678.")
+			return w.Runs.Complete(w.Ctx, w.Admin, claimed.Run.ID, news) // the second time adds nothing
+		}},
 		{Name: "another repository", Refused: "not_landed", Field: "workspace", Do: func(w *apptest.World) (any, error) {
 			return w.Tasks.Update(w.Ctx, w.Admin, ref(approved(w)), apptest.Fields[wire.TaskPatch](w.T, `"workspace": "repo:other"`))
 		}},

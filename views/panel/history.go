@@ -34,12 +34,8 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 	if kind != wire.RunEnded || deed == "" {
 		return ""
 	}
-	if run.Kind == wire.RunLand && run.Outcome == wire.Completed {
-		deed = "landed it"
-	} else if run.Kind == wire.RunLand && board.Unfinished(run.Outcome) {
-		deed = "stopped landing it"
-	} else if run.Kind == wire.RunLand {
-		deed = "did not land it"
+	if run.Kind == wire.RunLand {
+		deed = landingDeed(run.Outcome)
 	}
 	if run.GaveUp {
 		deed += ", and gave up"
@@ -48,6 +44,17 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 		deed += ": " + quoted(terminal.Plain(run.Error))
 	}
 	return deed
+}
+
+func landingDeed(outcome wire.Outcome) string {
+	switch {
+	case outcome == wire.Completed:
+		return "landed it"
+	case board.Unfinished(outcome):
+		return "stopped landing it"
+	default:
+		return "did not land it"
+	}
 }
 
 // actionDeeds are the actions that tell their own story, which the fields that changed would tell wrongly.
