@@ -39,7 +39,7 @@ func (q Querier) Copy(ctx context.Context, table string, rows any) error {
 	for next := 0; next < all.Len(); {
 		stmt, err := tx.PrepareContext(ctx, "COPY "+table+" ("+strings.Join(names, ", ")+") FROM STDIN")
 		if err != nil {
-			return classify(err)
+			return classify(ctx, err)
 		}
 		for end, bytes := min(next+copyRows, all.Len()), 0; err == nil && next < end && bytes < copyBytes; next++ {
 			for i, index := range fields {
@@ -54,7 +54,7 @@ func (q Querier) Copy(ctx context.Context, table string, rows any) error {
 			_, err = stmt.ExecContext(ctx) // ends the stream, and waits for its outcome
 		}
 		if err := errors.Join(err, stmt.Close()); err != nil {
-			return classify(err)
+			return classify(ctx, err)
 		}
 	}
 	return nil

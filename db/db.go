@@ -94,13 +94,13 @@ func (d *DB) transact(ctx context.Context, opts *sql.TxOptions, fn func(Querier)
 	tx, err := d.pool.BeginTxx(ctx, opts)
 	timer.Stop()
 	if err != nil {
-		return classify(err)
+		return classify(ctx, err)
 	}
 	defer tx.Rollback() //nolint:errcheck // does nothing after a commit; otherwise fn's error matters more
 	if err := fn(Querier{on: tx}); err != nil {
 		return err
 	}
-	return classify(tx.Commit())
+	return classify(ctx, tx.Commit())
 }
 
 // behindPooler connects twice and asks who answers. Postgres gives each connection one backend of its

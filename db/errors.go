@@ -20,11 +20,15 @@ func LostRace(err error) bool {
 	return pq.As(err, pqerror.UniqueViolation, pqerror.TRDeadlockDetected) != nil
 }
 
-func classify(err error) error {
-	if err != nil && away(err) {
-		return fault.Unavailable(err)
+func classify(ctx context.Context, err error) error {
+	if err == nil || !away(err) {
+		return err
 	}
-	return err
+	// A statement that was broken off, as when its caller lost access, says nothing about the database.
+	if reason, ok := errors.AsType[*fault.Error](context.Cause(ctx)); ok {
+		return reason
+	}
+	return fault.Unavailable(err)
 }
 
 func away(err error) bool {

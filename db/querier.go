@@ -55,7 +55,7 @@ func (q Querier) Find(ctx context.Context, dest any, query string, args ...any) 
 	if errors.Is(err, sql.ErrNoRows) {
 		return false, nil
 	}
-	return err == nil, classify(err)
+	return err == nil, classify(ctx, err)
 }
 
 // Select scans every row into the slice at dest.
@@ -65,7 +65,7 @@ func (q Querier) Select(ctx context.Context, dest any, query string, args ...any
 		return err
 	}
 	defer done()
-	return classify(sqlx.SelectContext(ctx, q.on, dest, query, args...))
+	return classify(ctx, sqlx.SelectContext(ctx, q.on, dest, query, args...))
 }
 
 // Exec runs a statement that returns no rows.
@@ -76,7 +76,7 @@ func (q Querier) Exec(ctx context.Context, query string, args ...any) error {
 	}
 	defer done()
 	_, err = q.on.ExecContext(ctx, query, args...)
-	return classify(err)
+	return classify(ctx, err)
 }
 
 // NamedExec runs a statement whose :names are the fields of a struct, or of each struct in a slice.
@@ -104,7 +104,7 @@ func SelectPage[T Sized](ctx context.Context, q Querier, page Page, query string
 	defer done()
 	rows, err := q.on.QueryxContext(ctx, query, args...)
 	if err != nil {
-		return nil, false, classify(err)
+		return nil, false, classify(ctx, err)
 	}
 	defer rows.Close()
 	for bytes := 0; rows.Next(); {
@@ -117,9 +117,9 @@ func SelectPage[T Sized](ctx context.Context, q Querier, page Page, query string
 		items = items[:len(items)+1]
 		item := &items[len(items)-1]
 		if err := rows.StructScan(item); err != nil {
-			return nil, false, classify(err)
+			return nil, false, classify(ctx, err)
 		}
 		bytes += (*item).Size()
 	}
-	return items, false, classify(rows.Err())
+	return items, false, classify(ctx, rows.Err())
 }
