@@ -39,6 +39,7 @@ linters:
             - github.com/planboard-dev/planboard/internal/fault
             - github.com/planboard-dev/planboard/internal/ident
             - github.com/planboard-dev/planboard/internal/input
+            - github.com/planboard-dev/planboard/internal/text/hint
             - github.com/planboard-dev/planboard/internal/text/say
             - github.com/planboard-dev/planboard/wire
           deny:
@@ -140,6 +141,7 @@ linters:
           allow:
             - github.com/planboard-dev/planboard/client
             - github.com/planboard-dev/planboard/internal/runner
+            - github.com/planboard-dev/planboard/internal/text/hint
             - github.com/planboard-dev/planboard/internal/text/say
             - github.com/planboard-dev/planboard/wire
           deny:

@@ -32,3 +32,14 @@ func (c *Client) Approve(ctx context.Context, id string, review wire.ReviewComme
 func (c *Client) RequestChanges(ctx context.Context, id string, review wire.ReviewComment, options ...WriteOption) (wire.Task, error) {
 	return call[wire.Task](ctx, c, write(http.MethodPost, path("/tasks/%s/request-changes", id), review, options...))
 }
+
+// ReportBranch says where a task's branch stands on the remote.
+func (c *Client) ReportBranch(ctx context.Context, taskID string, in wire.BranchTip) (wire.Task, error) {
+	// A repeat does no harm, so it needs no key for the server to store.
+	return call[wire.Task](ctx, c, request{method: http.MethodPut, path: path("/tasks/%s/branch", taskID), body: in})
+}
+
+// TakeBranch queues a task whose branch has moved, for a runner to bring the new commit to review. It withdraws any approval.
+func (c *Client) TakeBranch(ctx context.Context, id string, options ...WriteOption) (wire.Task, error) {
+	return call[wire.Task](ctx, c, write(http.MethodPost, path("/tasks/%s/take-branch", id), nil, options...))
+}

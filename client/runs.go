@@ -48,7 +48,12 @@ func (c *Client) BlockRun(ctx context.Context, runID string, block wire.RunBlock
 	return call[wire.Run](ctx, c, write(http.MethodPost, path("/runs/%s/block", runID), block))
 }
 
-// AppendLog stores up to 256 kB of an open run's output.
+// HandOff reports the work of a supervised run that someone else has ended. Store its output and its files first.
+func (c *Client) HandOff(ctx context.Context, runID string, in wire.Handoff) (wire.Run, error) {
+	return call[wire.Run](ctx, c, write(http.MethodPost, path("/runs/%s/handoff", runID), in))
+}
+
+// AppendLog stores up to 256 kB of the output of a run that is open, or whose handoff is due.
 func (c *Client) AppendLog(ctx context.Context, runID string, chunk wire.LogChunk) error {
 	// The offset makes a repeat harmless, so it needs no key.
 	_, err := c.send(ctx, request{method: http.MethodPost, path: path("/runs/%s/log", runID), body: chunk})
@@ -62,7 +67,7 @@ func (c *Client) Log(ctx context.Context, runID string, offset int64, wait time.
 	return call[wire.Log](ctx, c, r)
 }
 
-// AddArtifact stores a file of up to 10 MB with an open run.
+// AddArtifact stores a file of up to 10 MB with a run that is open, or whose handoff is due.
 func (c *Client) AddArtifact(ctx context.Context, runID string, artifact wire.NewArtifact) (wire.Artifact, error) {
 	return call[wire.Artifact](ctx, c, write(http.MethodPost, path("/runs/%s/artifacts", runID), artifact))
 }

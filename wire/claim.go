@@ -53,12 +53,13 @@ type DepWork struct {
 
 // Attempt is an earlier run at the same task.
 type Attempt struct {
-	RunID   string  `json:"run_id"`
-	Attempt int     `json:"attempt"`
-	Agent   string  `json:"agent"`
-	Kind    RunKind `json:"kind"`
-	Outcome Outcome `json:"outcome"`
-	Error   string  `json:"error"`
+	RunID      string  `json:"run_id"`
+	Attempt    int     `json:"attempt"`
+	Agent      string  `json:"agent"`
+	Kind       RunKind `json:"kind"`
+	Outcome    Outcome `json:"outcome"`
+	Error      string  `json:"error"`
+	HandoffDue bool    `json:"handoff_due,omitempty" doc:"Someone else ended it, and its runner has not reported its work."`
 	Handoff
 }
 
@@ -79,7 +80,8 @@ type Review struct {
 
 // Retry is how much of its budgets a task has spent. Unblocking it starts them afresh, but for Runs if an agent does.
 type Retry struct {
-	Runs       int        `json:"runs" doc:"Counts toward the plan's cap on attempts."`
+	Runs       int        `json:"runs" doc:"Runs of work. Counts toward the plan's cap on attempts."`
+	Landings   int        `json:"landings,omitempty" doc:"Tries at landing the accepted work."`
 	Failures   int        `json:"failures" doc:"Counts toward max_retries."`
 	RateLimits int        `json:"rate_limits"`
 	At         *time.Time `json:"at" doc:"It cannot be claimed before this."`
@@ -93,6 +95,7 @@ type Reason struct {
 // ReviewComment goes with approving a task, or asking for changes.
 type ReviewComment struct {
 	Comment string `json:"comment,omitempty" doc:"Required to ask for changes. The next attempt gets it."`
+	Commit  string `json:"commit,omitempty" doc:"The commit to approve: 7 or more of its hex digits, or none. If the work is now another, the answer is 409 work_changed."`
 }
 
 // Diagnosis says why a task is not being worked on.
@@ -109,7 +112,7 @@ type Diagnosis struct {
 // Caps bound what a plan's agents may do. In a patch, an absent cap stays and null puts back its default.
 type Caps struct {
 	RunsAtOnce   Optional[int]     `json:"runs_at_once,omitzero" doc:"0, the default, is no cap."`
-	Attempts     Optional[int]     `json:"attempts,omitzero" doc:"Runs of any outcome that one task may take before it is blocked; 50 by default."`
+	Attempts     Optional[int]     `json:"attempts,omitzero" doc:"Runs of work, of any outcome, that one task may take before it is blocked; 50 by default."`
 	MaxRuntimeS  Optional[int]     `json:"max_runtime_s,omitzero" doc:"The longest run, whatever its task allows; 28,800 by default."`
 	TokensPerDay Optional[int]     `json:"tokens_per_day,omitzero" doc:"Claims stop once the runs of this UTC day have used as many. 0 is no cap."`
 	USDPerDay    Optional[float64] `json:"usd_per_day,omitzero" doc:"The same for the cost that runs report."`

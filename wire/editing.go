@@ -4,11 +4,12 @@ import "time"
 
 // BulkEdit changes several tasks of a plan in the same way, all or none.
 type BulkEdit struct {
-	TaskIDs      []string   `json:"task_ids" doc:"Up to 1,000."`
-	Set          TaskFields `json:"set,omitzero"`
-	AddLabels    []string   `json:"add_labels,omitempty"`
-	RemoveLabels []string   `json:"remove_labels,omitempty"`
-	Archive      bool       `json:"archive,omitempty"`
+	TaskIDs      []string          `json:"task_ids" doc:"Up to 1,000."`
+	Set          TaskFields        `json:"set,omitzero"`
+	AddLabels    []string          `json:"add_labels,omitempty"`
+	RemoveLabels []string          `json:"remove_labels,omitempty"`
+	Archive      bool              `json:"archive,omitempty"`
+	Commits      map[string]string `json:"commits,omitempty" doc:"By task id, the commit that the new status approves, if it approves that task."`
 }
 
 // Undo takes back some of the caller's own changes, all or none, from the last to the first.

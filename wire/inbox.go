@@ -32,6 +32,8 @@ type InboxItem struct {
 	TaskID   string    `json:"task_id"`
 	Number   int       `json:"number"`
 	Version  int64     `json:"version" doc:"The task's version, or the document's revision."`
+	Commit   string    `json:"commit,omitempty" doc:"For a review, the commit that an approval would accept."`
+	MovedTo  string    `json:"moved_to,omitempty" doc:"For a review, the commit that its branch has moved on to."`
 	Doc      string    `json:"doc" doc:"The name of the document to approve."`
 	Title    string    `json:"title"`
 	From     string    `json:"from" doc:"Who asked, or wrote."`

@@ -51,7 +51,7 @@ type Run struct {
 	TaskID  string   `json:"task_id"`
 	Agent   string   `json:"agent"`
 	Kind    RunKind  `json:"kind"`
-	Attempt int      `json:"attempt" doc:"Counts from 1 for each task."`
+	Attempt int      `json:"attempt" doc:"Counts a task's runs of work, from 1. A landing has that of the work that it lands."`
 	Outcome *Outcome `json:"outcome" doc:"null while it runs."`
 	GaveUp  bool     `json:"gave_up" doc:"This run spent the last of a budget, and blocked its task."`
 	Note    string   `json:"note" doc:"From the last heartbeat that had one."`
@@ -60,6 +60,7 @@ type Run struct {
 	Metadata       json.RawMessage `json:"metadata"`
 	Error          string          `json:"error" doc:"Why it failed, or was blocked or cancelled."`
 	Supervised     bool            `json:"supervised" doc:"A runner claimed it, and alone can end it."`
+	HandoffDue     bool            `json:"handoff_due,omitempty" doc:"Someone else ended it, and its runner has not reported its work."`
 	Verdict        *Verdict        `json:"verdict" doc:"What the worker of a supervised run has said, for its runner to act on."`
 	Check          *CheckResult    `json:"check"`
 	Branch         string          `json:"branch"`
@@ -160,5 +161,5 @@ type LogChunk struct {
 type Log struct {
 	Text  string `json:"text" doc:"With a line in place of anything that was omitted."`
 	Next  int64  `json:"next" doc:"The offset to ask for next."`
-	Ended bool   `json:"ended" doc:"The run is over, and no more will come."`
+	Ended bool   `json:"ended" doc:"The run is over. No more will come, unless its handoff is due."`
 }

@@ -57,6 +57,7 @@ type Task struct {
 	MaxRuntimeS  int             `json:"max_runtime_s"`
 	Resources    []string        `json:"resources"`
 	Run          *OpenRun        `json:"run"`
+	Work         *TaskWork       `json:"work"`
 	Review       *Review         `json:"review"`
 	Landing      *Landing        `json:"landing"`
 	FreshFrom    int             `json:"fresh_from" doc:"The work of the attempts before this one was discarded. 0 if none was."`
@@ -116,7 +117,8 @@ type NewTask struct {
 // TaskPatch edits a task.
 type TaskPatch struct {
 	TaskFields
-	Was TaskFields `json:"was,omitzero" doc:"The values that the edit started from. If one has changed since, the answer is 409 edit_conflict."`
+	Was    TaskFields `json:"was,omitzero" doc:"The values that the edit started from. If one has changed since, the answer is 409 edit_conflict."`
+	Commit string     `json:"commit,omitempty" doc:"If the new status approves the task, the commit that it approves."`
 }
 
 // Batch makes several tasks, all or none.
@@ -135,6 +137,7 @@ type Move struct {
 	Status string `json:"status,omitempty" doc:"A column's name; by default the neighbour's column."`
 	After  string `json:"after,omitempty" doc:"The id of the task that it should follow."`
 	Before string `json:"before,omitempty" doc:"The id of the task that it should precede."`
+	Commit string `json:"commit,omitempty" doc:"If the move approves the task, the commit that it approves."`
 }
 
 // Archived says which of the archived and unarchived things a list holds.

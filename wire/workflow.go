@@ -74,6 +74,7 @@ type Checkout struct {
 	BaseCommit     string `json:"base_commit" doc:"What that attempt's changes were measured from."`
 	ReviewedCommit string `json:"reviewed_commit" doc:"That of the last attempt which completed."`
 	MergeBase      bool   `json:"merge_base" doc:"The work was sent back from landing, so the newest base must be merged into it."`
+	AsPushed       bool   `json:"as_pushed,omitempty" doc:"Change nothing: take the branch as it is on the remote, check it, and complete with its commit."`
 }
 
 // BulkRetry returns blocked tasks to the queue, all or none.

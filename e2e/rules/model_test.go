@@ -44,6 +44,14 @@ type card struct {
 	wasApproved bool
 	// worker holds its open run.
 	worker actor
+	// commit is the newest that a run has reported, unless it was discarded. earlier is one that it has had before.
+	commit, earlier string
+	// stopped is a supervised run of work that someone has ended, until its worker hands it off.
+	stopped       *wire.OpenRun
+	stoppedWorker actor
+	// supervised and lastAttempt describe its latest run of work.
+	supervised  bool
+	lastAttempt int
 }
 
 type game struct {
@@ -110,6 +118,9 @@ func (g *game) play(c *card, m move) (before wire.Task) {
 		g.checkRuns(c, before, m)
 		g.checkGate(c, before, m)
 	}
+	if res.Status < 300 {
+		g.checkWork(c, before, m)
+	}
 	return before
 }
 
@@ -133,6 +144,7 @@ func (g *game) checkGate(c *card, before wire.Task, m move) {
 	wasJudged := before.State == wire.StateReview || before.Landing != nil
 	finished := c.State == wire.StateDone && before.State != wire.StateDone
 	switch {
+	case m.name == "hand off":
 	case m.reports:
 		if finished && c.gated && (!c.approved || !before.Run.Pushing) {
 			g.failf("a run finished a gated card with no approval")
@@ -162,6 +174,49 @@ func (g *game) checkGate(c *card, before wire.Task, m move) {
 	}
 	if c.gated && !c.NeedsReview && c.Check == "" {
 		g.failf("the card has lost its gate")
+	}
+}
+
+// checkWork holds that the card's work is its newest commit, and that nothing else is approved.
+func (g *game) checkWork(c *card, before wire.Task, m move) {
+	working := before.Run != nil && before.Run.Kind == wire.RunWork
+	switch {
+	case m.name == "claim":
+		c.supervised = m.body.(wire.Claim).Supervised
+	case m.name == "hand off":
+		g.reached["handed off"]++
+		if c.stopped.Attempt >= c.FreshFrom && (before.Work == nil || c.stopped.Attempt > before.Work.Attempt) {
+			c.commit, c.earlier = m.commit, c.commit
+		}
+		c.stopped = nil
+	case m.reports && working && m.commit != "":
+		c.commit, c.earlier = m.commit, c.commit
+	case c.ID != before.ID:
+		c.commit, c.stopped = "", nil
+	case c.FreshFrom > before.FreshFrom:
+		c.commit = ""
+	case c.FreshFrom < before.FreshFrom && c.Work != nil:
+		c.commit = c.Work.Commit // undo checks that it is as it was
+	case working && c.Run == nil && c.supervised && !m.reports:
+		c.stopped, c.stoppedWorker = before.Run, c.worker
+	}
+	var work wire.TaskWork
+	if c.Work != nil {
+		work = *c.Work
+	}
+	approved := c.Landing != nil && before.Landing == nil && !strings.HasPrefix(m.name, "undo")
+	switch {
+	case work.Commit != c.commit:
+		g.failf("the card's work is %q, and its newest commit is %q", work.Commit, c.commit)
+	case approved && (c.Landing.Commit != c.commit || m.commit != "" && m.commit != c.commit):
+		g.failf("%s is to land, although the work is %s and %q was approved", c.Landing.Commit, c.commit, m.commit)
+	case approved && c.stopped != nil && c.stopped.Attempt > work.Attempt && c.stopped.Attempt == c.lastAttempt:
+		g.failf("older work was approved while attempt %d's was being saved", c.stopped.Attempt)
+	case c.Landing != nil && before.Landing != nil && c.Landing.Commit != before.Landing.Commit:
+		g.failf("the approval is now of another commit")
+	}
+	if c.Run != nil && c.Run.Kind == wire.RunWork {
+		c.lastAttempt = c.Run.Attempt
 	}
 }
 
@@ -215,6 +270,7 @@ func TestNoActorGetsRoundTheRulesByAnyDoor(t *testing.T) {
 	}
 	for _, what := range []string{
 		"accepted", "landed", "undo", "transfer", "import", "remove column", "own_work", "forbidden", "attempts_cap", "being_pushed", "not_landed",
+		"work_changed", "handed off", "take branch",
 	} {
 		if reached[what] == 0 {
 			t.Errorf("no seed reached %q; they reached %v", what, reached)

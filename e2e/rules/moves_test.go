@@ -22,6 +22,8 @@ type move struct {
 	// reports means that it is a worker's word on its run.
 	reports  bool
 	undoable bool
+	// commit is the one that it reports, or approves.
+	commit string
 }
 
 // choose returns, half of the time, what takes the card further, and otherwise anything at all.
@@ -36,11 +38,13 @@ func (g *game) choose(c *card) move {
 	}
 	task, plan := "/tasks/"+c.ID, "/plans/"+c.PlanID
 	status := pick(g, "backlog", "todo", "todo", "in_progress", "review", "blocked", "done", "done")
+	seen := pick(g, "", c.commit, c.earlier)
 	m := pick(g,
-		move{name: "drag", route: "POST " + task + "/move", body: wire.Move{Status: status}, undoable: true},
+		move{name: "drag", route: "POST " + task + "/move", body: wire.Move{Status: status, Commit: seen}, commit: seen, undoable: true},
 		move{name: "patch", route: "PATCH " + task, body: fmt.Sprintf(`{"status": %q, "priority": %d}`, status, g.random.IntN(3)), undoable: true},
 		move{name: "bulk", route: "POST " + plan + "/tasks/edit", body: fmt.Sprintf(`{"task_ids": [%q], "set": {"status": %q}, "archive": %t}`, c.ID, status, g.random.IntN(5) == 0), undoable: true},
-		move{name: "approve", route: "POST " + task + "/approve", undoable: true},
+		move{name: "approve", route: "POST " + task + "/approve", body: wire.ReviewComment{Commit: seen}, commit: seen, undoable: true},
+		g.pushing(c),
 		move{name: "request changes", route: "POST " + task + "/request-changes", body: `{"comment": "again"}`, undoable: true},
 		move{name: "block", route: "POST " + task + "/block", body: `{"reason": "wait"}`, undoable: true},
 		move{name: "unblock", route: "POST " + task + "/unblock", undoable: true},
@@ -64,7 +68,14 @@ func (g *game) choose(c *card) move {
 // next is what would take a card along its usual way.
 func (g *game) next(c *card, by actor) move {
 	claim := move{name: "claim", by: by, route: "POST /plans/" + c.PlanID + "/claim", body: wire.Claim{TaskID: c.ID}}
+	if c.Check == "" { // or its runner would have to pass the check
+		claim.body = wire.Claim{TaskID: c.ID, Supervised: true, Repos: []string{"app"}}
+	}
+	seen := pick(g, "", c.commit, c.commit, c.earlier)
 	switch {
+	case c.stopped != nil && g.random.IntN(3) > 0:
+		commit := g.newCommit()
+		return move{name: "hand off", by: c.stoppedWorker, route: "POST /runs/" + c.stopped.ID + "/handoff", body: wire.Handoff{Commit: commit}, commit: commit, reports: true}
 	case c.Archived:
 		return move{name: "restore", by: by, route: "POST /tasks/" + c.ID + "/restore"}
 	case c.Run != nil:
@@ -75,9 +86,19 @@ func (g *game) next(c *card, by actor) move {
 		claim.body = wire.Claim{TaskID: c.ID, Kind: wire.RunLand, Repos: []string{"app"}}
 		return claim
 	case c.State == wire.StateReview:
-		return move{name: "approve", by: by, route: "POST /tasks/" + c.ID + "/approve", undoable: true}
+		return move{name: "approve", by: by, route: "POST /tasks/" + c.ID + "/approve", body: wire.ReviewComment{Commit: seen}, commit: seen, undoable: true}
 	}
 	return move{name: "drag", by: by, route: "POST /tasks/" + c.ID + "/move", body: wire.Move{Status: "todo"}, undoable: true}
+}
+
+func (g *game) newCommit() string { return fmt.Sprintf("%08x", g.random.Uint32()) }
+
+// pushing reports that the card's branch has moved or, if the card says so already, asks to review that.
+func (g *game) pushing(c *card) move {
+	if c.Work != nil && c.Work.MovedTo != "" {
+		return move{name: "take branch", route: "POST /tasks/" + c.ID + "/take-branch", undoable: true}
+	}
+	return move{name: "report branch", route: "PUT /tasks/" + c.ID + "/branch", body: wire.BranchTip{Commit: c.commit, Tip: g.newCommit()}}
 }
 
 func (g *game) reporting(c *card) move {
@@ -86,7 +107,8 @@ func (g *game) reporting(c *card) move {
 	case c.Run.Kind == wire.RunLand && !c.Run.Pushing:
 		m.route, m.body = run+"/heartbeat", `{"pushing": true}`
 	case g.random.IntN(4) > 0:
-		m.route, m.body = run+"/complete", `{"branch": "work", "commit": "abc1234"}`
+		m.commit = g.newCommit()
+		m.route, m.body = run+"/complete", wire.Handoff{Branch: "work", Commit: m.commit}
 	case g.random.IntN(2) > 0:
 		m.route, m.body = run+"/fail", `{"outcome": "cancelled"}` // which, during a push, leaves it in doubt
 	default:

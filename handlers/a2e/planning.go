@@ -113,6 +113,7 @@ func (d *door) addTask(ctx context.Context, by auth.Actor, in newTask) (taskMade
 type taskChange struct {
 	taskFields
 	TaskID string `json:"task_id"`
+	Commit string `json:"commit"`
 }
 
 type taskWritten struct {
@@ -121,7 +122,7 @@ type taskWritten struct {
 }
 
 func (d *door) updateTask(ctx context.Context, by auth.Actor, in taskChange) (taskWritten, error) {
-	_, err := d.app.Tasks.UpdateLoosely(ctx, by, in.PlanID, in.TaskID, in.wire())
+	_, err := d.app.Tasks.UpdateLoosely(ctx, by, in.PlanID, in.TaskID, wire.TaskPatch{TaskFields: in.wire(), Commit: in.Commit})
 	if fault.Is(err, fault.KindNotFound) {
 		return taskWritten{false, say.Cut(in.TaskID, input.MaxNameChars)}, nil
 	}

@@ -104,7 +104,7 @@ func refineSchemas(doc *huma.OpenAPI) {
 	schemas["NewTask"].Required = []string{"title"}
 	schemas["BatchTask"].Required = []string{"title"}
 	// A reference cannot be nullable, so these are written out in place.
-	for object, fields := range map[string][]string{"Task": {"blocked", "run", "review", "landing"}, "Run": {"verdict", "check"}, "AgentInfo": {"paused"}} {
+	for object, fields := range map[string][]string{"Task": {"blocked", "run", "work", "review", "landing"}, "Run": {"verdict", "check"}, "AgentInfo": {"paused"}} {
 		for _, field := range fields {
 			inline := *doc.Components.Schemas.SchemaFromRef(schemas[object].Properties[field].Ref)
 			inline.Nullable = true

@@ -35,4 +35,14 @@ func (d *door) reviewRoutes() {
 		func(ctx context.Context, by auth.Actor, p *TaskWrite, in wire.ReviewComment) (*taskAnswer, error) {
 			return replyTask(tasks.RequestChanges(ctx, by, p.ref(), in))
 		})
+
+	handleBody(s, spec{"PUT /tasks/{id}/branch", "reportBranch", "Say where a task's branch stands on the remote", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *TaskWrite, in wire.BranchTip) (*taskAnswer, error) {
+			return replyTask(tasks.ReportBranch(ctx, by, p.ref(), in))
+		})
+
+	handle(s, spec{"POST /tasks/{id}/take-branch", "takeBranch", "Have a runner bring the branch's new commit to review", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *TaskWrite) (*taskAnswer, error) {
+			return replyTask(tasks.TakeBranch(ctx, by, p.ref()))
+		})
 }

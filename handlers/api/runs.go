@@ -62,6 +62,11 @@ func (d *door) runRoutes() {
 			return reply(runs.Block(ctx, by, p.ID, in))
 		})
 
+	handleBody(s, spec{"POST /runs/{id}/handoff", "handOffRun", "Report the work of a run that someone else has ended", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *InRun, in wire.Handoff) (*runAnswer, error) {
+			return reply(runs.HandOff(ctx, by, p.ID, in))
+		})
+
 	handle(s, spec{"GET /runs/{id}", "getRun", "Read a run", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *InRun) (*runAnswer, error) {
 			return reply(runs.Get(ctx, by, p.ID))

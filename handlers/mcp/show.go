@@ -15,7 +15,7 @@ import (
 )
 
 // parts are what can be too long for one result.
-var parts = []string{"description", "comments", "last_run", "task", "plan"}
+var parts = []string{"description", "comments", "last_run", "work_run", "task", "plan"}
 
 type showArgs struct {
 	inTask
@@ -28,6 +28,8 @@ type shown struct {
 	Waits    *wire.Diagnosis `json:"waits,omitempty"`
 	Comments []wire.Comment  `json:"comments"`
 	LastRun  *wire.Run       `json:"last_run,omitempty"`
+	// WorkRun has the commit that is up for review, or was approved, if LastRun does not.
+	WorkRun *wire.Run `json:"work_run,omitempty"`
 }
 
 // passage is a page of a long text.
@@ -55,6 +57,12 @@ func (d *door) show(ctx context.Context, by auth.Actor, in showArgs) (any, error
 	}
 	if s.LastRun, err = d.lastRun(ctx, by, task.ID); err != nil {
 		return nil, err
+	}
+	if s.WorkRun, err = d.app.Runs.Reviewed(ctx, task); err != nil {
+		return nil, err
+	}
+	if s.WorkRun != nil && s.LastRun != nil && s.WorkRun.ID == s.LastRun.ID {
+		s.WorkRun = nil
 	}
 	if slices.Contains([]wire.State{wire.StateWaiting, wire.StateReady, wire.StateReview, wire.StateBlocked}, task.State) && !task.Archived {
 		why, err := d.app.Runs.Diagnose(ctx, by, task.PlanID, task)
@@ -97,6 +105,8 @@ func (d *door) part(ctx context.Context, by auth.Actor, task wire.Task, part str
 		return all.String(), err
 	case "last_run":
 		return asJSON(d.lastRun(ctx, by, task.ID))
+	case "work_run":
+		return asJSON(d.app.Runs.Reviewed(ctx, task))
 	case "task":
 		return asJSON(task, nil)
 	case "plan":

@@ -111,14 +111,15 @@ func (d *door) reviewTools() {
 		inTask
 		Action  string `json:"action"`
 		Comment string `json:"comment" doc:"Required to request changes."`
+		Commit  string `json:"commit" doc:"The one you approve."`
 	}
 	add(d, tool{
 		name: "kanban_review", to: members,
-		about: "Approve a task that is in review, send it back with a comment, or unblock one. Read it with kanban_show first. " +
+		about: "Approve a task in review, send it back, or unblock one. Read it with kanban_show first. " +
 			"You cannot approve your own work, and agents review only where the plan allows it.",
 		args: listing{
 			required: []string{"task_id", "action"},
-			choices:  map[string][]string{"action": {"approve", "request_changes", "unblock"}},
+			choices:  map[string][]string{"action": {"approve", "request_changes", "unblock", "take_branch"}},
 		},
 	}, func(ctx context.Context, by auth.Actor, in reviewArgs) (wire.Task, error) {
 		task, err := d.task(ctx, by, in.inTask)
@@ -127,12 +128,14 @@ func (d *door) reviewTools() {
 		}
 		switch ref := (tasks.Ref{ID: task.ID}); in.Action {
 		case "approve":
-			return d.app.Tasks.Approve(ctx, by, ref, wire.ReviewComment{Comment: in.Comment})
+			return d.app.Tasks.Approve(ctx, by, ref, wire.ReviewComment{Commit: in.Commit, Comment: in.Comment})
 		case "request_changes":
 			return d.app.Tasks.RequestChanges(ctx, by, ref, wire.ReviewComment{Comment: in.Comment})
+		case "take_branch":
+			return d.app.Tasks.TakeBranch(ctx, by, ref)
 		case "unblock":
 			return d.app.Tasks.Unblock(ctx, by, ref, wire.Reason{Reason: in.Comment})
 		}
-		return task, fault.Invalid("action", "invalid_value", "must be approve, request_changes or unblock")
+		return task, fault.Invalid("action", "invalid_value", "must be approve, request_changes, unblock or take_branch")
 	})
 }

@@ -52,13 +52,21 @@ func (a Unblock) take(s *step) error {
 		return err
 	}
 	s.Did, s.Comment = wire.ActionUnblock, Comment{"reason", a.Comment}
-	next := fate{kind: wire.KindReady}
-	switch {
-	case a.Discard && task.InGit() && task.Work.Attempts > 0:
-		s.Task.FreshFrom = task.Work.Attempts + 1
-	case task.Landing != nil && !a.Discard:
-		next = toLand(task.Landing, wire.Retry{})
+	if task.Landing != nil && !a.Discard {
+		return s.landAgain()
 	}
-	s.applyFate(next)
+	if last := task.Runs.Last.Attempt; a.Discard && task.InGit() && last > 0 {
+		s.Task.FreshFrom, s.Task.Work = max(last+1, task.FreshFrom), nil
+	}
+	s.applyFate(fate{kind: wire.KindReady})
 	return s.renewRuns()
+}
+
+// landAgain returns a task to the queue to land. If it has no landings left, only a trusted actor can give it more.
+func (s *step) landAgain() error {
+	if landings := s.was.Retry.Landings; landings >= maxLandings && !s.by.Trusted {
+		return fault.Conflict("attempts_cap", "task #%d has had %d landings; only a person or an admin token can give it more", s.was.Number, landings)
+	}
+	s.applyFate(toLand(s.was.Landing, wire.Retry{}))
+	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/internal/text/hint"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -31,7 +31,8 @@ func (s Situation) Explain(task wire.Task, team []Worker, people []string) Obsta
 			assignee = obstacle
 		}
 	}
-	const start = "start one with: planboard work"
+	command := hint.ForTask(task, s.Policy.Workflow()).Command()
+	start := "start one with: " + command
 	paused := slices.IndexFunc(able, func(w Worker) bool { return w.Paused != nil })
 	switch {
 	case slices.ContainsFunc(able, func(w Worker) bool { return w.Online && w.Paused == nil }):
@@ -44,11 +45,11 @@ func (s Situation) Explain(task wire.Task, team []Worker, people []string) Obsta
 	case slices.Contains(people, task.Assignee):
 		return Obstacle{"assigned_to_person", "it is assigned to " + task.Assignee + ", a person", "they take it, or clear its assignee for an agent to"}
 	case task.Assignee != "" && len(able) > 0:
-		return Obstacle{"agent_offline", task.Assignee + " is offline", "start it with: planboard work --agent " + say.ShellWord(task.Assignee)}
+		return Obstacle{"agent_offline", task.Assignee + " is offline", "start it with: " + command}
 	case task.Assignee != "":
-		return Obstacle{"unknown_assignee", "no agent called " + task.Assignee + " has been seen", "change its assignee, or " + start + " --agent " + say.ShellWord(task.Assignee)}
+		return Obstacle{"unknown_assignee", "no agent called " + task.Assignee + " has been seen", "change its assignee, or " + start}
 	case task.Repo() != "" && !slices.ContainsFunc(team, func(w Worker) bool { return w.Online && w.Unfit() == nil && slices.Contains(w.Repos, task.Repo()) }):
-		return Obstacle{"missing_repo", "no runner that has the repository " + task.Repo() + " is online", start + " --repo " + task.Repo() + "=PATH"}
+		return Obstacle{"missing_repo", "no runner that has the repository " + task.Repo() + " is online", start}
 	case len(able) == 0 && len(task.Capabilities) > 0:
 		return Obstacle{"missing_capabilities", "no agent has all of " + strings.Join(task.Capabilities, ", "), "register an agent that has them, or edit the task's capabilities"}
 	default:

@@ -11,7 +11,7 @@ func TestASuggestedCommandHasTheAssigneeAsOneWord(t *testing.T) {
 	task := BlankTask()
 	task.State, task.Assignee = wire.StateReady, "it's $(here)"
 	for _, team := range [][]Worker{nil, {{Name: task.Assignee}}} {
-		if fix := (Situation{}).Explain(task, team, nil).Fix; !strings.HasSuffix(fix, `--agent 'it'\''s $(here)'`) {
+		if fix := (Situation{}).Explain(task, team, nil).Fix; !strings.Contains(fix, `--agent 'it'\''s $(here)' `) {
 			t.Errorf("got %q", fix)
 		}
 	}

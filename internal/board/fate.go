@@ -15,6 +15,8 @@ const (
 	firstRateLimitBackoff = 30 * time.Second
 	longestRateLimitWait  = 30 * time.Minute
 	maxRateLimits         = 10
+	// maxLandings ends the tries at one approval that spend no other budget.
+	maxLandings = 50
 )
 
 // Ending is how a run ended.
@@ -23,11 +25,16 @@ type Ending struct {
 	Error   string
 	// Verified means that the task's check was seen to pass.
 	Verified bool
-	// Branch and Commit hold the work, if it is in git.
-	Branch, Commit string
+	// Work is what a run of work has left in git, if anything.
+	Work *wire.TaskWork
 	// GaveUp means that the run spent the last of a budget. Transition sets it.
 	GaveUp bool
+	// Wait is how long the task rests before it is tried again. Transition sets it.
+	Wait time.Duration
 }
+
+// judged reports whether the run got as far as a result: its work was finished, and any check was run on it.
+func (e Ending) judged() bool { return e.Outcome == wire.Completed || e.Outcome == wire.CheckFailed }
 
 // fate is where a task goes, and how it stands there.
 type fate struct {
@@ -51,7 +58,7 @@ func (r Rules) fateOf(task wire.Task, end Ending) fate {
 	switch {
 	case end.Outcome == wire.Completed && landing:
 		return done(task.Retry)
-	case end.Outcome == wire.Completed:
+	case end.Outcome == wire.Completed, AsPushed(task) && end.judged() && end.Work != nil:
 		return r.fateOfWork(task, end)
 	case end.Outcome == wire.Blocked:
 		question := &wire.Block{Reason: end.Error, By: task.Run.Agent}
@@ -66,10 +73,13 @@ func (r Rules) fateOf(task wire.Task, end Ending) fate {
 func (r Rules) fateOfWork(task wire.Task, end Ending) fate {
 	unverified := task.Check != "" && !end.Verified && !task.Planning
 	_, canFinish := r.Columns.FirstOf(wire.KindDone)
-	if task.NeedsReview || task.Planning || unverified || !canFinish {
+	if task.NeedsReview || task.Planning || AsPushed(task) || unverified || !canFinish {
 		return fate{kind: wire.KindReview, review: &wire.Review{Unverified: unverified}, retry: task.Retry}
 	}
-	return r.Policy.accept(task, wire.Landing{Branch: end.Branch, Commit: end.Commit, Since: r.Now}, task.Retry)
+	if end.Work == nil {
+		return done(task.Retry)
+	}
+	return r.Policy.accept(task, wire.Landing{Branch: end.Work.Branch, Commit: end.Work.Commit, Since: r.Now}, task.Retry)
 }
 
 // charge takes a run that did not succeed from the task's budgets. It returns next, or gives up if one is spent.
@@ -90,15 +100,22 @@ func (r Rules) charge(next fate, task wire.Task, end Ending) fate {
 			spent = fmt.Sprintf("gave up after %d of %d failed attempts", retry.Failures, max(task.MaxRetries, 1))
 		}
 	}
-	if spent == "" && r.Policy.OutOfRuns(task) {
+	switch {
+	case spent != "":
+	case next.landing != nil && retry.Landings >= maxLandings:
+		spent = fmt.Sprintf("gave up after %d landings", retry.Landings)
+	case next.landing == nil && r.Policy.OutOfRuns(task):
 		spent = fmt.Sprintf("gave up after %d runs, the plan's cap", retry.Runs)
-	}
-	if spent == "" {
+	default:
 		return next
 	}
-	last := strings.TrimSuffix(fmt.Sprintf("%s: %s", end.Outcome, say.Cut(end.Error, MaxNoteChars)), ": ")
+	reason := fmt.Sprintf("%s; the last was %s", spent, end.Outcome)
+	if wire.WaitedToLand(task.Run.Kind, end.Outcome) {
+		reason = "gave up after waiting to land " + say.Count(retry.RateLimits, "time")
+	}
+	reason = strings.TrimSuffix(reason+": "+say.Cut(end.Error, MaxNoteChars), ": ")
 	next.kind, next.review, retry.At = wire.KindBlocked, nil, nil
-	next.blocked = &wire.Block{Reason: spent + "; the last was " + last, By: task.Run.Agent, GaveUp: true}
+	next.blocked = &wire.Block{Reason: reason, By: task.Run.Agent, GaveUp: true}
 	return next
 }
 

@@ -1,6 +1,8 @@
 package board
 
 import (
+	"slices"
+
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -37,6 +39,10 @@ func (s *step) guard() error {
 	was, now := s.was.Task, s.Task
 	if !s.by.Trusted { // agents could otherwise go round for ever
 		s.Task.Retry.Runs = max(now.Retry.Runs, was.Retry.Runs)
+		s.Task.Retry.Landings = max(now.Retry.Landings, was.Retry.Landings)
+	}
+	if now.Landing == nil {
+		s.Task.Retry.Landings = 0
 	}
 	if s.vouched {
 		return nil
@@ -60,7 +66,7 @@ func (s *step) checkMayAccept() error {
 		return nil
 	case s.restoring && s.by.Trusted:
 		return nil
-	case task.Work.CredentialID != "" && task.Work.CredentialID == s.by.CredentialID:
+	case s.by.CredentialID != "" && slices.Contains(task.Runs.Authors, s.by.CredentialID):
 		return fault.Forbidden("own_work", "this token did the run, so it cannot approve it; have someone else review it")
 	case s.inReview:
 		return s.checkMayReview()
@@ -107,7 +113,7 @@ func withDoubt(landing *wire.Landing, inDoubt bool) *wire.Landing {
 	return &changed
 }
 
-// OutOfRuns reports whether the task has had as many runs as the plan allows.
+// OutOfRuns reports whether the task has had as many runs of work as the plan allows.
 func (p Policy) OutOfRuns(task wire.Task) bool {
 	return p.Attempts > 0 && task.Retry.Runs >= p.Attempts
 }

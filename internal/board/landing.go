@@ -3,6 +3,7 @@ package board
 import (
 	"slices"
 
+	"github.com/planboard-dev/planboard/internal/text/hint"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -44,5 +45,6 @@ func (s Situation) explainLanding(task wire.Task, team []Worker) Obstacle {
 	if slices.ContainsFunc(team, func(w Worker) bool { return w.Online && w.Lands && !w.ShutOut && slices.Contains(w.Repos, repo) }) {
 		return Obstacle{"landing", "its work is accepted, and waits for its turn to land", "wait"}
 	}
-	return Obstacle{"no_lander", "its work is accepted, but no lander for " + repo + " is online", "start one with: planboard work --agent lander --allow-checks --land --repo " + repo + "=PATH"}
+	lander := hint.ForTask(task, s.Policy.Workflow()).Lander()
+	return Obstacle{"no_lander", "its work is accepted, but no lander for " + repo + " is online", "start one with: " + lander.Command()}
 }

@@ -6,7 +6,11 @@ import (
 
 // Move takes a task to a column, and ends its run. From review to done it is Approve. An agent's word does not make
 // a gated task done: that goes to review.
-type Move struct{ To wire.Column }
+type Move struct {
+	To wire.Column
+	// Commit is as Approve's.
+	Commit string
+}
 
 func (a Move) take(s *step) error {
 	if a.To.ID == s.was.ColumnID {
@@ -14,7 +18,12 @@ func (a Move) take(s *step) error {
 	}
 	toDone := a.To.Kind == wire.KindDone
 	if toDone && s.inReview {
-		return s.moveToDone(a.To)
+		return s.moveToDone(a.To, a.Commit)
+	}
+	if toDone {
+		if err := s.checkStillInReview(a.Commit); err != nil {
+			return err
+		}
 	}
 	s.cancelRun("moved the task to " + a.To.Name)
 	switch {
@@ -32,12 +41,23 @@ func (a Move) take(s *step) error {
 
 // moveToDone is for a task that is under review. If it is gated, and the actor is an agent that may not approve it, it
 // is where such a move leads already.
-func (s *step) moveToDone(done wire.Column) error {
+func (s *step) moveToDone(done wire.Column, seen string) error {
 	mayApprove := s.checkMayAccept() == nil
 	if s.was.Landing == nil && s.needsReviewer() && !mayApprove {
 		return nil
 	}
-	return s.approve(done)
+	return s.approve(done, seen)
+}
+
+// checkStillInReview refuses a move that names a commit to approve, if it would make the task done and approve nothing.
+func (s *step) checkStillInReview(seen string) error {
+	switch {
+	case seen == "" || seen == wire.NoCommit:
+		return nil
+	case underReview(s.was.Task) || s.was.State == wire.StateDone:
+		return checkSeen(s.was.Task, seen)
+	}
+	return s.notInReview()
 }
 
 // needsReviewer reports whether the actor's word is not enough to make the task done.

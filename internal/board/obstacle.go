@@ -142,6 +142,9 @@ func backoffObstacle(task wire.Task, now time.Time) *Obstacle {
 		return nil
 	}
 	wait := (task.Retry.At.Sub(now) + time.Second - 1).Truncate(time.Second)
+	if task.Landing != nil {
+		return &Obstacle{"backing_off", fmt.Sprintf("it is waiting to land, and is tried again in %s", wait), "wait, or unblock it to try now"}
+	}
 	return &Obstacle{"backing_off", fmt.Sprintf("its last run did not succeed, so it rests for another %s", wait), "wait, or unblock it to retry now"}
 }
 

@@ -51,7 +51,7 @@ func (p Past) overlap(later wire.Event) string {
 	if newStanding && worked(later) {
 		return place
 	}
-	if later.ActorID == event.ActorID {
+	if later.ActorID == event.ActorID || later.Action == wire.ActionHandOff {
 		return ""
 	}
 	byLander := later.Set["run"] != nil // since any other run has worked

@@ -35,7 +35,7 @@ func Recheck(t wire.Task) (wire.Task, error) {
 	_, status := input.CleanName("status", t.Status)
 	errs := []error{
 		err, status, input.CheckChoice("state", t.State, wire.States), checkRange("number", t.Number, 1), checkRange("version", int(min(t.Version, math.MaxInt32)), 1),
-		checkRange("fresh_from", t.FreshFrom, 0), checkRange("generation", t.Generation, 0),
+		checkRange("fresh_from", t.FreshFrom, 0), checkRange("generation", t.Generation, 0), checkRange("retry", t.Retry.Landings, 0),
 		checkRange("retry", min(t.Retry.Runs, t.Retry.Failures, t.Retry.RateLimits), 0), checkRange("retry", max(t.Retry.Runs, t.Retry.Failures, t.Retry.RateLimits), 0),
 	}
 	if !ident.Valid(t.ID) || !ident.Valid(t.ColumnID) || t.MadeByRun != nil && !ident.Valid(*t.MadeByRun) {
@@ -53,6 +53,11 @@ func Recheck(t wire.Task) (wire.Task, error) {
 	if l := t.Landing; l != nil {
 		_, err := cleanBranch("landing.branch", l.Branch)
 		errs = append(errs, err, checkCommit("landing.commit", l.Commit), input.CheckChars("landing.approved_by", l.ApprovedBy, input.MaxNameChars))
+	}
+	if w := t.Work; w != nil {
+		_, err := cleanBranch("work.branch", w.Branch)
+		errs = append(errs, err, input.CheckFilled("work.commit", w.Commit), checkCommit("work.commit", w.Commit), checkRange("work.attempt", w.Attempt, 1))
+		errs = append(errs, checkCommit("work.moved_to", w.MovedTo), checkCommit("work.accepted", w.Accepted))
 	}
 	return t, cmp.Or(errs...)
 }

@@ -1,13 +1,19 @@
 package board
 
 import (
+	"cmp"
+
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 // Approve makes a task that is in review done, or queues its work to land.
-type Approve struct{ Comment string }
+type Approve struct {
+	// Commit is the one that the reviewer saw, or wire.NoCommit. If it is empty, they accept whatever the task has.
+	Commit  string
+	Comment string
+}
 
 func (a Approve) take(s *step) error {
 	if !underReview(s.was.Task) {
@@ -18,15 +24,15 @@ func (a Approve) take(s *step) error {
 	if current, _ := s.Columns.ByID(s.was.ColumnID); current.Kind == wire.KindDone {
 		done = current
 	}
-	if err := s.approve(done); err != nil {
+	if err := s.approve(done, a.Commit); err != nil {
 		return err
 	}
 	s.Comment = Comment{"comment", a.Comment}
 	return s.checkColumn(wire.KindDone)
 }
 
-// approve accepts the task's newest commit, which is the one that its card shows.
-func (s *step) approve(done wire.Column) error {
+// approve accepts the commit that the task's card shows. seen is as Approve's Commit.
+func (s *step) approve(done wire.Column, seen string) error {
 	task := s.was
 	if task.Planning && task.Doc != nil {
 		return fault.Conflict("planning_task", "task #%d is a planning task; approve its plan, the document %s, which starts the work", task.Number, *task.Doc)
@@ -34,12 +40,16 @@ func (s *step) approve(done wire.Column) error {
 	if task.Landing != nil && (s.Policy.Lands(task.Task) || task.Run != nil) {
 		return fault.Conflict("not_landed", "task #%d is accepted already, and will be done when it has landed; `planboard diagnostics` says what it waits for", task.Number)
 	}
-	if err := s.checkMayAccept(); err != nil {
+	if err := cmp.Or(s.checkMayAccept(), checkSeen(task.Task, seen), s.checkSaved()); err != nil {
 		return err
 	}
 	s.Did = wire.ActionApprove
-	work := wire.Landing{Branch: task.Work.Branch, Commit: task.Work.Commit, ApprovedBy: s.by.Name, Since: s.Now}
-	next := s.Policy.accept(task.Task, work, wire.Retry{})
+	landing := wire.Landing{Commit: task.ReviewedCommit(), ApprovedBy: s.by.Name, Since: s.Now}
+	if task.Work != nil {
+		landing.Branch = task.Work.Branch
+	}
+	s.editWork(func(work *wire.TaskWork) { work.Accepted = landing.Commit })
+	next := s.Policy.accept(task.Task, landing, wire.Retry{})
 	if next.kind == wire.KindDone {
 		s.enter(done)
 	}
@@ -67,6 +77,7 @@ func (a RequestChanges) take(s *step) error {
 	}
 	s.Comment = Comment{"comment", a.Comment}
 	s.cancelRun("asked for changes")
+	s.editWork(func(work *wire.TaskWork) { work.AsPushed = false })
 	s.applyFate(fate{kind: wire.KindReady})
 	if err := s.sendBack(); err != nil {
 		return err

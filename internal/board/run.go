@@ -21,9 +21,11 @@ func (a StartRun) take(s *step) error {
 	}
 	if a.Run.Kind == wire.RunWork {
 		s.sendTo(wire.KindActive)
+		s.Task.Retry.Runs++
+	} else {
+		s.Task.Retry.Landings++
 	}
 	s.Task.Run, s.Task.Retry.At = &a.Run, nil
-	s.Task.Retry.Runs++
 	Derive(&s.Task, s.Columns)
 	return nil
 }
@@ -65,8 +67,20 @@ func (a EndRun) take(s *step) error {
 	}
 	next := s.fateOf(task, a.Ending)
 	a.GaveUp = next.blocked != nil && next.blocked.GaveUp
+	if next.retry.At != nil {
+		a.Wait = next.retry.At.Sub(s.Now)
+	}
 	s.endRun(a.Ending)
 	s.applyFate(next)
+	switch {
+	case a.Work == nil:
+	case a.judged():
+		work := *a.Work
+		work.Accepted = work.Commit // settleWork takes this back, unless the work needed no review
+		s.Task.Work = &work
+	default:
+		s.takeUnjudged(*a.Work)
+	}
 	return nil
 }
 

@@ -26,22 +26,19 @@ type Actor struct {
 // Task is a card, with what its runs have left.
 type Task struct {
 	wire.Task
-	Work Work
+	Runs Runs
 }
 
-// Work is what the rules need to know of a task's runs. It may be left empty unless Policy.NeedsWork says otherwise.
-type Work struct {
-	// CredentialID is that of whoever claimed the latest run of work.
-	CredentialID string `db:"credential_id"`
-	// Branch and Commit hold the newest work that was not discarded, if it is in git.
-	Branch string `db:"branch"`
-	Commit string `db:"commit_id"`
-	// Attempts counts the task's runs of every kind.
-	Attempts int `db:"attempts"`
+// Runs is what the rules need to know of a task's runs of work. It may be left empty unless Policy.NeedsRuns says otherwise.
+type Runs struct {
+	// Authors are the credentials that claimed or reported the latest, and the one that has the task's work.
+	Authors []string
+	// Last is the latest. Only its attempt, its end and whether its handoff is due are set.
+	Last wire.Run
 }
 
-// NeedsWork reports whether a transition of the task can depend on its Work.
-func (p Policy) NeedsWork(task wire.Task) bool {
+// NeedsRuns reports whether a transition of the task can depend on its Runs.
+func (p Policy) NeedsRuns(task wire.Task) bool {
 	return p.Gated(task) || underReview(task) || task.InGit()
 }
 
@@ -79,6 +76,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 	if err := action.take(s); err != nil {
 		return Outcome{}, err
 	}
+	s.settleWork()
 	if err := s.guard(); err != nil {
 		return Outcome{}, err
 	}
@@ -88,7 +86,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 // checkReaches refuses an action on an archived task, but for those that are meant for one.
 func checkReaches(action Action, task wire.Task) error {
 	switch action.(type) {
-	case Archive, Purge, Restore, Refile, Import:
+	case Archive, Purge, Restore, Refile, Import, HandOff:
 		return nil
 	default:
 		return CheckLive(task)

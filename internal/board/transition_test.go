@@ -28,7 +28,8 @@ type scene struct {
 func newScene(t *testing.T) *scene {
 	columns, _ := NewColumns("agents", nil)
 	s := &scene{t: t, Rules: Rules{Columns: columns, Policy: Policy{Attempts: 5, Land: true}, Now: time.Unix(0, 0)}}
-	s.task = Task{BlankTask(), Work{CredentialID: author.CredentialID, Commit: "abc1234", Attempts: 1}}
+	s.task = Task{BlankTask(), Runs{Authors: []string{author.CredentialID}, Last: wire.Run{Attempt: 1}}}
+	s.task.Work = &wire.TaskWork{Commit: "abc1234", Attempt: 1}
 	s.task.Title, s.task.NeedsReview, s.task.Workspace, s.task.Retry.Runs = "a", true, "repo:app", 1
 	return s.then(person, Add{To: s.column("todo")})
 }
@@ -52,7 +53,7 @@ func (s *scene) start(kind wire.RunKind) *scene {
 }
 
 func (s *scene) end(outcome wire.Outcome) *scene {
-	return s.then(author, EndRun{Ending{Outcome: outcome, Commit: "abc1234"}})
+	return s.then(author, EndRun{Ending{Outcome: outcome, Work: &wire.TaskWork{Commit: "abc1234", Attempt: 1, MovedTo: "def5678"}}})
 }
 
 // try returns a word for what an action would make of the card, or its refusal in backquotes.
@@ -101,7 +102,9 @@ func (s *scene) action(name string) Action {
 		"move to To do":              Move{To: s.column("todo")},
 		"move to Done":               Move{To: s.column("done")},
 		"approve":                    Approve{},
+		"approve another commit":     Approve{Commit: "fff1234"},
 		"request changes":            RequestChanges{Comment: "again"},
+		"take the branch":            TakeBranch{},
 		"block":                      Block{Reason: "wait"},
 		"unblock":                    Unblock{},
 		"archive":                    Archive{},
@@ -143,7 +146,7 @@ func TestEachActionInEachStateByEachActorIsAsTheDocsSay(t *testing.T) {
 			}
 		}
 	}
-	expect.Equal(t, "actions", len(covered), 9)
+	expect.Equal(t, "actions", len(covered), 11)
 	for name, states := range covered {
 		expect.Equal(t, "the states of "+name, len(states), len(documented(t, 2)))
 	}
@@ -195,6 +198,24 @@ func TestEveryWayToNotSucceedHasAFiniteBudget(t *testing.T) {
 			want = 3
 		}
 		expect.Equal(t, "runs before it is blocked, when each is "+string(outcome), s.task.Retry.Runs, want)
+	}
+}
+
+func TestEveryWayToNotLandHasAFiniteBudget(t *testing.T) {
+	for outcome, want := range map[wire.Outcome]int{wire.Failed: 3, wire.RateLimited: 10, wire.Cancelled: 50} {
+		s := newScene(t).reach("approved")
+		s.Policy.Attempts, s.task.Retry.Runs = 1, 1
+		for s.task.Blocked == nil {
+			s.start(wire.RunLand).end(outcome)
+		}
+		expect.Equal(t, "landings before it is blocked, when each is "+string(outcome), s.task.Retry.Landings, want)
+		expect.Equal(t, "its runs", s.task.Retry.Runs, 1)
+
+		for s.try(agent, Unblock{}) == "approved" {
+			s.then(agent, Unblock{}).then(agent, StartRun{wire.OpenRun{Kind: wire.RunLand}}).then(agent, Block{Reason: "again"})
+		}
+		expect.Equal(t, "landings that an agent can get", s.task.Retry.Landings, 50)
+		expect.Equal(t, "after a person's retry", s.then(person, Unblock{}).task.Retry.Landings, 0)
 	}
 }
 

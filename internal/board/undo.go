@@ -19,9 +19,23 @@ func (a Undo) take(s *step) error {
 	task := &s.Task
 	task.Blocked, task.Review, task.Landing = a.To.Blocked, a.To.Review, a.To.Landing
 	task.Retry, task.FreshFrom = a.To.Retry, a.To.FreshFrom
+	s.restoreWork(a.To)
 	s.enterAsItStands(column)
 	if task.State == wire.StateDone && a.To.State != wire.StateDone {
 		return fault.Conflict("undo_conflict", "the column that #%d came from is now one for what is done, so nothing was undone", s.was.Number)
 	}
 	return nil
+}
+
+// restoreWork brings back work that was discarded, and what people had said of the work. What runners have reported since stays.
+func (s *step) restoreWork(to wire.Task) {
+	if to.FreshFrom != s.was.FreshFrom {
+		s.Task.Work = to.Work
+	}
+	if old := to.Work; old != nil {
+		s.editWork(func(work *wire.TaskWork) {
+			work.Accepted = old.Accepted
+			work.AsPushed = old.AsPushed && old.Commit == work.Commit
+		})
+	}
 }

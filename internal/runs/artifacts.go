@@ -17,9 +17,9 @@ const (
 	maxRunArtifactBytes = 50 << 20
 )
 
-// AddArtifact stores a file with an open run, outside the plan's lock.
+// AddArtifact stores a file with a run that is open or whose handoff is due, outside the plan's lock.
 func (s *Service) AddArtifact(ctx context.Context, by auth.Actor, id string, in wire.NewArtifact) (artifact wire.Artifact, err error) {
-	if _, err := s.findOwn(ctx, by, id); err != nil {
+	if err := s.checkMayAddOutput(ctx, by, id); err != nil {
 		return artifact, err
 	}
 	if artifact.Name, err = input.CleanName("name", in.Name); err != nil {
@@ -29,7 +29,7 @@ func (s *Service) AddArtifact(ctx context.Context, by auth.Actor, id string, in 
 		return artifact, fault.Invalid("content", "too_long", "has %d bytes; keep a file to %d MB", artifact.Bytes, maxArtifactBytes>>20)
 	}
 	return journal.Once(ctx, s.journal, by, func(tx *journal.Tx) (wire.Artifact, error) {
-		r, err := lockOpen(tx, id)
+		r, err := lockForOutput(tx, by, id)
 		if err != nil {
 			return artifact, err
 		}

@@ -132,17 +132,24 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 	if in.Kind != wire.RunLand {
 		resources = append(resources, board.ResourceKeys(task.Resources)...)
 	}
+	var landed int // the attempt that a landing lands
+	if in.Kind == wire.RunLand {
+		if landed, err = attemptToLand(tx, task); err != nil {
+			return nil, err
+		}
+	}
 	claimed := &wire.Claimed{Token: auth.NewRunSecret()}
 	var r row
 	err = tx.ExecReturning(&r, `
 		INSERT INTO runs (
 			id, plan_id, task_id, agent, claimer_id, secret_hash, supervised, lease_s, max_runtime_s, started_at, cutoff_at,
-			claimer_seq, worker_seq, lease_expires_at, attempt, kind, repo, resources)
+			claimer_seq, worker_seq, lease_expires_at, kind, repo, resources, ordinal, attempt)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::integer, $9, $10, $11, $12, $12, least($11, $10::timestamptz + make_interval(secs => $8::integer)),
-			(SELECT coalesce(max(attempt), 0) + 1 FROM runs WHERE task_id = $3), $13, $14, $15)
+			$13, $14, $15, (SELECT coalesce(max(ordinal), 0) + 1 FROM runs WHERE task_id = $3),
+			coalesce(nullif($16, 0), (SELECT greatest(max(attempt) + 1, $17, 1) FROM runs WHERE task_id = $3 AND kind = 'work')))
 		RETURNING `+runFields,
 		ident.New(), task.PlanID, task.ID, worker.Name, tx.By.CredentialID, auth.HashSecret(claimed.Token),
-		in.Supervised, lease, limit, tx.Now, cutoff, tx.Plan.Seq, in.Kind, task.Repo(), resources)
+		in.Supervised, lease, limit, tx.Now, cutoff, tx.Plan.Seq, in.Kind, task.Repo(), resources, landed, task.FreshFrom)
 	if err != nil {
 		return nil, err
 	}
@@ -151,6 +158,14 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 	if err != nil {
 		return nil, err
 	}
-	claimed.Context, err = gather(tx, claimed.Task)
+	claimed.Context, err = gather(tx, claimed.Task, r.Ordinal)
 	return claimed, err
+}
+
+func attemptToLand(tx *journal.Tx, task wire.Task) (int, error) {
+	run, err := reviewedRun(tx, task)
+	if run == nil { // an edited export can lack it
+		return 1, err
+	}
+	return run.Attempt, err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
@@ -20,6 +21,11 @@ const (
 	contextItemChars = 8000
 	contextListChars = 24_000
 )
+
+const asPushedOrders = `## Change nothing
+
+Someone has pushed to the branch %s, and a reviewer wants to see it as it is on the remote. Do not work on the task.
+Bring your checkout up to that commit if it is behind, change no file, and complete the run with it.`
 
 // allowance cuts a list's texts, and notes whether anything was lost.
 type allowance struct {
@@ -67,8 +73,8 @@ type depRow struct {
 	Landed    bool   `db:"landed"`
 }
 
-// gather returns the context of a task that has just been claimed.
-func gather(tx *journal.Tx, task wire.Task) (c wire.WorkContext, err error) {
+// gather returns the context of a task that has just been claimed. ordinal is that of the new run.
+func gather(tx *journal.Tx, task wire.Task, ordinal int) (c wire.WorkContext, err error) {
 	goals := allowance{contextListChars, &c.Truncated}
 	c.Plan = wire.Brief{ID: tx.Plan.ID, Title: tx.Plan.Name, Description: goals.fit(tx.Plan.Description)}
 	if task.ParentID != nil {
@@ -87,20 +93,22 @@ func gather(tx *journal.Tx, task wire.Task) (c wire.WorkContext, err error) {
 		err = tx.Select(&deps, `
 			SELECT t.id AS task_id, t.number, t.title, coalesce(r.summary, '') AS summary, coalesce(r.metadata, '{}') AS metadata,
 			       coalesce(r.branch, '') AS branch, coalesce(r.commit_id, '') AS commit_id, t.workspace,
-			       (SELECT true FROM runs WHERE task_id = t.id AND attempt > r.attempt AND outcome = 'completed' LIMIT 1) IS NOT NULL AS landed
+			       (SELECT true FROM runs WHERE task_id = t.id AND ordinal > r.ordinal AND kind = 'land' AND outcome = 'completed' LIMIT 1) IS NOT NULL AS landed
 			FROM tasks t LEFT JOIN LATERAL (
-				SELECT * FROM runs WHERE task_id = t.id AND outcome = 'completed' AND kind = 'work' ORDER BY attempt DESC LIMIT 1) r ON true
+				SELECT * FROM runs
+				WHERE task_id = t.id AND kind = 'work' AND coalesce(commit_id = t.work ->> 'accepted', outcome = 'completed')
+				ORDER BY outcome = 'completed' DESC, ordinal DESC LIMIT 1) r ON true
 			WHERE t.id = ANY ($1)
 			ORDER BY r.ended_at DESC NULLS LAST, t.number
 			LIMIT $2`, task.Deps, contextItems+1)
 	}
 	var attempts []row
-	if err == nil && task.Run.Attempt > 1 {
-		err = tx.Select(&attempts, `SELECT `+runFields+` FROM runs WHERE task_id = $1 AND attempt < $2 ORDER BY attempt DESC LIMIT $3`,
-			task.ID, task.Run.Attempt, contextItems+1)
+	if err == nil && ordinal > 1 {
+		err = tx.Select(&attempts, `SELECT `+runFields+` FROM runs WHERE task_id = $1 AND ordinal < $2 ORDER BY ordinal DESC LIMIT $3`,
+			task.ID, ordinal, contextItems+1)
 	}
 	if err == nil && task.InGit() {
-		c.Checkout, err = checkoutOf(tx, task)
+		c.Checkout, err = checkoutOf(tx, task, ordinal)
 	}
 	if err != nil {
 		return c, err
@@ -113,7 +121,10 @@ func gather(tx *journal.Tx, task wire.Task) (c wire.WorkContext, err error) {
 		return wire.DepWork{TaskID: d.TaskID, Number: d.Number, Title: d.Title, Workspace: d.Workspace, Landed: d.Landed, Handoff: summaries.fitHandoff(d.row)}
 	})
 	c.Attempts = takeFitting(&c, attempts, func(a *allowance, r row) wire.Attempt {
-		return wire.Attempt{RunID: r.ID, Attempt: r.Attempt, Agent: r.Agent, Kind: r.Kind, Outcome: *r.Outcome, Error: a.fit(r.Error), Handoff: a.fitHandoff(r)}
+		return wire.Attempt{
+			RunID: r.ID, Attempt: r.Attempt, Agent: r.Agent, Kind: r.Kind, Outcome: *r.Outcome, Error: a.fit(r.Error),
+			HandoffDue: r.HandoffDue, Handoff: a.fitHandoff(r),
+		}
 	})
 	c.Comments = takeFitting(&c, comments, func(a *allowance, comment wire.Comment) wire.Comment {
 		comment.Body = a.fit(comment.Body)
@@ -146,6 +157,9 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 	if task.Planning {
 		add(planningOrders)
 	}
+	if board.AsPushed(task) {
+		add(fmt.Sprintf(asPushedOrders, task.Work.Branch))
+	}
 	if string(task.Metadata) != "{}" {
 		add("Metadata: " + say.Cut(string(task.Metadata), contextItemChars))
 	}
@@ -160,7 +174,14 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 		if a.Attempt < task.FreshFrom {
 			what += " (its work was discarded)"
 		}
-		add(fmt.Sprintf("## %s, by %s: %s", what, a.Agent, a.Outcome), a.Error)
+		outcome := string(a.Outcome)
+		if wire.WaitedToLand(a.Kind, a.Outcome) {
+			outcome = "it had to wait"
+		}
+		add(fmt.Sprintf("## %s, by %s: %s", what, a.Agent, outcome), a.Error)
+		if a.HandoffDue && task.InGit() {
+			add("Its runner has not reported its work, so that may be missing from this branch.")
+		}
 		sayHandoff(a.Handoff)
 	}
 	for _, dep := range c.Deps {

@@ -24,6 +24,7 @@ type digestRow struct {
 	State          wire.State `db:"state"`
 	Agent          string     `db:"agent"`
 	Detail         string     `db:"detail"`
+	LandsAt        *time.Time `db:"lands_at"`
 	Branch         string     `db:"branch"`
 	PullRequestURL string     `db:"pull_request_url"`
 }
@@ -31,24 +32,30 @@ type digestRow struct {
 // selectDigest puts each task in one part at most.
 const selectDigest = `
 	WITH sorted AS (
-		SELECT t.id, t.number, t.title, t.state, t.blocked, failure.error,
+		SELECT t.id, t.number, t.title, t.state, t.blocked,
+		       coalesce(t.landing ->> 'commit', t.work ->> 'accepted', t.work ->> 'commit') AS commit_id,
+		       CASE WHEN t.landing ->> 'commit' IS NOT NULL THEN (t.retry ->> 'at')::timestamptz END AS lands_at,
+		       failure.error,
 		       CASE WHEN t.state = 'done' THEN 'finished'
 		            WHEN t.state = 'review' AND t.landing ->> 'commit' IS NOT NULL OR t.run ->> 'kind' = 'land' THEN 'landing'
 		            WHEN failure.error IS NOT NULL AND (t.state = 'ready' OR t.blocked ->> 'gave_up' = 'true') THEN 'failed'
 		            WHEN t.state IN ('review', 'blocked') THEN 'waiting' END AS part
 		FROM tasks t LEFT JOIN LATERAL (
 			SELECT outcome || ': ' || error AS error
-			FROM (SELECT * FROM runs WHERE task_id = t.id ORDER BY attempt DESC LIMIT 1) last
-			WHERE ended_at >= $2 AND (gave_up OR outcome NOT IN ('completed', 'blocked', 'cancelled'))) failure ON true
+			FROM (SELECT * FROM runs WHERE task_id = t.id ORDER BY ordinal DESC LIMIT 1) last
+			WHERE ended_at >= $2 AND (gave_up OR outcome NOT IN ('completed', 'blocked', 'cancelled'))
+			  AND NOT (kind = 'land' AND outcome = 'rate_limited')) failure ON true
 		WHERE t.plan_id = $1 AND t.number > 0 AND NOT t.archived AND t.state <> 'backlog' AND (t.state <> 'done' OR t.done_at >= $2)
 	), counted AS (
 		SELECT *, count(*) OVER (PARTITION BY part) AS count, row_number() OVER (PARTITION BY part ORDER BY number) AS place
 		FROM sorted WHERE part IS NOT NULL
 	)
-	SELECT c.part, c.count, c.id, c.number, c.title, c.state, coalesce(work.agent, '') AS agent,
+	SELECT c.part, c.count, c.id, c.number, c.title, c.state, c.lands_at, coalesce(work.agent, '') AS agent,
 	       left(coalesce(c.blocked ->> 'reason', c.error, work.summary, ''), 1000) AS detail,
 	       coalesce(work.branch, '') AS branch, coalesce(work.pull_request_url, '') AS pull_request_url
-	FROM counted c LEFT JOIN LATERAL (SELECT * FROM runs WHERE task_id = c.id AND kind = 'work' ORDER BY attempt DESC LIMIT 1) work ON true
+	FROM counted c LEFT JOIN LATERAL (
+		SELECT * FROM runs WHERE task_id = c.id AND kind = 'work'
+		ORDER BY (c.state IN ('review', 'done') AND commit_id = c.commit_id) IS TRUE DESC, ordinal DESC LIMIT 1) work ON true
 	WHERE c.place <= $3
 	ORDER BY c.number`
 
@@ -82,6 +89,9 @@ func (s *Service) Digest(ctx context.Context, by auth.Actor, planID, since strin
 		part.Items = []wire.DigestItem{}
 	}
 	for _, r := range rows {
+		if r.LandsAt != nil && r.LandsAt.After(time.Now()) {
+			r.Detail = "Waiting to land, and tried again at " + r.LandsAt.UTC().Format("15:04 UTC") + ". " + r.Detail
+		}
 		part := parts[r.Part]
 		part.Count, part.Items = r.Count, append(part.Items, wire.DigestItem{
 			TaskID: r.TaskID, Number: r.Number, Title: r.Title, State: r.State, Agent: r.Agent,

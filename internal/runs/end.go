@@ -82,8 +82,8 @@ func finish(tx *journal.Tx, r row, end board.Ending, handoff wire.Handoff) error
 		end = board.Ending{Outcome: wire.CheckFailed, Error: "the check did not pass"}
 	}
 	end.Verified = handoff.Check.Passed && handoff.Check.Command == task.Check
-	end.Branch, end.Commit = handoff.Branch, handoff.Commit
-	return tasks.EndRun(tx, task, end, handoff)
+	final := tx.By.CredentialID == r.ClaimerID || handoff.Commit != ""
+	return tasks.EndRun(tx, task, end, tasks.Report{Handoff: handoff, Final: final})
 }
 
 // Expire ends the runs whose leases have run out, by the database's clock. Any number of servers may call
@@ -94,19 +94,24 @@ func (s *Service) Expire(ctx context.Context) error {
 		return err
 	}
 	for _, r := range due {
-		err := journal.WriteAsServer(ctx, s.journal, r.PlanID, func(tx *journal.Tx) error {
-			var lapsed row
-			still, err := tx.Find(&lapsed, selectRun+` AND outcome IS NULL AND lease_expires_at <= clock_timestamp() FOR NO KEY UPDATE SKIP LOCKED`, r.ID)
-			if !still {
-				return err
-			}
-			return finish(tx, lapsed, lapse(lapsed), wire.Handoff{})
-		})
-		if err != nil {
+		if err := s.expire(ctx, r); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// expire ends a run, if its lease has run out.
+func (s *Service) expire(ctx context.Context, r row) error {
+	ctx = journal.WithKey(ctx, "", nil) // it is no request's answer
+	return journal.WriteAsServer(ctx, s.journal, r.PlanID, func(tx *journal.Tx) error {
+		var lapsed row
+		still, err := tx.Find(&lapsed, selectRun+` AND outcome IS NULL AND lease_expires_at <= clock_timestamp() FOR NO KEY UPDATE SKIP LOCKED`, r.ID)
+		if !still {
+			return err
+		}
+		return finish(tx, lapsed, lapse(lapsed), wire.Handoff{})
+	})
 }
 
 func lapse(r row) board.Ending {

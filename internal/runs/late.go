@@ -16,6 +16,9 @@ import (
 // recordLateLanding is for a lander that did not ask before it pushed, and whose run was cancelled meanwhile. The run
 // stays ended and the task stays where it was put, but it says, once, that its work is on the base branch.
 func (s *Service) recordLateLanding(ctx context.Context, by auth.Actor, r row, handoff wire.Handoff) error {
+	if (wire.Run{Kind: r.Kind, Commit: handoff.Commit, BaseCommit: handoff.BaseCommit}).NothingChanged() {
+		return nil
+	}
 	const news = "The work landed on the base branch, although its landing had been called off."
 	ctx = journal.WithKey(ctx, "", nil) // the request's answer is that its run has ended
 	_, err := journal.Write(ctx, s.journal, access(by, r), func(tx *journal.Tx) (first bool, err error) {

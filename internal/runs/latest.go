@@ -5,6 +5,8 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -15,6 +17,26 @@ func (s *Service) Latest(ctx context.Context, by auth.Actor, taskID string, limi
 		return nil, err
 	}
 	rows, _, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes},
-		`SELECT `+runFields+` FROM runs WHERE task_id = $1 AND attempt > 0 ORDER BY attempt DESC LIMIT $2`, taskID, limit)
-	return pager.ListOf(rows, false, row.run, func(r row) int { return r.Attempt }).Items, err
+		`SELECT `+runFields+` FROM runs WHERE task_id = $1 AND ordinal > 0 ORDER BY ordinal DESC LIMIT $2`, taskID, limit)
+	return pager.ListOf(rows, false, row.run, func(r row) int { return r.Ordinal }).Items, err
+}
+
+// Reviewed returns the run that reported a task's ReviewedCommit, or nil. The caller has read the task as its actor.
+func (s *Service) Reviewed(ctx context.Context, task wire.Task) (*wire.Run, error) {
+	return reviewedRun(s.db.With(ctx), task)
+}
+
+func reviewedRun(q db.Reader, task wire.Task) (*wire.Run, error) {
+	if task.ReviewedCommit() == "" {
+		return nil, nil
+	}
+	var rows []row
+	err := q.Select(&rows, `
+		SELECT `+runFields+` FROM runs WHERE task_id = $1 AND kind = 'work' AND commit_id = $2 ORDER BY ordinal DESC LIMIT $3`,
+		task.ID, task.ReviewedCommit(), pager.MaxItems)
+	runs := make([]wire.Run, len(rows))
+	for i, r := range rows {
+		runs[i] = r.run()
+	}
+	return board.ReviewedRun(task, runs), fault.While("reading the run that has the task's work", err)
 }

@@ -23,7 +23,7 @@ const (
 
 // AppendLog stores a piece of a run's output, outside the plan's lock. The middle of a long log is dropped.
 func (s *Service) AppendLog(ctx context.Context, by auth.Actor, id string, chunk wire.LogChunk) error {
-	if _, err := s.findOwn(ctx, by, id); err != nil {
+	if err := s.checkMayAddOutput(ctx, by, id); err != nil {
 		return err
 	}
 	if _, err := input.Within[int64]("offset", 0, maxLogOffset)(chunk.Offset); err != nil {
@@ -33,7 +33,7 @@ func (s *Service) AppendLog(ctx context.Context, by auth.Actor, id string, chunk
 		return fault.Invalid("text", "too_long", "has %d bytes; send up to %d kB at a time", len(chunk.Text), maxChunkBytes>>10)
 	}
 	_, err := journal.Once(ctx, s.journal, by, func(tx *journal.Tx) (bool, error) {
-		if _, err := lockOpen(tx, id); err != nil {
+		if _, err := lockForOutput(tx, by, id); err != nil {
 			return false, err
 		}
 		var have int64

@@ -34,7 +34,7 @@ func New(database *db.DB, j *journal.Journal, f *feed.Feed, q *queries.Service, 
 }
 
 const (
-	runFields = `id, plan_id, task_id, agent, attempt, claimer_id, supervised, lease_s, max_runtime_s, started_at,
+	runFields = `id, plan_id, task_id, agent, ordinal, attempt, claimer_id, supervised, handoff_due, reporter_id, lease_s, max_runtime_s, started_at,
 		lease_expires_at, cutoff_at, note, input_tokens, output_tokens, cost_usd, verdict, outcome, ended_at, gave_up,
 		summary, metadata, error, check_result, branch, commit_id, kind, base_commit, pull_request_url,
 		(SELECT coalesce(json_agg(json_build_object('id', a.id, 'name', a.name, 'bytes', octet_length(a.content)) ORDER BY a.name), '[]')
@@ -47,6 +47,9 @@ type row struct {
 	PlanID         string                     `db:"plan_id"`
 	TaskID         string                     `db:"task_id"`
 	Agent          string                     `db:"agent"`
+	Ordinal        int                        `db:"ordinal"`
+	HandoffDue     bool                       `db:"handoff_due"`
+	ReporterID     string                     `db:"reporter_id"`
 	Attempt        int                        `db:"attempt"`
 	ClaimerID      string                     `db:"claimer_id"`
 	Supervised     bool                       `db:"supervised"`
@@ -81,7 +84,7 @@ func (r row) run() wire.Run {
 	run := wire.Run{
 		ID: r.ID, PlanID: r.PlanID, TaskID: r.TaskID, Agent: r.Agent, Attempt: r.Attempt, Outcome: r.Outcome, GaveUp: r.GaveUp,
 		Note: r.Note, Summary: r.Summary, Metadata: json.RawMessage(r.Metadata), Error: r.Error,
-		Supervised: r.Supervised, Verdict: r.Verdict.V, Check: r.Check.V, Branch: r.Branch, Commit: r.Commit,
+		Supervised: r.Supervised, HandoffDue: r.HandoffDue, Verdict: r.Verdict.V, Check: r.Check.V, Branch: r.Branch, Commit: r.Commit,
 		Kind: r.Kind, BaseCommit: r.BaseCommit, PullRequestURL: r.PullRequestURL,
 		Usage:     wire.Usage{InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, CostUSD: r.CostUSD},
 		Artifacts: r.Artifacts.V, StartedAt: r.StartedAt.UTC(), LeaseExpiresAt: r.LeaseExpiresAt.UTC(),
@@ -114,13 +117,23 @@ func (s *Service) find(ctx context.Context, by auth.Actor, id string) (r row, er
 // findOwn returns a run that the actor may write to.
 func (s *Service) findOwn(ctx context.Context, by auth.Actor, id string) (row, error) {
 	r, err := s.find(ctx, by, id)
-	if err == nil && by.RunID != r.ID {
-		err = by.Can(wire.RoleMember, r.PlanID) // the claimer may have lost the role since
+	if err != nil {
+		return r, err
 	}
-	if err == nil && by.CredentialID != r.ClaimerID && by.RunID != r.ID && by.RoleOn(r.PlanID) != wire.RoleAdmin {
-		err = fault.Forbidden("forbidden", "only the run's claimer, its own token or an admin may write to it")
+	return r, r.checkOwner(by)
+}
+
+func (r row) checkOwner(by auth.Actor) error {
+	if by.RunID == r.ID {
+		return nil
 	}
-	return r, err
+	if err := by.Can(wire.RoleMember, r.PlanID); err != nil { // the claimer may have lost the role since
+		return err
+	}
+	if by.CredentialID != r.ClaimerID && by.RoleOn(r.PlanID) != wire.RoleAdmin {
+		return fault.Forbidden("forbidden", "only the run's claimer, its own token or an admin may write to it")
+	}
+	return nil
 }
 
 // access is for a write to a run that findOwn has allowed. A run may end in a plan that was archived under it.
@@ -148,6 +161,6 @@ func (s *Service) List(ctx context.Context, by auth.Actor, taskID string, paging
 		return list, err
 	}
 	rows, more, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes},
-		`SELECT `+runFields+` FROM runs WHERE task_id = $1 AND attempt > $2 ORDER BY attempt LIMIT $3`, taskID, after, limit+1)
-	return pager.ListOf(rows, more, row.run, func(r row) int { return r.Attempt }), err
+		`SELECT `+runFields+` FROM runs WHERE task_id = $1 AND ordinal > $2 ORDER BY ordinal LIMIT $3`, taskID, after, limit+1)
+	return pager.ListOf(rows, more, row.run, func(r row) int { return r.Ordinal }), err
 }

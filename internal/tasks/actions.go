@@ -10,12 +10,22 @@ import (
 
 // Approve makes a task that is in review done, or queues it to land. The token that did the work cannot.
 func (s *Service) Approve(ctx context.Context, by auth.Actor, ref Ref, in wire.ReviewComment) (wire.Task, error) {
-	return s.apply(ctx, by, ref, board.Approve{Comment: in.Comment})
+	return s.apply(ctx, by, ref, board.Approve{Commit: in.Commit, Comment: in.Comment})
 }
 
 // RequestChanges returns a task that is in review to the queue, with a comment for its next attempt.
 func (s *Service) RequestChanges(ctx context.Context, by auth.Actor, ref Ref, in wire.ReviewComment) (wire.Task, error) {
 	return s.apply(ctx, by, ref, board.RequestChanges{Comment: in.Comment})
+}
+
+// ReportBranch records where a runner has seen a task's branch on the remote.
+func (s *Service) ReportBranch(ctx context.Context, by auth.Actor, ref Ref, in wire.BranchTip) (wire.Task, error) {
+	return s.apply(ctx, by, ref, board.ReportBranch{BranchTip: in})
+}
+
+// TakeBranch queues a task whose branch has moved, for a runner to bring the new commit to review.
+func (s *Service) TakeBranch(ctx context.Context, by auth.Actor, ref Ref) (wire.Task, error) {
+	return s.apply(ctx, by, ref, board.TakeBranch{})
 }
 
 // Block keeps agents from a task until someone unblocks or moves it. It ends the task's run.

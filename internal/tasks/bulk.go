@@ -36,6 +36,7 @@ func (s *Service) EditMany(ctx context.Context, by auth.Actor, planID string, in
 }
 
 func (c *change) editInBulk(in wire.BulkEdit) error {
+	c.seen = in.Commits[c.task.ID]
 	fields := in.Set
 	if len(in.AddLabels)+len(in.RemoveLabels) > 0 {
 		labels := slices.Concat(fields.Labels.Or(c.task.Labels), in.AddLabels)

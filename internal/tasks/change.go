@@ -18,8 +18,10 @@ type change struct {
 	dragged bool
 	// unawaited means that it is known to have no dependents, which spares looking for them.
 	unawaited bool
-	// handoff is what the task's run leaves behind, if the change ends it.
-	handoff wire.Handoff
+	// report is what was said of the task's run, if the change ends it.
+	report Report
+	// seen is the commit that the writer names, in case a move approves the task.
+	seen string
 }
 
 func begin(tx *journal.Tx, task wire.Task) *change {
@@ -75,7 +77,7 @@ func (c *change) carryOut(outcome board.Outcome) error {
 		return err
 	}
 	if outcome.RunEnding != nil {
-		if err := closeRun(c.tx, c.task, *outcome.RunEnding, c.handoff); err != nil {
+		if err := closeRun(c.tx, c.task, *outcome.RunEnding, c.report); err != nil {
 			return err
 		}
 	}
@@ -86,13 +88,13 @@ func (c *change) carryOut(outcome board.Outcome) error {
 // applyToAll takes one action on many tasks, which need not have been read whole, in a few statements. Those that change
 // columns go last in the new one, in their order.
 func applyToAll(tx *journal.Tx, tasks []wire.Task, ends Ends, action board.Action) (*batch, error) {
-	work, err := loadWork(tx, tasks...)
+	runs, err := loadRuns(tx, tasks...)
 	if err != nil {
 		return nil, err
 	}
 	all := &batch{tx: tx}
 	for _, task := range tasks {
-		outcome, err := transition(tx, board.Task{Task: task, Work: work[task.ID]}, action)
+		outcome, err := transition(tx, board.Task{Task: task, Runs: runs[task.ID]}, action)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,10 @@
 package tasks
 
 import (
+	"time"
+
+	"github.com/lib/pq"
+
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -9,11 +13,11 @@ import (
 
 // Decide asks the rules what the writer's action makes of a stored task. It changes nothing.
 func Decide(tx *journal.Tx, task wire.Task, action board.Action) (board.Outcome, error) {
-	work, err := loadWork(tx, task)
+	runs, err := loadRuns(tx, task)
 	if err != nil {
 		return board.Outcome{}, err
 	}
-	return transition(tx, board.Task{Task: task, Work: work[task.ID]}, action)
+	return transition(tx, board.Task{Task: task, Runs: runs[task.ID]}, action)
 }
 
 // DecideUnworked is Decide for a task that has had no run, such as a new one. It returns the task afterwards.
@@ -28,34 +32,34 @@ func transition(tx *journal.Tx, task board.Task, action board.Action) (board.Out
 	return board.Transition(rules, task, by, action)
 }
 
-// loadWork reads what the runs of some tasks have left, by task, for those whose transitions can depend on it.
-func loadWork(tx *journal.Tx, tasks ...wire.Task) (map[string]board.Work, error) {
+// loadRuns reads what the rules need of some tasks' runs, by task, for those whose transitions can depend on it.
+func loadRuns(tx *journal.Tx, tasks ...wire.Task) (map[string]board.Runs, error) {
 	var ids []string
-	var freshFrom []int64
 	for _, task := range tasks {
-		if tx.Plan.Policy.NeedsWork(task) {
-			ids, freshFrom = append(ids, task.ID), append(freshFrom, int64(task.FreshFrom))
+		if tx.Plan.Policy.NeedsRuns(task) {
+			ids = append(ids, task.ID)
 		}
 	}
 	if len(ids) == 0 {
 		return nil, nil
 	}
 	var rows []struct {
-		TaskID string `db:"task_id"`
-		board.Work
+		TaskID     string         `db:"task_id"`
+		Attempt    int            `db:"attempt"`
+		EndedAt    *time.Time     `db:"ended_at"`
+		HandoffDue bool           `db:"handoff_due"`
+		Authors    pq.StringArray `db:"authors"`
 	}
 	err := tx.Select(&rows, `
-		SELECT t.id AS task_id, coalesce(newest.branch, '') AS branch, coalesce(newest.commit_id, '') AS commit_id,
-		       coalesce((SELECT claimer_id FROM runs WHERE task_id = t.id AND kind = 'work' ORDER BY attempt DESC LIMIT 1), '') AS credential_id,
-		       coalesce((SELECT max(attempt) FROM runs WHERE task_id = t.id), 0) AS attempts
-		FROM unnest($1::text[], $2::integer[]) AS t (id, fresh_from)
-		LEFT JOIN LATERAL (
-			SELECT branch, commit_id FROM runs
-			WHERE task_id = t.id AND attempt >= t.fresh_from AND kind = 'work' AND commit_id <> ''
-			ORDER BY attempt DESC LIMIT 1) newest ON true`, ids, freshFrom)
-	work := make(map[string]board.Work, len(rows))
+		SELECT t.id AS task_id, last.attempt, last.ended_at, last.handoff_due,
+		       ARRAY[last.claimer_id, last.reporter_id] || ARRAY(
+		           SELECT unnest(ARRAY[claimer_id, reporter_id]) FROM runs
+		           WHERE task_id = t.id AND kind = 'work' AND attempt = (t.work ->> 'attempt')::integer) AS authors
+		FROM tasks t, LATERAL (SELECT * FROM runs WHERE task_id = t.id AND kind = 'work' ORDER BY ordinal DESC LIMIT 1) last
+		WHERE t.id = ANY ($1)`, ids)
+	runs := make(map[string]board.Runs, len(rows))
 	for _, r := range rows {
-		work[r.TaskID] = r.Work
+		runs[r.TaskID] = board.Runs{Authors: r.Authors, Last: wire.Run{Attempt: r.Attempt, EndedAt: r.EndedAt, HandoffDue: r.HandoffDue}}
 	}
-	return work, fault.While("reading what the task's runs have left", err)
+	return runs, fault.While("reading the task's runs", err)
 }

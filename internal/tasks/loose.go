@@ -35,16 +35,19 @@ func (s *Service) CreateLoosely(ctx context.Context, by auth.Actor, planID strin
 }
 
 // UpdateLoosely is Update for such a write, to a task that must be in the given plan.
-func (s *Service) UpdateLoosely(ctx context.Context, by auth.Actor, planID, id string, in wire.TaskFields) (wire.Task, error) {
+func (s *Service) UpdateLoosely(ctx context.Context, by auth.Actor, planID, id string, in wire.TaskPatch) (wire.Task, error) {
 	return write(ctx, s, by, Ref{ID: id}, func(tx *journal.Tx, before wire.Task) (wire.Task, error) {
 		if before.PlanID != planID || before.Archived {
 			return before, fault.NotFound("task")
 		}
-		fields, note, err := loosen(tx, before, in)
+		fields, note, err := loosen(tx, before, in.TaskFields)
 		if err != nil {
 			return before, err
 		}
-		after, err := changeTask(tx, before, func(c *change) error { return c.update(fields) })
+		after, err := changeTask(tx, before, func(c *change) error {
+			c.seen = in.Commit
+			return c.update(fields)
+		})
 		if err != nil {
 			return before, err
 		}

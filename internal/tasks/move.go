@@ -35,7 +35,7 @@ func (s *Service) MoveIntoLane(ctx context.Context, by auth.Actor, ref Ref, to w
 			return task, err
 		}
 		return changeTask(tx, task, func(c *change) error {
-			c.unawaited = !found.Awaited
+			c.unawaited, c.seen = !found.Awaited, to.Commit
 			if err := c.enterLane(lanes, key); err != nil {
 				return err
 			}
@@ -60,7 +60,7 @@ func (c *change) enterLane(lanes board.Lanes, key string) error {
 
 func (c *change) moveTo(at position) error {
 	column, _ := c.tx.Plan.Columns.ByID(at.columnID)
-	err := c.applyAt(at, board.Move{To: column})
+	err := c.applyAt(at, board.Move{To: column, Commit: c.seen})
 	c.dragged = c.task.ColumnID == column.ID
 	return err
 }

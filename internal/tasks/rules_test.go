@@ -23,7 +23,7 @@ func TestEveryWayToMoveACardOutOfReviewHasApprovesChecks(t *testing.T) {
 			return w.Tasks.EditMany(w.Ctx, w.Agent("other"), w.Plan.ID, edit)
 		}},
 		{Name: "an agent writes loosely", Refused: "forbidden", Do: func(w *apptest.World) (any, error) {
-			return w.Tasks.UpdateLoosely(w.Ctx, w.Agent("other"), w.Plan.ID, approved(w).ID, wire.TaskFields{Status: wire.Set("rework")})
+			return w.Tasks.UpdateLoosely(w.Ctx, w.Agent("other"), w.Plan.ID, approved(w).ID, wire.TaskPatch{TaskFields: wire.TaskFields{Status: wire.Set("rework")}})
 		}},
 		{Name: "an agent blocks it, to unblock it later", Refused: "forbidden", Do: func(w *apptest.World) (any, error) {
 			coder := w.Agent("coder")

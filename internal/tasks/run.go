@@ -19,35 +19,53 @@ func StartRun(tx *journal.Tx, task wire.Task, run wire.OpenRun) (wire.Task, erro
 	})
 }
 
+// Report is what a run leaves behind. The zero Report is that of a run which someone has stopped.
+type Report struct {
+	wire.Handoff
+	// Final means that the run's runner, if it has one, has nothing more to report.
+	Final bool
+}
+
+// on returns a run with what the report says of it.
+func (r Report) on(run wire.OpenRun) wire.Run {
+	reported := wire.Run{Kind: run.Kind, Attempt: run.Attempt, Metadata: r.Metadata, Branch: r.Branch, Commit: r.Commit, BaseCommit: r.BaseCommit}
+	if r.Check.Command != "" {
+		reported.Check = &r.Check
+	}
+	return reported
+}
+
 // EndRun ends a task's run, and sends the task where that outcome leads.
-func EndRun(tx *journal.Tx, task wire.Task, end board.Ending, handoff wire.Handoff) error {
+func EndRun(tx *journal.Tx, task wire.Task, end board.Ending, report Report) error {
+	if task.Run != nil {
+		end.Work = board.WorkOf(report.on(*task.Run), task.Check)
+	}
 	_, err := changeTask(tx, task, func(c *change) error {
-		c.handoff = handoff
+		c.report = report
 		return c.apply(board.EndRun{Ending: end})
 	})
 	return err
 }
 
 // closeRun is the one place where a run's end is stored, whatever the cause.
-func closeRun(tx *journal.Tx, task wire.Task, end board.Ending, h wire.Handoff) error {
+func closeRun(tx *journal.Tx, task wire.Task, end board.Ending, h Report) error {
 	run := task.Run
-	var check *wire.CheckResult
-	if h.Check.Command != "" {
-		check = &h.Check
-	}
+	reported := h.on(*run)
 	err := tx.Exec(`
 		UPDATE runs
 		SET outcome = $2, ended_at = $3, gave_up = $4, error = $5, summary = $6, metadata = coalesce(nullif($7, ''), '{}')::json,
 		    branch = $8, commit_id = $9, check_result = $10, base_commit = $14, pull_request_url = $15,
+		    handoff_due = supervised AND kind = 'work' AND NOT $16,
 		    input_tokens = greatest(input_tokens, $11), output_tokens = greatest(output_tokens, $12), cost_usd = greatest(cost_usd, $13)
 		WHERE id = $1`,
 		run.ID, end.Outcome, tx.Now, end.GaveUp, end.Error, h.Summary, string(h.Metadata), h.Branch, h.Commit,
-		db.JSON[*wire.CheckResult]{V: check}, h.Usage.InputTokens, h.Usage.OutputTokens, h.Usage.CostUSD, h.BaseCommit, h.PullRequestURL)
+		db.JSON[*wire.CheckResult]{V: reported.Check}, h.Usage.InputTokens, h.Usage.OutputTokens, h.Usage.CostUSD, h.BaseCommit, h.PullRequestURL, h.Final)
 	if err != nil {
 		return fault.While("ending the run", err)
 	}
 	return tx.EmitData(wire.RunEnded, task.ID, wire.RunEvent{
 		RunID: run.ID, Agent: run.Agent, Kind: run.Kind, Attempt: run.Attempt,
 		Outcome: end.Outcome, GaveUp: end.GaveUp, Error: say.Cut(end.Error, board.MaxNoteChars),
+		WaitS: int(end.Wait.Seconds()), Commit: h.Commit, Unchanged: reported.NothingChanged(),
 	})
 }

@@ -112,5 +112,26 @@ func (c *change) putBack(past board.Past) error {
 	if err != nil {
 		return err
 	}
-	return c.applyAt(at, action)
+	if err := c.applyAt(at, action); err != nil || c.task.FreshFrom == c.before.FreshFrom {
+		return err
+	}
+	return c.catchUpOnWork()
+}
+
+// catchUpOnWork takes in what a stopped run reported while its task's work stood discarded.
+func (c *change) catchUpOnWork() error {
+	var r struct {
+		Attempt  int    `db:"attempt"`
+		Branch   string `db:"branch"`
+		Commit   string `db:"commit_id"`
+		Metadata []byte `db:"metadata"`
+	}
+	_, err := c.tx.Find(&r, `
+		SELECT attempt, branch, commit_id, metadata FROM runs
+		WHERE task_id = $1 AND reporter_id <> '' AND commit_id <> '' ORDER BY ordinal DESC LIMIT 1`, c.task.ID)
+	if err != nil {
+		return fault.While("reading the task's stopped runs", err)
+	}
+	run := wire.Run{Attempt: r.Attempt, Branch: r.Branch, Commit: r.Commit, Metadata: r.Metadata}
+	return c.apply(board.HandOff{Work: board.WorkOf(run, c.task.Check)})
 }

@@ -25,6 +25,7 @@ func (s *Service) Update(ctx context.Context, by auth.Actor, ref Ref, patch wire
 			return fault.Conflict("edit_conflict", "someone else has changed %s since this edit began; read the task again, and decide which value to keep",
 				strings.Join(clashes, " and ")).On(clashes[0])
 		}
+		c.seen = patch.Commit
 		return c.update(patch.TaskFields)
 	})
 }
@@ -77,5 +78,5 @@ func (c *change) update(in wire.TaskFields) error {
 	if err != nil {
 		return err
 	}
-	return c.apply(board.Move{To: column})
+	return c.apply(board.Move{To: column, Commit: c.seen})
 }

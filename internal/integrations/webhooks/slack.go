@@ -72,7 +72,7 @@ func (s *Service) notice(ctx context.Context, h hook, plan journal.Plan, event w
 	}
 	_, err = s.db.Find(ctx, &named, `
 		SELECT number, title, coalesce((
-			SELECT kind = 'land' AND outcome <> 'completed' FROM runs WHERE task_id = $1 AND started_at <= $2 ORDER BY attempt DESC LIMIT 1
+			SELECT kind = 'land' AND outcome <> 'completed' FROM runs WHERE task_id = $1 AND started_at <= $2 ORDER BY ordinal DESC LIMIT 1
 		), false) AS relands
 		FROM tasks WHERE id = $1`, event.TaskID, event.At)
 	if kind == noticeReview && (task.Landing != nil || named.Relands) { // it waits for a lander, not a person

@@ -30,7 +30,7 @@ func (e export) json() error {
 	for _, write := range []func() error{
 		list(e, "tasks", func(item func(planfile.Task) error) error { return queries.EachTask(e.ctx, e.q, id, item) }),
 		list(e, "comments", func(item func(wire.Comment) error) error { return queries.EachComment(e.ctx, e.q, id, item) }),
-		records[planfile.Run](e, 100, ofTasks+`r.attempt`),
+		records[planfile.Run](e, 100, ofTasks+`r.ordinal`),
 		records[planfile.Log](e, 50, ofRuns+`r.start`+files),
 		records[planfile.Artifact](e, 1, ofRuns+`r.name`+files),
 		records[planfile.Attachment](e, 1, ofTasks+`r.created_at, r.id`+files),

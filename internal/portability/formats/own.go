@@ -114,6 +114,11 @@ func (b *Board) readOwn(d *document, top gjson.Result) error {
 			return err
 		}
 	}
+	tasks := make([]*wire.Task, len(b.Cards))
+	for i, c := range b.Cards {
+		tasks[i] = &c.Task
+	}
+	b.Own.Records.FillInWork(tasks)
 	if err := b.Own.Records.CheckRevisions(); err != nil {
 		return damaged(d.lineOf(o.fields["documents"]), "%s", err)
 	}

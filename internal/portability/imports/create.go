@@ -43,7 +43,8 @@ func (a *applying) proposed(i int) wire.Task {
 	// Placed before it is archived, since an archived task keeps the state that it had.
 	column := cmp.Or(a.columns[c.Status], columns[0])
 	task.Version, task.UpdatedAt, task.ColumnID, task.Archived = 1, a.tx.Now, column.ID, false
-	task.MadeByRun, task.Doc, task.Landing, task.FreshFrom, task.Retry = nil, nil, nil, 0, wire.Retry{}
+	task.MadeByRun, task.Doc = nil, nil
+	task.Work, task.Landing, task.FreshFrom, task.Retry = nil, nil, 0, wire.Retry{}
 	if a.matches[i] == nil { // a card that has a task is only compared with it, and must say what the file says
 		task, _ = tasks.DecideUnworked(a.tx, task, board.Add{To: column}) // Add refuses only an archived task
 	}

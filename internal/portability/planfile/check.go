@@ -106,7 +106,9 @@ func (r *Run) check() error {
 		outcome = input.CheckChoice("outcome", *r.Outcome, wire.Outcomes)
 	}
 	_, attempt := input.Within("attempt", 1, board.MaxMagnitude)(r.Attempt)
-	return cmp.Or(handoff, outcome, attempt, checkName(r.Agent), input.CheckChoice("kind", r.Kind, wire.RunKinds),
+	r.Ordinal = cmp.Or(r.Ordinal, r.Attempt) // a file without it gives each run an attempt of its own
+	_, ordinal := input.Within("ordinal", 1, board.MaxMagnitude)(r.Ordinal)
+	return cmp.Or(handoff, outcome, attempt, ordinal, checkName(r.Agent), input.CheckChoice("kind", r.Kind, wire.RunKinds),
 		fits[*wire.Verdict](string(r.Verdict)), fits[*wire.CheckResult](string(r.Check)))
 }
 

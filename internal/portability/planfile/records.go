@@ -32,6 +32,7 @@ type Run struct {
 	InPlan
 	ID             string         `json:"id" db:"id"`
 	TaskID         string         `json:"task_id" db:"task_id"`
+	Ordinal        int            `json:"ordinal" db:"ordinal"`
 	Attempt        int            `json:"attempt" db:"attempt"`
 	Agent          string         `json:"agent" db:"agent"`
 	Kind           wire.RunKind   `json:"kind" db:"kind"`

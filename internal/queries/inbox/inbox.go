@@ -44,6 +44,8 @@ type row struct {
 	TaskID   string         `db:"task_id"`
 	Number   int            `db:"number"`
 	Version  int64          `db:"version"`
+	Commit   string         `db:"commit_id"`
+	MovedTo  string         `db:"moved_to"`
 	Doc      string         `db:"doc"`
 	Title    string         `db:"title"`
 	From     string         `db:"sender"`

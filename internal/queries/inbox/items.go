@@ -9,13 +9,13 @@ const selectItems = `
 	WITH found (kind, subject, occasion, plan_id, task_id, number, version, doc, title, sender, detail, since) AS (
 		SELECT CASE WHEN t.blocked ->> 'gave_up' = 'true' THEN 'gave_up' ELSE 'question' END, t.id, last.id,
 		       t.plan_id, t.id, t.number, t.version, '', t.title, last.agent, t.blocked ->> 'reason', coalesce(last.ended_at, t.updated_at)
-		FROM tasks t, LATERAL (SELECT * FROM runs WHERE task_id = t.id ORDER BY attempt DESC LIMIT 1) last
+		FROM tasks t, LATERAL (SELECT * FROM runs WHERE task_id = t.id ORDER BY ordinal DESC LIMIT 1) last
 		WHERE t.plan_id = ANY ($2) AND t.state = 'blocked' AND NOT t.archived
 		  AND (t.blocked ->> 'gave_up' = 'true' OR t.blocked ->> 'by' = last.agent)
 	UNION ALL
 		SELECT 'review', t.id, coalesce(last.id, t.version::text), t.plan_id, t.id, t.number, t.version, '', t.title, coalesce(last.agent, word.author, ''),
 		       concat_ws(E'\n', word.body, CASE WHEN t.review ->> 'unverified' = 'true' THEN 'No runner has passed its check.' END), t.updated_at
-		FROM tasks t LEFT JOIN LATERAL (SELECT * FROM runs WHERE task_id = t.id AND kind = 'work' ORDER BY attempt DESC LIMIT 1) last ON true
+		FROM tasks t LEFT JOIN LATERAL (SELECT * FROM runs WHERE task_id = t.id AND kind = 'work' ORDER BY ordinal DESC LIMIT 1) last ON true
 		LEFT JOIN LATERAL (SELECT author, left(body, 1000) AS body FROM comments WHERE task_id = t.id AND last.id IS NULL ORDER BY seq DESC LIMIT 1) word ON true
 		WHERE t.plan_id = ANY ($2) AND t.state = 'review' AND NOT t.archived AND t.landing ->> 'commit' IS NULL AND NOT (t.planning AND t.doc IS NOT NULL)
 	UNION ALL
@@ -40,5 +40,7 @@ const selectItems = `
 		WHERE NOT EXISTS (SELECT FROM dismissals WHERE person_id = $3 AND item = named.id)
 	)
 	SELECT id, kind, plan_id, coalesce((SELECT name FROM plans WHERE id = open.plan_id), '') AS plan_name,
+	       coalesce(work ->> 'commit', '') AS commit_id, coalesce(work ->> 'moved_to', '') AS moved_to,
 	       task_id, number, version, doc, title, sender, left(detail, 4000) AS detail, since
-	FROM open WHERE place <= $6 ORDER BY place`
+	FROM open LEFT JOIN LATERAL (SELECT work FROM tasks WHERE id = open.task_id AND open.kind = 'review') t ON true
+	WHERE place <= $6 ORDER BY place`

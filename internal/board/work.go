@@ -1,0 +1,160 @@
+package board
+
+import (
+	"strings"
+	"time"
+
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// SavingTime is how long an approval waits for the handoff of a run that was stopped. Some runners never send one.
+const SavingTime = time.Minute
+
+// WorkOf returns the work that a run has reported, or nil if it has no commit. check is its task's.
+func WorkOf(run wire.Run, check string) *wire.TaskWork {
+	if run.Kind == wire.RunLand || run.Commit == "" {
+		return nil
+	}
+	return &wire.TaskWork{
+		Branch: run.Branch, Commit: run.Commit, Attempt: run.Attempt, Unchanged: run.NothingChanged(),
+		Verified: run.Check != nil && run.Check.Passed && run.Check.Command == check,
+	}
+}
+
+// ShowsWork reports whether a task is under review or done, so that its ReviewedCommit is what matters of its runs.
+func ShowsWork(task wire.Task) bool { return underReview(task) || task.State == wire.StateDone }
+
+// AwaitsVerdict reports whether a task's work can be approved now.
+func AwaitsVerdict(task wire.Task) bool {
+	return task.State == wire.StateReview && task.Landing == nil && !task.Planning && !task.Archived
+}
+
+// SeenCommit is what an approval names, if it comes from a page that shows the task as it is here.
+func SeenCommit(task wire.Task) string {
+	if commit := task.ReviewedCommit(); commit != "" && underReview(task) {
+		return commit
+	}
+	return wire.NoCommit
+}
+
+// ChangesNothing reports whether the task's ReviewedCommit is known to change no file.
+func ChangesNothing(task wire.Task) bool {
+	return task.Work != nil && task.Work.Unchanged && task.Work.Commit == task.ReviewedCommit()
+}
+
+// ReviewedRun returns the run that reported a task's ReviewedCommit, or nil if it is not among these.
+func ReviewedRun(task wire.Task, runs []wire.Run) (found *wire.Run) {
+	commit := task.ReviewedCommit()
+	for i, run := range runs {
+		switch {
+		case commit == "" || run.Kind != wire.RunWork || run.Commit != commit:
+		case task.Work != nil && run.Attempt == task.Work.Attempt:
+			return &runs[i]
+		case found == nil || run.Attempt > found.Attempt:
+			found = &runs[i]
+		}
+	}
+	return found
+}
+
+// BeingSaved reports whether a run that was stopped may be about to report newer work than its task has.
+func BeingSaved(task wire.Task, run wire.Run, now time.Time) bool {
+	recent := run.HandoffDue && run.EndedAt != nil && now.Sub(*run.EndedAt) < SavingTime
+	return recent && task.InGit() && !task.Planning && isNewest(task, run.Attempt)
+}
+
+// isNewest reports whether an attempt's work was not discarded, and no later attempt has any.
+func isNewest(task wire.Task, attempt int) bool {
+	return attempt >= task.FreshFrom && (task.Work == nil || attempt > task.Work.Attempt)
+}
+
+// HandOff takes in the work of a run that had ended already. The task stays where it is, and keeps its approval.
+type HandOff struct{ Work *wire.TaskWork }
+
+func (a HandOff) take(s *step) error {
+	s.Did = wire.ActionHandOff
+	if a.Work != nil && isNewest(s.Task, a.Work.Attempt) {
+		s.takeUnjudged(*a.Work)
+	}
+	return nil
+}
+
+// takeUnjudged is for the work of a run that did not get as far as a result. With the same commit, it adds nothing.
+func (s *step) takeUnjudged(work wire.TaskWork) {
+	old := s.Task.Work
+	if old != nil && old.Commit == work.Commit {
+		return
+	}
+	if s.Task.Landing != nil {
+		work.Accepted = s.Task.Landing.Commit
+	} else if old != nil {
+		work.Accepted = old.Accepted
+	}
+	s.Task.Work = &work
+}
+
+// editWork changes the task's work, if it has any, and leaves the task that it came from alone.
+func (s *step) editWork(edit func(*wire.TaskWork)) {
+	if s.Task.Work != nil {
+		work := *s.Task.Work
+		edit(&work)
+		s.Task.Work = &work
+	}
+}
+
+// settleWork follows every action. It keeps what the task says of its work in line with where the task now stands.
+func (s *step) settleWork() {
+	task := &s.Task
+	isAccepted := task.State == wire.StateDone || task.Landing != nil
+	s.editWork(func(work *wire.TaskWork) {
+		switch {
+		case !isAccepted:
+			work.Accepted = ""
+		case accepted(s.was.Task, *task):
+			work.AsPushed = false
+		}
+	})
+	if AwaitsVerdict(*task) && task.Check != "" && task.Work != nil && !task.Work.Verified {
+		task.Review = &wire.Review{Unverified: true}
+	}
+}
+
+// checkSeen refuses an approval that names another commit than the one that it would accept.
+func checkSeen(task wire.Task, named string) error {
+	if named == "" {
+		return nil
+	}
+	if named == wire.NoCommit {
+		named = ""
+	}
+	if err := checkCommit("commit", named); err != nil {
+		return err
+	}
+	switch now := task.ReviewedCommit(); {
+	case sameCommit(named, now):
+		return nil
+	case now == "":
+		return fault.Conflict("work_changed", "the work of task #%d has changed, and it has no commit now; look at it again before you approve", task.Number)
+	default:
+		return fault.Conflict("work_changed", "the work of task #%d has changed, and is now commit %s; look at that before you approve", task.Number, say.Commit(now))
+	}
+}
+
+// checkSaved refuses an approval while a newer commit may be on its way.
+func (s *step) checkSaved() error {
+	last := s.was.Runs.Last
+	if s.was.Landing == nil && BeingSaved(s.was.Task, last, s.Now) {
+		return fault.Conflict("work_changed", "attempt %d's work on task #%d is still being saved; look at it when it arrives, which takes a minute at most", last.Attempt, s.was.Number)
+	}
+	return nil
+}
+
+// sameCommit allows for either id being abbreviated.
+func sameCommit(a, b string) bool {
+	if a == "" || b == "" {
+		return a == b
+	}
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}

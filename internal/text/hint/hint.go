@@ -1,0 +1,81 @@
+// Package hint writes the command that starts a runner, wherever one is suggested.
+package hint
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// Work starts every such command.
+const Work = "planboard work"
+
+// Runner is a runner that some cards need.
+type Runner struct {
+	// PlanID is empty if the folder that the command is run in names the plan.
+	PlanID string
+	// Agent is coder by default.
+	Agent string
+	// Repo is empty for cards that are in no repository. Path is its clone, by default the current folder.
+	Repo, Path string
+	// NoRemote means that the clone has nowhere to push.
+	NoRemote      bool
+	Checks, Lands bool
+	// LandsOnly means that it works on no card.
+	LandsOnly    bool
+	Capabilities []string
+}
+
+// ForPlan returns the runner for a plan's new cards.
+func ForPlan(id string, workflow wire.Workflow) Runner {
+	defaults := workflow.Defaults
+	repo := wire.Task{Workspace: defaults.Workspace.Value}.Repo()
+	return Runner{PlanID: id, Repo: repo, Checks: defaults.Check.Value != "", Lands: workflow.Land}
+}
+
+// ForTask returns the runner for one card of a plan.
+func ForTask(task wire.Task, workflow wire.Workflow) Runner {
+	r := ForPlan(task.PlanID, workflow)
+	r.Agent, r.Repo, r.Capabilities = task.Assignee, task.Repo(), task.Capabilities
+	r.Checks = r.Checks || task.Check != ""
+	return r
+}
+
+// Lander returns a runner that lands the same cards, and does nothing else.
+func (r Runner) Lander() Runner {
+	r.Agent, r.LandsOnly, r.Capabilities = "lander", true, nil
+	return r
+}
+
+// Command returns the line for a shell.
+func (r Runner) Command() string {
+	words := []string{Work}
+	give := func(flag, value string) { words = append(words, flag, say.ShellWord(value)) }
+	if r.PlanID != "" {
+		give("--plan", r.PlanID)
+	}
+	give("--agent", cmp.Or(r.Agent, "coder"))
+	if r.Repo == "" {
+		words = append(words, "--root", ".")
+	} else {
+		words = append(words, "--repo", r.Repo+"="+say.ShellWord(cmp.Or(r.Path, ".")))
+	}
+	for _, capability := range r.Capabilities {
+		give("--capability", capability)
+	}
+	if !r.LandsOnly {
+		give("--preset", "claude")
+	}
+	if r.Checks {
+		words = append(words, "--allow-checks")
+	}
+	if r.Repo != "" && !r.NoRemote {
+		words = append(words, "--push")
+	}
+	if r.Repo != "" && !r.NoRemote && r.Lands {
+		words = append(words, "--land")
+	}
+	return strings.Join(words, " ")
+}
