@@ -30,6 +30,7 @@ var (
 	planMember = &rule{true, func(c caller) bool { return c.onPlan >= member }}
 	trusted    = &rule{true, func(c caller) bool { return c.onPlan == admin || c.onPlan == member && c.person }}
 	runOwner   = &rule{true, func(c caller) bool { return c.onPlan == admin || c.claimer || c.run }}
+	runner     = &rule{true, func(c caller) bool { return c.claimer }}
 	planAdmin  = &rule{true, func(c caller) bool { return c.onPlan == admin }}
 )
 
@@ -88,7 +89,7 @@ var stated = map[*rule]string{
 		POST api/task/attachments, DELETE api/task/attachments/{attachment}, POST api/task/copy, POST api/task/transfer,
 		POST api/plan/claim, POST api/plan/retry, POST api/plan/decompose, POST api/plan/merge,
 		POST api/plan/allocate, POST api/plan/conflicts/resolve, POST api/plan/schedule,
-		PATCH api/task, DELETE api/task, POST api/task/restore, POST api/task/move, POST api/task/block, POST api/task/unblock,
+		PATCH api/task, DELETE api/task, POST api/task/restore, POST api/task/move, POST api/task/block, POST api/task/unblock, PUT api/task/branch,
 		PUT api/task/deps/{dep}, DELETE api/task/deps/{dep}, DELETE api/doc, POST api/doc/restore,
 		POST task, POST task/move, POST task/archive, POST task/restore, POST task/block, POST task/unblock, POST task/answer,
 		POST task/stop, POST task/deps, POST task/deps/remove, POST task/parent, POST task/parent/remove, POST plan/retry,
@@ -97,13 +98,14 @@ var stated = map[*rule]string{
 		GET plan/planner/allocate, GET plan/planner/resolve, GET plan/planner/schedule,
 		POST plan/planner/allocate, POST plan/planner/resolve, POST plan/planner/schedule, POST plan/planner/merge, POST plan/planner/team,
 		MCP kanban_claim, MCP kanban_update, MCP kanban_planner, MCP kanban_merge, MCP delete_plan, A2E planning/task/update`,
-	trusted: `POST api/task/approve, POST api/task/request-changes, POST api/doc/approve, POST api/doc/request-changes, POST api/doc/apply,
+	trusted: `POST api/task/approve, POST api/task/take-branch, POST api/task/request-changes, POST api/doc/approve, POST api/doc/request-changes, POST api/doc/apply,
 		PUT api/plan/resources/{name}, DELETE api/plan/resources/{name},
-		POST task/approve, POST task/request-changes, POST task/discard, POST doc/approve, POST doc/request-changes,
+		POST task/approve, POST task/take-branch, POST task/request-changes, POST task/discard, POST doc/approve, POST doc/request-changes,
 		POST plan/connect, POST plan/planner/resources, MCP kanban_review, MCP apply_plan`,
 	runOwner: `POST api/runs/{id}/heartbeat, POST api/runs/{id}/log, POST api/runs/{id}/artifacts,
 		POST api/runs/{id}/complete, POST api/runs/{id}/fail, POST api/runs/{id}/block,
 		MCP kanban_heartbeat, MCP kanban_complete, MCP kanban_fail, MCP kanban_block`,
+	runner: `POST api/runs/{id}/handoff`,
 	planAdmin: `PATCH api/plan, DELETE api/plan, POST api/plan/restore, POST api/plan/purge, POST api/task/purge, POST plan/purge, POST task/purge,
 		POST api/plan/columns, PATCH api/plan/columns/{column}, DELETE api/plan/columns/{column},
 		GET api/plan/members, PUT api/plan/members/{person}, DELETE api/plan/members/{person}, DELETE api/tokens/{id},

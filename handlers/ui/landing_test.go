@@ -3,6 +3,7 @@ package ui_test
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
@@ -63,4 +64,49 @@ func TestWorkIsReviewedInRoundsLandedAndRetriedWithoutScripts(t *testing.T) {
 	v.get(card).is(http.StatusOK, "Land it again").submit(card+"/discard").is(http.StatusOK, "discarded its work")
 	expect.Same(t, s.Admin.Get(task.ID).State, wire.StateReady)
 	v.get(digest+"?since=soon").is(http.StatusUnprocessableEntity, "such as 12h")
+}
+
+func TestTheDiffPageAndTheInboxApproveWhatTheyShow(t *testing.T) {
+	s, v := start(t)
+	plan := webtest.OK[wire.Plan](s.Admin.Do("POST /plans", `{"name": "Launch", "template": "agents", "land": true, "defaults": {"workspace": "repo:app"}}`))
+	agent, _ := s.Admin.NewToken(wire.NewToken{Name: "builder"})
+	task := s.Admin.Task(plan.ID, "ship", "todo")
+	card := "/tasks/" + task.ID
+	attempt := func(handoff string) string {
+		s.Admin.Do("POST "+card+"/move", wire.Move{Status: "todo"})
+		run := claim(agent, plan.ID)
+		agent.Do("POST "+run+"/artifacts", wire.NewArtifact{Name: wire.DiffArtifact, Content: []byte("@@\n+new\n")})
+		agent.Do("POST "+run+"/complete", handoff)
+		return run + "/diff"
+	}
+	first := attempt(`{"commit": "1111111"}`)
+	shown := v.get(first).is(http.StatusOK, "Commit 1111111", "Approve and land")
+	second := attempt(`{"commit": "2222222", "summary": "Has the commit"}`)
+	shown.submit(card+"/approve").is(http.StatusConflict, "has changed, and is now commit 2222222", "in attempt 2")
+	v.get(first).is(http.StatusOK, "not the card’s current changes")
+
+	attempt(`{"summary": "Has none"}`)
+	agent.Do("PUT "+card+"/branch", wire.BranchTip{Commit: "2222222", Tip: "3333333"})
+	inbox := v.get("/inbox").is(http.StatusOK, "commit 2222222 in attempt 2", "Has the commit", "moved on to 3333333")
+	inbox.submit("/inbox", "action", "take-branch").is(http.StatusOK, "Nothing needs you")
+	v.get(card).is(http.StatusOK, "waits for a runner to read", "asked to review the branch’s new commit", "saw its branch move on to 3333333")
+
+	s.Admin.Do("POST "+card+"/move", wire.Move{Status: "review"})
+	v.get(second).submit(card+"/approve").is(http.StatusOK, "approved it to land, at commit 2222222")
+}
+
+func TestWorkThatChangesNothingIsNeverSaidToHaveLanded(t *testing.T) {
+	s, v := start(t)
+	plan := webtest.OK[wire.Plan](s.Admin.Do("POST /plans", `{"name": "Launch", "land": true, "defaults": {"workspace": "repo:app"}}`))
+	agent, _ := s.Admin.NewToken(wire.NewToken{Name: "builder"})
+	card := "/tasks/" + s.Admin.Task(plan.ID, "ship", "todo").ID
+	agent.Do("POST "+claim(agent, plan.ID)+"/complete", `{"commit": "1111111", "metadata": {"changed_files": []}}`)
+	v.get("/plans/"+plan.ID).is(http.StatusOK, "Nothing changed")
+	v.get("/inbox").is(http.StatusOK, "Nothing changed")
+	v.get(card).submit(card + "/approve")
+
+	landing := webtest.OK[wire.Claimed](agent.Do("POST /plans/"+plan.ID+"/claim", `{"kind": "land", "repos": ["app"]}`))
+	agent.Do("POST /runs/"+landing.Run.ID+"/complete", `{"branch": "main", "commit": "1111111", "base_commit": "1111111"}`)
+	done := v.get(card).is(http.StatusOK, "Nothing changed", "found nothing to land")
+	expect.Same(t, strings.Contains(strings.ToLower(done.source), "landed"), false)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net"
 	"net/http"
@@ -62,6 +63,8 @@ func TestScripts(t *testing.T) {
 			"keep":      keep,
 			"fits":      fits,
 			"prints":    prints,
+			"moved":     moved,
+			"waits":     waits,
 			"stranger":  stranger,
 			"deadend":   deadEnd,
 		},
@@ -107,6 +110,30 @@ func prints(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	admin := client.New(ts.Getenv("SERVER"), webtest.AdminToken)
 	ts.Check(admin.AppendLog(context.Background(), args[0], wire.LogChunk{Offset: offset, Text: text}))
+}
+
+// cardCalled returns a client of the admin's, and the card of that number in the only plan.
+func cardCalled(ts *testscript.TestScript, number string) (*client.Client, wire.Task) {
+	ts.Check(ts.Exec("planboard", "show", number, "--json"))
+	var task wire.Task
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &task))
+	return client.New(ts.Getenv("SERVER"), webtest.AdminToken), task
+}
+
+// moved ID TIP reports that a card's branch has moved, as a runner would.
+func moved(ts *testscript.TestScript, _ bool, args []string) {
+	admin, task := cardCalled(ts, args[0])
+	_, err := admin.ReportBranch(context.Background(), task.ID, wire.BranchTip{Commit: task.Work.Commit, Tip: args[1]})
+	ts.Check(err)
+}
+
+// waits ID starts to land a card and says "not yet", as a runner would.
+func waits(ts *testscript.TestScript, _ bool, args []string) {
+	admin, task := cardCalled(ts, args[0])
+	claimed, err := admin.Claim(context.Background(), task.PlanID, wire.Claim{TaskID: task.ID, Kind: wire.RunLand, Repos: []string{task.Repo()}})
+	ts.Check(err)
+	_, err = admin.Fail(context.Background(), claimed.Run.ID, wire.Failure{Outcome: wire.RateLimited, Error: "the queue is full"})
+	ts.Check(err)
 }
 
 // stranger sets STRANGER to a server that is no planboard. The script fails if it is sent the local admin token.

@@ -23,11 +23,13 @@ async function show(html, advance) {
   showOutput(list);
 }
 
+const redraw = () => ask(list.dataset.source).then((html) => show(html, false), () => {}); // a failure is tried again
+
 list.addEventListener("submit", (event) => {
   event.preventDefault();
   const form = event.target;
   const fields = [...new FormData(form, event.submitter)];
-  if (event.submitter.value !== "dismiss" && event.submitter.value !== "approve" && form.elements.text?.value.trim() === "") return form.elements.text.focus();
+  if (!["dismiss", "approve", "take-branch"].includes(event.submitter.value) && form.elements.text?.value.trim() === "") return form.elements.text.focus();
   if (sending.has(form)) return;
   sending.add(form);
   inTurn(async () => {
@@ -36,6 +38,7 @@ list.addEventListener("submit", (event) => {
       recount();
     } catch (failure) {
       complain(failure.message);
+      if (failure.status === 409 || failure.status === 412) await redraw();
     }
     sending.delete(form);
   });
@@ -70,6 +73,6 @@ notify.addEventListener("click", async () => {
 });
 label();
 
-setInterval(() => document.hidden || inTurn(() => ask(list.dataset.source).then((html) => show(html, false), () => {})), interval); // a failure is tried again
+setInterval(() => document.hidden || inTurn(redraw), interval);
 showOutput(list);
 items()[0]?.focus({ preventScroll: true });

@@ -1,6 +1,7 @@
 // Moves cards, by dragging or with Shift and an arrow key. A move shows at once, and is taken back if it fails.
 
 import { board, hold } from "./cards.js";
+import { shownCommit } from "./commits.js";
 import { explain } from "./keys.js";
 import { anonymise, sliding, stillness } from "./motion.js";
 import { inTurn } from "./server.js";
@@ -68,7 +69,7 @@ function allowClicks() {
 // send asks for a card to go where it now is. It names a neighbour, which means the same on every screen.
 function send(card, release) {
   const [previous, next] = [card.previousElementSibling, card.nextElementSibling];
-  const to = { status: card.parentElement.dataset.list };
+  const to = { status: card.parentElement.dataset.list, commit: shownCommit(card) };
   if (previous) to.after = previous.dataset.taskId;
   else if (next) to.before = next.dataset.taskId;
   const { lane } = card.parentElement.dataset;

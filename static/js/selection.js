@@ -2,6 +2,7 @@
 // card that has the focus, or is open.
 
 import { board, changes } from "./cards.js";
+import { shownCommit } from "./commits.js";
 import { choicesOf } from "./filters.js";
 import { command, composing, element, explain } from "./keys.js";
 import { openTask, panel } from "./panel.js";
@@ -61,12 +62,13 @@ function clear() {
 
 function edit(fields, verb) {
   const ids = targets().map((id) => ["id", id]);
+  const commits = targets().map((id) => [`commit.${id}`, shownCommit(board().querySelector(`[data-task-id="${id}"]`))]);
   const all = items().map((item) => item.dataset.taskId);
   const first = all.findIndex((id) => selected.has(id));
   heir = all.slice(first).find((id) => !selected.has(id)) ?? all[first - 1];
   return inTurn(async () => {
     try {
-      await write(bar().getAttribute("action"), [...ids, ...fields], (n) => `${verb} ${cards(n)}.`);
+      await write(bar().getAttribute("action"), [...ids, ...commits, ...fields], (n) => `${verb} ${cards(n)}.`);
       return true;
     } catch (failure) {
       complain(failure.message);
@@ -91,7 +93,7 @@ document.addEventListener("submit", async (event) => {
   if (event.target !== bar()) return;
   event.preventDefault();
   const archiving = event.submitter?.name === "archive";
-  const fields = archiving ? [["archive", "true"]] : [...new FormData(bar())].filter(([name]) => name !== "id");
+  const fields = archiving ? [["archive", "true"]] : [...new FormData(bar())].filter(([name]) => name !== "id" && !name.startsWith("commit."));
   if (await edit(fields, archiving ? "Archived" : "Changed")) bar().reset();
 });
 

@@ -95,7 +95,7 @@ func changes(run wire.Run, id string, current bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if all, found := artifactCalled(run, wire.DiffArtifact); found {
+		if all, found := artifactCalled(run, wire.DiffArtifact); found && (all.Bytes > 0 || !run.NothingChanged()) {
 			templ_7745c5c3_Err = diffFold(all, id, map[bool]string{false: "Changes", true: "All changes"}[reviewed], kit.RunLink(ctx, run.ID, "/diff"), current && !reviewed).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -36,11 +36,20 @@ func outcomeOf(run wire.Run) (code, name string) {
 	switch {
 	case run.Outcome == nil:
 		return "running", "Running"
+	case waited(run):
+		return "waiting", "Waiting to land"
+	case *run.Outcome == wire.Completed && run.NothingChanged():
+		return "unchanged", "Nothing changed"
 	case run.GaveUp:
 		return string(*run.Outcome), outcomeWords[*run.Outcome].name + ", gave up"
 	default:
 		return string(*run.Outcome), outcomeWords[*run.Outcome].name
 	}
+}
+
+// waited reports whether a run is a landing that had to wait.
+func waited(run wire.Run) bool {
+	return run.Outcome != nil && wire.WaitedToLand(run.Kind, *run.Outcome)
 }
 
 func costOf(usage wire.Usage) string {

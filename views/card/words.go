@@ -47,6 +47,8 @@ func ReviewWords(task wire.Task) string {
 	switch {
 	case IsLanding(task):
 		return "Landing"
+	case WaitsToLandAgain(task):
+		return "Waiting to land"
 	case task.Landing != nil && task.Landing.ApprovedBy != "":
 		return "Approved, waits for a lander"
 	case task.Landing != nil:
@@ -63,3 +65,8 @@ func IsBackingOff(task wire.Task) bool {
 }
 
 func IsLanding(task wire.Task) bool { return task.Run != nil && task.Run.Kind == wire.RunLand }
+
+// WaitsToLandAgain reports whether the task's landing is tried again at a time that is still to come.
+func WaitsToLandAgain(task wire.Task) bool {
+	return task.Landing != nil && task.Retry.At != nil && task.Retry.At.After(time.Now())
+}

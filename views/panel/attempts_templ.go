@@ -10,13 +10,64 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"slices"
+
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/attempt"
 	"github.com/planboard-dev/planboard/views/kit/markdown"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// attempts shows the latest run in full, and folds those before it.
+// shownRuns are the latest, and the reviewed one however old it is.
+func (p View) shownRuns() []wire.Run {
+	if p.Reviewed == nil || slices.ContainsFunc(p.Runs, p.isReviewed) {
+		return p.Runs
+	}
+	return append(slices.Clip(p.Runs), *p.Reviewed)
+}
+
+func (p View) isReviewed(run wire.Run) bool { return p.Reviewed != nil && run.ID == p.Reviewed.ID }
+
+// latestWork returns the latest attempt, or the zero run.
+func (p View) latestWork() wire.Run {
+	for _, run := range p.Runs {
+		if run.Kind == wire.RunWork {
+			return run
+		}
+	}
+	return wire.Run{}
+}
+
+// unfolded reports whether a run is shown in full: the attempt that is reviewed, or else the latest, and its last landing.
+func (p View) unfolded(run wire.Run) bool {
+	switch {
+	case run.Kind == wire.RunLand:
+		return run.ID == p.Runs[0].ID
+	case p.Reviewed != nil:
+		return p.isReviewed(run)
+	}
+	return run.ID == p.latestWork().ID
+}
+
+// current reports whether a run is the one that the reader has come for.
+func (p View) current(run wire.Run) bool {
+	if p.Reviewed != nil && board.AwaitsVerdict(p.Task) {
+		return p.isReviewed(run)
+	}
+	return run.ID == p.Runs[0].ID && p.Task.State != wire.StateDone
+}
+
+// earlierAttempts counts those that come before the latest runs.
+func (p View) earlierAttempts() int {
+	oldest := p.Runs[len(p.Runs)-1]
+	if oldest.Kind == wire.RunLand {
+		return oldest.Attempt
+	}
+	return oldest.Attempt - 1
+}
+
+// attempts shows the run that matters in full, and folds the others.
 func attempts(p View, prose markdown.Page) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -39,8 +90,8 @@ func attempts(p View, prose markdown.Page) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for i, run := range p.Runs {
-				if p.unfolded(i) {
+			for _, run := range p.shownRuns() {
+				if p.unfolded(run) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<div id=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -48,7 +99,7 @@ func attempts(p View, prose markdown.Page) templ.Component {
 					var templ_7745c5c3_Var2 string
 					templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression("latest-" + run.ID).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/panel/attempts.templ`, Line: 16, Col: 33}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/panel/attempts.templ`, Line: 67, Col: 33}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 					if templ_7745c5c3_Err != nil {
@@ -66,7 +117,7 @@ func attempts(p View, prose markdown.Page) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = attempt.Body(run, "latest-"+run.ID, i == 0 && p.Task.State != wire.StateDone, prose).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = attempt.Body(run, "latest-"+run.ID, p.current(run), prose).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -82,7 +133,7 @@ func attempts(p View, prose markdown.Page) templ.Component {
 					var templ_7745c5c3_Var3 string
 					templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression("earlier-" + run.ID).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/panel/attempts.templ`, Line: 23, Col: 38}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/panel/attempts.templ`, Line: 74, Col: 38}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 					if templ_7745c5c3_Err != nil {
@@ -110,7 +161,7 @@ func attempts(p View, prose markdown.Page) templ.Component {
 					}
 				}
 			}
-			if rest := p.Runs[len(p.Runs)-1].Attempt - 1; rest > 0 {
+			if rest := p.earlierAttempts(); rest > 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<p class=\"hint\">The API has ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -118,7 +169,7 @@ func attempts(p View, prose markdown.Page) templ.Component {
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(say.Count(rest, "earlier attempt"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/panel/attempts.templ`, Line: 32, Col: 68}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/panel/attempts.templ`, Line: 83, Col: 68}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/text/say"
@@ -30,12 +31,17 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 	} else if kind == wire.RunStarted {
 		return fmt.Sprint("started attempt ", run.Attempt)
 	}
+	if kind == wire.RunHandedOff && run.Commit != "" {
+		return fmt.Sprintf("saved the work of attempt %d as %s", run.Attempt, say.Commit(run.Commit))
+	}
 	deed := attempt.Deed(run.Outcome, run.Attempt)
 	if kind != wire.RunEnded || deed == "" {
 		return ""
 	}
 	if run.Kind == wire.RunLand {
-		deed = landingDeed(run.Outcome)
+		deed = landingDeed(run)
+	} else if run.Unchanged {
+		deed += ", and changed nothing"
 	}
 	if run.GaveUp {
 		deed += ", and gave up"
@@ -46,8 +52,14 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 	return deed
 }
 
-func landingDeed(outcome wire.Outcome) string {
-	switch {
+func landingDeed(run wire.RunEvent) string {
+	switch outcome := run.Outcome; {
+	case outcome == wire.Completed && run.Unchanged:
+		return "found nothing to land"
+	case wire.WaitedToLand(run.Kind, outcome) && run.WaitS > 0:
+		return "is waiting to land it, and tries again in " + kit.Span(time.Duration(run.WaitS)*time.Second)
+	case wire.WaitedToLand(run.Kind, outcome):
+		return "waited to land it"
 	case outcome == wire.Completed:
 		return "landed it"
 	case board.Unfinished(outcome):
@@ -64,6 +76,7 @@ var actionDeeds = map[wire.Action]string{
 	wire.ActionApprovePlan:      "approved its plan",
 	wire.ActionRequestChanges:   "sent it back",
 	wire.ActionWithdrawApproval: "withdrew the approval",
+	wire.ActionTakeBranch:       "asked to review the branch’s new commit",
 }
 
 // actionDeed tells of such an action, and of what it did to an approval or to the card's being done. It is "" for any other.
@@ -95,6 +108,8 @@ func standingDeed(was, now wire.Task) string {
 		return "unblocked it"
 	case now.Review != nil && now.Landing == nil:
 		return "sent it for review"
+	case was.State == wire.StateReview && now.State == wire.StateDone && now.Work != nil && now.Work.Accepted != "":
+		return "approved it, at commit " + say.Commit(now.Work.Accepted)
 	case was.State == wire.StateReview && now.State == wire.StateDone:
 		return "approved it"
 	case was.State == wire.StateReview && now.State == wire.StateReady:
@@ -140,9 +155,12 @@ func (p View) deed(event wire.Event) string {
 	} else {
 		tell("state", standingDeed(was, now))
 		if now.Landing != nil && was.Landing == nil && now.Landing.ApprovedBy != "" {
-			tell("landing", "approved it to land")
+			tell("landing", "approved it to land, at commit "+say.Commit(now.Landing.Commit))
 		}
 		tell("fresh_from", "discarded its work")
+		if moved := board.MovedTo(now); moved != "" && moved != board.MovedTo(was) {
+			tell("work", "saw its branch move on to "+say.Commit(moved))
+		}
 	}
 	tell("column_id", fmt.Sprintf("moved it from %s to %s", kit.ColumnName(was.Status), kit.ColumnName(now.Status)))
 	tell("title", "renamed it from "+quoted(was.Title)+" to "+quoted(now.Title))

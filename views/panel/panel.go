@@ -32,7 +32,9 @@ type View struct {
 	Teammates []auth.Teammate
 	// Runs are the latest attempts, newest first.
 	Runs []wire.Run
-	Why  wire.Diagnosis
+	// Reviewed is the attempt that has the commit which is under review, or was when the card became done.
+	Reviewed *wire.Run
+	Why      wire.Diagnosis
 	// Everything is set when the earlier comments and history were asked for.
 	Everything  bool
 	Refusal     kit.Refusal

@@ -33,7 +33,7 @@ func capFields(caps wire.Caps, spent wire.Spent) []capField {
 		{"caps.tokens_per_day", "Tokens a day", limitText(caps.TokensPerDay.Value), kit.Thousands(spent.Tokens) + " used today (UTC).", "1", "No cap"},
 		{"caps.usd_per_day", "US dollars a day", usd, cost + ".", "any", "No cap"},
 		{"caps.runs_at_once", "Runs at once", limitText(caps.RunsAtOnce.Value), fmt.Sprint(spent.Running, " running now."), "1", "No cap"},
-		{"caps.attempts", "Attempts at one card", limitText(caps.Attempts.Value), "Runs of any outcome, before it gives up.", "1", "Default"},
+		{"caps.attempts", "Attempts at one card", limitText(caps.Attempts.Value), "Before it gives up. Landings do not count.", "1", "Default"},
 		{"caps.max_runtime_s", "Longest run, in seconds", limitText(caps.MaxRuntimeS.Value), "It holds even if a card allows more.", "1", "Default"},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -73,6 +74,15 @@ func InPageWords(err error) error {
 		return fault.Stale("stale_version", "the card changed just before your click, so nothing was done; look at it again")
 	}
 	return err
+}
+
+// ToApprove returns the task that a page approves. If the page showed a commit, that says what the reader saw, and
+// the version need not.
+func ToApprove(shown tasks.Ref, commit string) tasks.Ref {
+	if commit != "" && commit != wire.NoCommit {
+		shown.Versions = nil
+	}
+	return shown
 }
 
 func (d Door) ToDoc(w http.ResponseWriter, doc wire.DocInfo) error {

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -41,12 +42,10 @@ func (h handlers) showInbox(w http.ResponseWriter, r *door.Request) error {
 func (h handlers) readNeed(r *door.Request, item wire.InboxItem) (views.Need, error) {
 	need := views.Need{InboxItem: item}
 	switch item.Kind {
-	case wire.InboxReview, wire.InboxGaveUp:
-		latest, err := h.App.Runs.Latest(r.Context(), r.By, item.TaskID, 1)
-		if len(latest) > 0 {
-			need.Run = &latest[0]
-		}
-		return need, err
+	case wire.InboxReview:
+		return h.readReview(r, need)
+	case wire.InboxGaveUp:
+		return h.withLastRun(r, need)
 	case wire.InboxPlan:
 		doc, err := h.App.Docs.Get(r.Context(), r.By, documents.Ref{PlanID: item.PlanID, Name: item.Doc})
 		if need.Text, need.Version = doc.Content, int64(doc.Revision); !fault.Is(err, fault.KindNotFound) {
@@ -56,6 +55,27 @@ func (h handlers) readNeed(r *door.Request, item wire.InboxItem) (views.Need, er
 	return need, nil
 }
 
+// readReview takes the commit and the attempt from one reading of the card, so that they agree.
+func (h handlers) readReview(r *door.Request, need views.Need) (_ views.Need, err error) {
+	if need.Task, err = h.App.Queries.Task(r.Context(), r.By, need.TaskID); err != nil {
+		return need, err
+	}
+	need.Commit, need.MovedTo = need.Task.ReviewedCommit(), board.MovedTo(need.Task)
+	if need.Commit == "" {
+		return h.withLastRun(r, need)
+	}
+	need.Run, err = h.App.Runs.Reviewed(r.Context(), need.Task)
+	return need, err
+}
+
+func (h handlers) withLastRun(r *door.Request, need views.Need) (views.Need, error) {
+	latest, err := h.App.Runs.Latest(r.Context(), r.By, need.TaskID, 1)
+	if len(latest) > 0 {
+		need.Run = &latest[0]
+	}
+	return need, err
+}
+
 // settle acts on an item that is still in the reader's inbox, as the page showed it.
 func (h handlers) settle(w http.ResponseWriter, r *door.Request) error {
 	box, err := h.App.Inbox.Read(r.Context(), r.By, r.Today())
@@ -63,6 +83,9 @@ func (h handlers) settle(w http.ResponseWriter, r *door.Request) error {
 		return err
 	}
 	i := slices.IndexFunc(box.Items, func(item wire.InboxItem) bool { return item.ID == r.Text("item") })
+	if i < 0 && r.Text("action") == "approve" {
+		i = slices.IndexFunc(box.Items, func(item wire.InboxItem) bool { return hasOtherWork(item, r) })
+	}
 	if i < 0 {
 		return fault.Conflict("settled", "that has just been settled, or has changed, so nothing was done")
 	}
@@ -73,6 +96,13 @@ func (h handlers) settle(w http.ResponseWriter, r *door.Request) error {
 		return h.showInbox(w, r)
 	}
 	return h.Redirect(w, "/inbox")
+}
+
+// hasOtherWork reports whether an item is a later review of the card that the page showed, with another commit. Approving
+// it is refused, in words that say so.
+func hasOtherWork(item wire.InboxItem, r *door.Request) bool {
+	shown := r.Text("commit")
+	return item.Kind == wire.InboxReview && item.TaskID == r.Text("task") && shown != "" && shown != cmp.Or(item.Commit, wire.NoCommit)
 }
 
 func (h handlers) act(r *door.Request, item wire.InboxItem) (err error) {
@@ -87,7 +117,10 @@ func (h handlers) act(r *door.Request, item wire.InboxItem) (err error) {
 	case action == "request-changes" && item.Kind == wire.InboxPlan:
 		_, err = h.App.Docs.RequestChanges(ctx, r.By, doc, wire.DocChangeRequest{Revision: version, Comment: text})
 	case action == "approve":
-		_, err = h.App.Tasks.Approve(ctx, r.By, task, wire.ReviewComment{Comment: text})
+		commit := r.Text("commit")
+		_, err = h.App.Tasks.Approve(ctx, r.By, door.ToApprove(task, commit), wire.ReviewComment{Commit: commit, Comment: text})
+	case action == "take-branch":
+		_, err = h.App.Tasks.TakeBranch(ctx, r.By, task)
 	case action == "request-changes":
 		_, err = h.App.Tasks.RequestChanges(ctx, r.By, task, wire.ReviewComment{Comment: text})
 	case action == "answer" && strings.TrimSpace(text) == "":

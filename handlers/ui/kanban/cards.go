@@ -39,7 +39,7 @@ func (h handlers) moveTask(w http.ResponseWriter, r *door.Request) error {
 		return err
 	}
 	var after wire.Task
-	to := wire.Move{Status: r.Text("status"), After: r.Text("after"), Before: r.Text("before")}
+	to := wire.Move{Status: r.Text("status"), After: r.Text("after"), Before: r.Text("before"), Commit: r.Text("commit")}
 	if r.PostForm.Has("lane") {
 		after, err = h.App.Tasks.MoveIntoLane(r.Context(), r.By, r.Task(), to, readArrangement(r).Lanes, r.Text("lane"))
 	} else {
@@ -55,7 +55,10 @@ func (h handlers) moveTask(w http.ResponseWriter, r *door.Request) error {
 }
 
 func (h handlers) editCards(w http.ResponseWriter, r *door.Request) (err error) {
-	in := wire.BulkEdit{TaskIDs: r.PostForm["id"], Archive: r.Text("archive") == "true"}
+	in := wire.BulkEdit{TaskIDs: r.PostForm["id"], Archive: r.Text("archive") == "true", Commits: map[string]string{}}
+	for _, id := range in.TaskIDs {
+		in.Commits[id] = r.Text("commit." + id)
+	}
 	for name, field := range map[string]*wire.Optional[string]{"status": &in.Set.Status, "assignee": &in.Set.Assignee, "due": &in.Set.Due} {
 		if text := strings.TrimSpace(r.Text(name)); name == "assignee" && text == queries.None {
 			*field = wire.Null[string]()

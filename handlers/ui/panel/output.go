@@ -57,7 +57,17 @@ func (h handlers) showDiff(w http.ResponseWriter, r *door.Request) error {
 		if r.FromScript() {
 			return door.Render(w, r, http.StatusOK, diff.Fragment(changes))
 		}
-		return door.Render(w, r, http.StatusOK, diff.Page(run, changes, name == wire.RoundDiffArtifact))
+		return h.showDiffPage(w, r, diff.View{Diff: changes, Run: run, SinceReview: name == wire.RoundDiffArtifact})
 	}
 	return fault.NotFound("diff")
+}
+
+func (h handlers) showDiffPage(w http.ResponseWriter, r *door.Request, page diff.View) (err error) {
+	if page.Task, err = h.App.Queries.Task(r.Context(), r.By, page.Run.TaskID); err != nil {
+		return err
+	}
+	if page.Plan, err = h.App.Plans.Get(r.Context(), r.By, page.Run.PlanID); err != nil {
+		return err
+	}
+	return door.Render(w, r, http.StatusOK, diff.Page(page))
 }

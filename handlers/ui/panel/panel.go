@@ -5,6 +5,7 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/handlers/ui/kanban"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	kanbanviews "github.com/planboard-dev/planboard/views/kanban"
 	views "github.com/planboard-dev/planboard/views/panel"
@@ -46,6 +47,11 @@ func (h handlers) readPanel(r *door.Request) (panel views.View, err error) {
 	}
 	if panel.Runs, err = h.App.Runs.Latest(r.Context(), r.By, r.ID(), recentRuns); err != nil {
 		return panel, err
+	}
+	if board.ShowsWork(panel.Task) {
+		if panel.Reviewed, err = h.App.Runs.Reviewed(r.Context(), panel.Task); err != nil {
+			return panel, err
+		}
 	}
 	why, err := h.App.Runs.Diagnose(r.Context(), r.By, panel.Plan.ID, panel.Task)
 	if err != nil {

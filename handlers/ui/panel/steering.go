@@ -41,8 +41,14 @@ func (h handlers) answerAgent(w http.ResponseWriter, r *door.Request) error {
 }
 
 func (h handlers) approveTask(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.Approve(r.Once(), r.By, taskAsShown(r), wire.ReviewComment{})
+	ref := door.ToApprove(taskAsShown(r), r.Text("commit"))
+	_, err := h.App.Tasks.Approve(r.Once(), r.By, ref, wire.ReviewComment{Commit: r.Text("commit")})
 	return h.answerPanel(w, r, views.FormTask, door.InPageWords(err))
+}
+
+func (h handlers) takeBranch(w http.ResponseWriter, r *door.Request) error {
+	_, err := h.App.Tasks.TakeBranch(r.Once(), r.By, r.Task())
+	return h.answerPanel(w, r, views.FormTask, err)
 }
 
 func (h handlers) requestChanges(w http.ResponseWriter, r *door.Request) error {

@@ -21,6 +21,7 @@ func moveCommand() *cobra.Command {
 	}
 	after := cmd.Flags().String("after", "", "the `ID` of the card that it should follow")
 	before := cmd.Flags().String("before", "", "the `ID` of the card that it should precede")
+	commit := cmd.Flags().String("commit", "", "if the move approves the card, the `commit` that you reviewed")
 	command.CompleteFlags(cmd, command.FlagCompletions{"after": command.CardNumbers, "before": command.CardNumbers})
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		task, err := a.Card(ctx, a.Arg(0))
@@ -37,6 +38,7 @@ func moveCommand() *cobra.Command {
 		if move == (wire.Move{}) {
 			return command.Usagef("say where to: a COLUMN, --after or --before; `planboard board` shows the columns")
 		}
+		move.Commit = *commit
 		task, err = a.Client.MoveTask(ctx, task.ID, move)
 		return a.ReportCard("Moved", task, err)
 	})

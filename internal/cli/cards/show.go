@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/client"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/internal/text/terminal"
@@ -85,6 +86,10 @@ func (p cardPage) print(a *command.Action) {
 	task := p.task
 	a.Say("#%d %s", task.Number, task.Title)
 	a.Field("Column", command.ColumnAndNote(task))
+	if board.ShowsWork(task) {
+		a.Field("Commit", task.ReviewedCommit())
+	}
+	a.Field("Branch", command.BranchNews(task))
 	a.Field("Assignee", task.Assignee)
 	a.Field("Part of", p.parent)
 	if task.Doc != nil {
@@ -114,10 +119,9 @@ func (p cardPage) print(a *command.Action) {
 	a.Section("Description", task.Description)
 	a.Section("Check", task.Check)
 	a.Section("Depends on", strings.Join(p.deps, "\n"))
-	// A landing is shown with the work that it was to land.
+	work := p.work()
 	for i, run := range p.runs {
-		later := p.runs[i+1:]
-		if len(later) == 0 || run.Kind == wire.RunWork && !slices.ContainsFunc(later, func(r wire.Run) bool { return r.Kind == wire.RunWork }) {
+		if i == len(p.runs)-1 || run.ID == work.ID {
 			a.Print("\n")
 			printRun(a, run)
 		}
@@ -127,12 +131,21 @@ func (p cardPage) print(a *command.Action) {
 	}
 }
 
-func printRun(a *command.Action, run wire.Run) {
-	what := fmt.Sprint("Attempt ", run.Attempt)
-	if run.Kind == wire.RunLand {
-		what = "Landing"
+// work returns the attempt that is shown besides the last run: the one that is reviewed, or else the latest.
+func (p cardPage) work() wire.Run {
+	if run := board.ReviewedRun(p.task, p.runs); run != nil && board.ShowsWork(p.task) {
+		return *run
 	}
-	a.Say("%s by %s: %s, %s", what, run.Agent, command.Outcome(run), command.TimeTaken(run))
+	for _, run := range slices.Backward(p.runs) {
+		if run.Kind == wire.RunWork {
+			return run
+		}
+	}
+	return wire.Run{}
+}
+
+func printRun(a *command.Action, run wire.Run) {
+	a.Say("%s by %s: %s, %s", command.RunTitle(run), run.Agent, command.Outcome(run), command.TimeTaken(run))
 	a.Field("Run", run.ID)
 	a.Field("Note", run.Note)
 	a.Field("Branch", run.Branch)
@@ -150,7 +163,12 @@ func printRun(a *command.Action, run wire.Run) {
 		a.Field("Check", "passed")
 	}
 	a.Section("Summary", run.Summary)
-	a.Section("Error", run.Error)
+	a.Section("Not in the commit", strings.Join(run.Kept(), "\n"))
+	if command.Waited(run) {
+		a.Section("Why it waits", run.Error)
+	} else {
+		a.Section("Error", run.Error)
+	}
 	if run.Check != nil && !run.Check.Passed {
 		a.Section("The check failed", run.Check.Output)
 	}

@@ -29,6 +29,8 @@ func CardNote(task wire.Task) string {
 		return task.Blocked.Reason // it starts with "gave up"
 	case task.Blocked != nil:
 		return strings.TrimSuffix("blocked: "+task.Blocked.Reason, ": ")
+	case task.Landing != nil && task.Retry.At != nil && task.Retry.At.After(time.Now()):
+		return "waiting to land; tried again at " + task.Retry.At.Local().Format(time.TimeOnly)
 	case task.Landing != nil:
 		return "waits for a lander"
 	case task.Review != nil && task.Review.Unverified:
@@ -37,6 +39,12 @@ func CardNote(task wire.Task) string {
 		return "waits for " + waits(task)
 	case task.Retry.At != nil && task.Retry.At.After(time.Now()):
 		return "retries at " + task.Retry.At.Local().Format(time.TimeOnly)
+	case board.AsPushed(task) && !board.ShowsWork(task):
+		return "waits for a runner to read the new commit"
+	case board.CanTakeBranch(task):
+		return "its branch has moved on to " + say.Commit(task.Work.MovedTo)
+	case board.ShowsWork(task) && board.ChangesNothing(task):
+		return "nothing changed"
 	}
 	return ""
 }
@@ -77,9 +85,33 @@ func Outcome(run wire.Run) string {
 	case run.Outcome == nil:
 		return "running"
 	case run.GaveUp:
-		return string(*run.Outcome) + ", gave up"
+		return OutcomeName(run.Kind, *run.Outcome) + ", gave up"
+	case run.NothingChanged():
+		return OutcomeName(run.Kind, *run.Outcome) + ", nothing changed"
 	}
-	return string(*run.Outcome)
+	return OutcomeName(run.Kind, *run.Outcome)
+}
+
+// OutcomeName is an outcome as the API has it, but for a landing that must wait.
+func OutcomeName(kind wire.RunKind, outcome wire.Outcome) string {
+	if wire.WaitedToLand(kind, outcome) {
+		return "waiting to land"
+	}
+	return string(outcome)
+}
+
+// Waited reports whether a run is a landing that had to wait.
+func Waited(run wire.Run) bool {
+	return run.Outcome != nil && wire.WaitedToLand(run.Kind, *run.Outcome)
+}
+
+// BranchNews says what a card's branch has besides the commit that is reviewed, and how to review that. It is often empty.
+func BranchNews(task wire.Task) string {
+	news := board.BranchNews(task)
+	if board.CanTakeBranch(task) {
+		news += fmt.Sprintf(" To review the new commit: planboard take-branch %d", task.Number)
+	}
+	return news
 }
 
 // TimeTaken says how long a run took, or has taken so far.
@@ -118,6 +150,14 @@ func RunName(kind wire.RunKind, attempt int) string {
 		return "a landing"
 	}
 	return fmt.Sprint("attempt ", attempt)
+}
+
+// RunTitle is what a heading calls a run.
+func RunTitle(run wire.Run) string {
+	if run.Kind == wire.RunLand {
+		return "Landing"
+	}
+	return fmt.Sprint("Attempt ", run.Attempt)
 }
 
 // ReportVerdict tells what came of complete, fail or block.

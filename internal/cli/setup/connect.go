@@ -10,6 +10,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	configs "github.com/planboard-dev/planboard/internal/runner/connect"
+	"github.com/planboard-dev/planboard/internal/text/hint"
 	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -60,7 +61,9 @@ CLIENT is one of: ` + choices + ".",
 		if err != nil {
 			return err
 		}
-		config := client.Config(configs.Target{Server: strings.TrimRight(a.URL, "/"), PlanID: plan.ID, Agent: token.Name, Token: token.Token})
+		config := client.Config(configs.Target{
+			Server: strings.TrimRight(a.URL, "/"), PlanID: plan.ID, Runner: hint.ForPlan(plan.ID, plan.Workflow), Agent: token.Name, Token: token.Token,
+		})
 		return a.Report(connection{token, config}, func() {
 			a.Hint("Made the token %s, which sees only %s. It is shown only now.", command.Quoted(token.Name), command.Quoted(plan.Name))
 			a.Hint("%s", client.Where)

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
-	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/internal/text/hint"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -129,17 +129,14 @@ func describeWorkflow(a *command.Action, plan wire.Plan, found *clone) {
 	if plan.AgentsTake == wire.TakeAssigned {
 		a.Field("Agents take", strings.TrimSuffix("cards assigned to them, or labelled "+plan.AgentLabel, ", or labelled "))
 	}
-	path, flags := "PATH", ""
-	if found != nil {
-		path = cmp.Or(relativePath(found.top), path)
+	runner := hint.ForPlan("", plan.Workflow) // init has linked this folder to the plan
+	if found == nil {
+		runner.PlanID = plan.ID
+		a.Hint("Start a runner in a clone of %s: %s", repo, runner.Command())
+		return
 	}
-	if plan.Defaults.Check.Value != "" {
-		flags += " --allow-checks"
-	}
-	if plan.Land {
-		flags += " --push --land"
-	}
-	a.Hint("Start a runner: planboard work --agent coder --repo %s=%s --preset claude%s", repo, say.ShellWord(path), flags)
+	runner.Path, runner.NoRemote = relativePath(found.top), !found.hasRemote
+	a.Hint("Start a runner: %s", runner.Command())
 }
 
 func relativePath(to string) string {

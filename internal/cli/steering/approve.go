@@ -2,27 +2,46 @@ package steering
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 func approveCommand() *cobra.Command {
-	return command.WithAction(&cobra.Command{
-		Use:               "approve ID [COMMENT]",
-		Short:             "Accept the work on a card that is in review",
-		Example:           `  planboard approve 12`,
+	cmd := &cobra.Command{
+		Use:   "approve ID [COMMENT]",
+		Short: "Accept the work on a card that is in review",
+		Example: `  planboard approve 12
+  planboard approve 12 --commit 4f2a9c1`,
 		Args:              command.Takes(1, 2),
 		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
-	}, func(ctx context.Context, a *command.Action) error {
+	}
+	commit := cmd.Flags().String("commit", "", "the `commit` that you reviewed; it is refused if the work is now another")
+	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		task, comment, err := cardAndComment(ctx, a)
 		if err != nil {
 			return err
 		}
-		task, err = a.Client.Approve(ctx, task.ID, wire.ReviewComment{Comment: comment})
-		return a.ReportCard("Approved", task, err)
+		if cmd.Flags().Changed("commit") && *commit == "" {
+			return command.Usagef("--commit is empty; give 7 or more digits of the commit that `planboard show` names")
+		}
+		if task, err = a.Client.Approve(ctx, task.ID, wire.ReviewComment{Commit: *commit, Comment: comment}); err != nil {
+			return err
+		}
+		return a.Report(task, func() {
+			what := fmt.Sprintf("#%d %s", task.Number, command.Quoted(task.Title))
+			if approved := task.ReviewedCommit(); approved != "" {
+				what += " at commit " + say.Commit(approved)
+			}
+			a.Say("Approved %s, now in %s", what, command.ColumnAndNote(task))
+			if news := command.BranchNews(task); news != "" {
+				a.Say("%s", news)
+			}
+		})
 	})
 }
 

@@ -2,6 +2,7 @@ package steering
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -65,13 +66,15 @@ func attemptAt(ctx context.Context, a *command.Action, attempt int, wait bool) (
 		return nil, err
 	}
 	runs, err := client.Collect(a.Client.Runs(ctx, task.ID))
+	// An attempt comes before its landings, which have its number.
+	at := slices.IndexFunc(runs, func(run wire.Run) bool { return run.Attempt == attempt })
 	switch {
 	case err != nil:
 		return nil, err
-	case attempt < 0 || attempt > len(runs):
+	case at >= 0:
+		return &runs[at], nil
+	case attempt != 0:
 		return nil, command.Exitf(command.ExitNotFound, "#%d has no attempt %d; it has had %s", task.Number, attempt, say.Count(len(runs), "run"))
-	case attempt > 0:
-		return &runs[attempt-1], nil
 	case len(runs) > 0:
 		return &runs[len(runs)-1], nil
 	case !wait:
@@ -124,7 +127,7 @@ func followLog(ctx context.Context, a *command.Action, runID string) (err error)
 	}
 	run, err := a.Client.Run(ctx, runID)
 	if err == nil {
-		a.Hint("Attempt %d ended: %s", run.Attempt, command.Outcome(run))
+		a.Hint("%s ended: %s", command.RunTitle(run), command.Outcome(run))
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,10 +32,11 @@ func runsCommand() *cobra.Command {
 				if run.Kind == wire.RunLand {
 					try += " (land)"
 				}
-				return []string{
-					try, run.ID, run.Agent, command.Outcome(run), command.TimeTaken(run), command.Cost(run.Usage),
-					cmp.Or(run.Error, run.Summary, run.Note),
+				result := cmp.Or(run.Error, run.Summary, run.Note)
+				if command.Waited(run) && task.Landing != nil && task.Retry.At != nil {
+					result = "next try at " + task.Retry.At.Local().Format(time.TimeOnly) + "; " + result
 				}
+				return []string{try, run.ID, run.Agent, command.Outcome(run), command.TimeTaken(run), command.Cost(run.Usage), result}
 			},
 		}.Report(a, a.Client.Runs(ctx, task.ID))
 	})

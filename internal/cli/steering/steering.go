@@ -16,6 +16,7 @@ func Commands() []*cobra.Command {
 		unblockCommand(),
 		approveCommand(),
 		requestChangesCommand(),
+		takeBranchCommand(),
 		pauseCommand(),
 		resumeCommand(),
 		stopCommand(),

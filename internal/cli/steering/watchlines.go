@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -32,7 +34,7 @@ func describeEvent(event wire.Event) string {
 		return event.Actor + " changed its settings"
 	case wire.CommentAdded:
 		return event.Actor + " commented: " + eventData[wire.Comment](event).Body
-	case wire.RunStarted, wire.RunNoted, wire.RunEnded:
+	case wire.RunStarted, wire.RunNoted, wire.RunEnded, wire.RunHandedOff:
 		return describeRun(event.Type, eventData[wire.RunEvent](event))
 	}
 	if slices.Contains(wire.MessageTypes, event.Type) {
@@ -71,6 +73,12 @@ func describeChange(event wire.Event, status string) string {
 	if len(did) > 0 {
 		return event.Actor + " " + strings.Join(did, " and ")
 	}
+	var now, was *wire.TaskWork
+	readField(event.Set, "work", &now)
+	readField(event.Was, "work", &was)
+	if now != nil && was != nil && now.MovedTo != "" && now.MovedTo != was.MovedTo {
+		return "its branch has moved on to " + say.Commit(now.MovedTo)
+	}
 	var state string
 	readField(event.Set, "state", &state)
 	if state != "" {
@@ -85,8 +93,19 @@ func describeRun(kind wire.EventType, run wire.RunEvent) string {
 		return fmt.Sprintf("%s started %s", run.Agent, command.RunName(run.Kind, run.Attempt))
 	case wire.RunNoted:
 		return run.Agent + " says: " + run.Note
+	case wire.RunHandedOff:
+		if run.Commit == "" {
+			return ""
+		}
+		return fmt.Sprintf("%s saved the work of attempt %d as %s", run.Agent, run.Attempt, say.Commit(run.Commit))
 	}
-	text := fmt.Sprintf("%s by %s ended: %s", command.RunName(run.Kind, run.Attempt), run.Agent, run.Outcome)
+	text := fmt.Sprintf("%s by %s ended: %s", command.RunName(run.Kind, run.Attempt), run.Agent, command.OutcomeName(run.Kind, run.Outcome))
+	if wire.WaitedToLand(run.Kind, run.Outcome) && run.WaitS > 0 {
+		text += ", tried again in " + command.Duration(time.Duration(run.WaitS)*time.Second)
+	}
+	if run.Unchanged {
+		text += ", nothing changed"
+	}
 	if run.GaveUp {
 		text += ", gave up"
 	}

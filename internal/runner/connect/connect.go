@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/text/hint"
 	"github.com/planboard-dev/planboard/internal/text/say"
 )
 
@@ -13,6 +14,8 @@ type Target struct {
 	// Server is the server's public URL, with no slash at its end.
 	Server string
 	PlanID string
+	// Runner is what the plan needs of one.
+	Runner hint.Runner
 	// Agent is the name of the token, and Token its secret.
 	Agent, Token string
 }
@@ -45,7 +48,7 @@ var Clients = []Client{
 	{"cursor", "Cursor", "Save this as ~/.cursor/mcp.json, or merge it into that file:", "Restart Cursor, open its agent, and " + askIt, cursor},
 	{"vscode", "VS Code", `Run "MCP: Open User Configuration" from the Command Palette, and merge this in:`, "Open an agent's chat, and " + askIt, vsCode},
 	{
-		"runner", "Runner", "Run this where the work is. It starts Claude Code on each ready card, unattended:",
+		"runner", "Runner", "Run this in your project's folder. It starts Claude Code on each ready card, unattended:",
 		"Use another --preset, or --exec 'COMMAND' for your own. The runner is no sandbox.", runner,
 	},
 	{"curl", "curl", "This lists the cards that are ready:", "The server describes every route at /api/v1/docs.", curl},
@@ -99,8 +102,8 @@ func vsCode(t Target) string {
 }
 
 func runner(t Target) string {
-	return fmt.Sprintf("PLANBOARD_URL=%s PLANBOARD_TOKEN=%s \\\n  planboard work --plan %s --agent %s --root . --preset claude",
-		say.ShellWord(t.url("")), say.ShellWord(t.Token), say.ShellWord(t.PlanID), say.ShellWord(t.Agent))
+	t.Runner.PlanID, t.Runner.Agent = t.PlanID, t.Agent
+	return fmt.Sprintf("PLANBOARD_URL=%s PLANBOARD_TOKEN=%s \\\n  %s", say.ShellWord(t.url("")), say.ShellWord(t.Token), t.Runner.Command())
 }
 
 func curl(t Target) string {
