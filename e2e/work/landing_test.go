@@ -107,7 +107,7 @@ func TestACardCannotBeMovedAwayDuringThePush(t *testing.T) {
 	must(t, err)
 	s := newTeam(t, "main")
 	task := s.approved("touch work")
-	s.executable("bin/git", `case " $* " in *" push "*) echo $$ > "$HOME/pushing"; `+until("go")+`;; esac; exec `+git+` "$@"`)
+	s.executable("bin/git", `case " $* " in *--dry-run*) ;; *" push "*) echo $$ > "$HOME/pushing"; `+until("go")+`;; esac; exec `+git+` "$@"`)
 	r := s.runner("grace", "--once", "--land")
 	s.pid("pushing")
 	s.admin.Do("POST /tasks/"+task.ID+"/move", wire.Move{Status: "backlog"}).Refused(409, "being_pushed")
@@ -128,12 +128,12 @@ func TestLandExecTakesThePlaceOfThePush(t *testing.T) {
 
 	// It squashes, and then loses its connection.
 	s.land("grace", "--land-exec", `test -n "$FORGE_TOKEN" && git push -q origin "$(git commit-tree -p HEAD^ -m "$PLANBOARD_TITLE ($PLANBOARD_NUMBER)" $PLANBOARD_COMMIT^{tree}):$PLANBOARD_BASE"; exit 1`)
-	s.runner("grace", "--land-exec", `echo "$PLANBOARD_BRANCH" >> "$HOME/handed"`)
+	s.runner("grace", "--land-exec", `echo "$PLANBOARD_BRANCH" >> "$HOME/handed"; git push -q origin HEAD:main`)
 	s.await(task, wire.StateDone)
 	other := s.approved("touch more")
 	s.await(other, wire.StateDone)
 	s.equal(s.read("handed"), s.runs(other)[0].Branch+"\n")
-	s.equal(s.history(), []string{"Start", "Change it (1)"})
+	s.equal(s.history(), []string{"Start", "Change it (1)", "Merge card 2: Change it"})
 }
 
 // The runner is killed just after one git command, by a git on its PATH that does the command first.
@@ -141,7 +141,7 @@ func TestARunnerKilledAtEachStepLosesNothingAndLandsOnce(t *testing.T) {
 	git, err := exec.LookPath("git")
 	must(t, err)
 	for _, step := range []struct{ phase, command string }{
-		{"work", "fetch"}, {"work", "worktree add"}, {"work", "add --all"}, {"work", "update-ref"}, {"work", "push"}, {"work", "worktree remove"},
+		{"work", "for-each-ref"}, {"work", "worktree add"}, {"work", "reset"}, {"work", "add --all"}, {"work", "update-ref"}, {"work", "push"},
 		{"land", "worktree add"}, {"land", "merge --quiet"}, {"land", "push"},
 	} {
 		t.Run(step.phase+" "+step.command, func(t *testing.T) {
@@ -152,7 +152,7 @@ func TestARunnerKilledAtEachStepLosesNothingAndLandsOnce(t *testing.T) {
 				s.work("ada", script)
 				s.cli("approve", "1")
 			}
-			s.executable("bin/git", git+` "$@"; code=$?; case " $* " in *" `+step.command+` "*) rm "$HOME/armed" 2>/dev/null && kill -9 $PPID;; esac; exit $code`)
+			s.executable("bin/git", git+` "$@"; code=$?; case " $* " in *--dry-run*) ;; *" `+step.command+` "*) rm "$HOME/armed" 2>/dev/null && kill -9 $PPID;; esac; exit $code`)
 			s.write("armed", "")
 			<-s.runner("ada", "--land", "--lease", "4", "--exec", script).exited
 

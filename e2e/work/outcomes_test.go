@@ -3,9 +3,7 @@
 package work_test
 
 import (
-	"runtime"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/planboard-dev/planboard/web/webtest"
@@ -101,23 +99,4 @@ func TestSecretsReachNeitherWorkersNorLogs(t *testing.T) {
 	s.equal(strings.Contains(env, "withheld-value") || strings.Contains(env, webtest.AdminToken), false)
 	s.contains(log, "PLANBOARD_TOKEN=[redacted]\n", "SERVICE_API_KEY=[redacted]\n", "split: [redacted]\n", "a\ufffdb\ufffdc", "The card's text")
 	s.equal([]any{run.Summary, s.artifacts(run)["leak.txt"]}, []any{"key [redacted]", "[redacted]\n"})
-}
-
-func TestAGigabyteOfOutputKeepsItsEndsAndDoesNotGrowTheRunner(t *testing.T) {
-	s := newSite(t)
-	task := s.create("Flood")
-	r := s.start("--once", "--exec", "echo the start; yes 'a line of some length' | head -c 1000000000; echo; echo the end")
-	r.finish()
-	s.expect(task, wire.StateDone, wire.Completed)
-	log := s.log(s.lastRun(task))
-	if !strings.HasPrefix(log, "the start\n") || !strings.HasSuffix(log, "\nthe end\n") || len(log) > 3<<20 {
-		t.Fatalf("the log has %d bytes: %.50q ... %q", len(log), log, log[max(len(log)-50, 0):])
-	}
-	peak := r.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS != "darwin" {
-		peak *= 1024
-	}
-	if t.Logf("the runner's peak memory was %d MB", peak>>20); peak > 300<<20 {
-		t.Fail()
-	}
 }

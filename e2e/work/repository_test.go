@@ -58,7 +58,7 @@ func TestACardStartsFromItsDependenciesMergeOrNamesTheirConflict(t *testing.T) {
 
 	s.expect(both, wire.StateDone, wire.Completed)
 	run := s.lastRun(both)
-	s.equal([]string{s.remote("show", run.Branch+":c.txt"), string(run.Metadata)}, []string{"a\nb", `{"changed_files":["c.txt"]}`})
+	s.equal([]string{s.remote("show", run.Branch+":c.txt"), string(run.Metadata)}, []string{"a\nb", `{"changed_files":["a.txt","b.txt","c.txt"]}`})
 	s.expect(clash, wire.StateBlocked, wire.Blocked)
 	s.contains(s.admin.Get(clash.ID).Blocked.Reason, "#1", "#3", "conflicts in a.txt")
 	s.expectCheckoutsUntouched()

@@ -4,6 +4,7 @@ package work_test
 
 import (
 	"encoding/json"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -96,4 +97,48 @@ func (s team) expectCheckoutsUntouched() {
 		s.equal(s.sh(`cd $1 && git symbolic-ref HEAD && git log --format=%s && git status --porcelain && cat README && git worktree list | wc -l | tr -d ' '`, clone),
 			"refs/heads/"+s.base+"\nStart\n M README\n?? draft\nedited\n1")
 	}
+}
+
+// onSeed has a person run a script in a clone of their own, and push the result to the base.
+func (s team) onSeed(script string) {
+	s.Helper()
+	s.sh(`cd seed && git pull -q --ff-only origin HEAD && ` + script + ` && git add -A && git commit -qm "By hand" && git push -q origin HEAD:main`)
+}
+
+// filesOn lists the files of a commit on the remote.
+func (s team) filesOn(commit string) string {
+	s.Helper()
+	return strings.Join(strings.Fields(s.remote("ls-tree", "-r", "--name-only", commit)), " ")
+}
+
+// configure adds to the operator's own git settings.
+func (s *site) configure(settings string) {
+	s.Helper()
+	s.write(".gitconfig", s.read(".gitconfig")+settings+"\n")
+}
+
+// need fails the test unless a program is installed.
+func need(t *testing.T, program string) {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil {
+		t.Fatalf("this test needs %s; run scripts/prepare", program)
+	}
+}
+
+// refused returns what a command prints as it fails.
+func (s *site) refused(args ...string) string {
+	s.Helper()
+	out, err := s.command(s.binary, args...).CombinedOutput()
+	if err == nil {
+		s.Fatalf("planboard %q succeeded:\n%s", args, out)
+	}
+	return string(out)
+}
+
+// reportByHand completes a card as an agent with no runner would.
+func (s team) reportByHand(task wire.Task, branch, commit string) {
+	s.Helper()
+	agent, _ := s.admin.NewToken(wire.NewToken{Name: "by-hand"})
+	claimed := webtest.OK[wire.Claimed](agent.Do("POST /plans/"+s.plan.ID+"/claim", wire.Claim{TaskID: task.ID}))
+	webtest.OK[wire.Run](agent.Do("POST /runs/"+claimed.Run.ID+"/complete", wire.Handoff{Branch: branch, Commit: commit}))
 }

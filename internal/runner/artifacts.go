@@ -31,11 +31,8 @@ type shipment struct {
 // of them.
 func (r *run) storeArtifacts(changes workspace.Changes) (all bool) {
 	s := shipment{run: r, stored: map[string]bool{}}
-	if len(changes.Diff) > 0 {
-		s.store(wire.DiffArtifact, func() ([]byte, error) { return changes.Diff, nil })
-	}
-	if changes.RoundDiff != nil {
-		s.store(wire.RoundDiffArtifact, func() ([]byte, error) { return changes.RoundDiff, nil })
+	for name, diff := range diffsOf(changes) {
+		s.store(name, func() ([]byte, error) { return diff, nil })
 	}
 	s.storeFolder(r.folder.Path(artifactsDir), "artifacts")
 	if r.workspace.Scratch {
@@ -45,6 +42,18 @@ func (r *run) storeArtifacts(changes workspace.Changes) (all bool) {
 		r.note("%d more files are not stored.", s.skipped-maxSkipsNamed)
 	}
 	return s.skipped == 0
+}
+
+// diffsOf returns the artifacts that show the changes, by name.
+func diffsOf(changes workspace.Changes) map[string][]byte {
+	diffs := map[string][]byte{}
+	if len(changes.Diff) > 0 {
+		diffs[wire.DiffArtifact] = changes.Diff
+	}
+	if changes.RoundDiff != nil {
+		diffs[wire.RoundDiffArtifact] = changes.RoundDiff
+	}
+	return diffs
 }
 
 // storeFolder stores the regular files under dir. One whose name is taken goes under label.

@@ -36,12 +36,14 @@ type ending struct {
 func (r *run) attempt() (end ending) {
 	err := r.prepare()
 	var exit process.Exit
-	if err == nil {
+	if err == nil && !r.asPushed() {
 		exit, err = r.runWorker(r.environment())
 	}
 	switch {
 	case err != nil:
 		return r.notStarted(err)
+	case r.asPushed():
+		end = ending{outcome: wire.Completed, verdict: wire.Verdict{Summary: "This is the branch as it was pushed. No agent has worked on it since."}}
 	case exit.Stopped, exit.Signal != "" && r.working.Err() != nil: // a service manager may signal every process at once
 		end = r.whyStopped()
 		r.note("The worker was stopped: %s.", end.reason)
@@ -53,13 +55,18 @@ func (r *run) attempt() (end ending) {
 		return end
 	}
 	// Before the check, so that what it leaves behind is not taken for the work.
-	strayed := r.recordChanges(&end)
+	pushable := r.recordChanges(&end)
+	branch := r.workspace.Branch
+	if r.Hooks && branch != nil && end.outcome == wire.Completed && len(end.changes.Files) > 0 && !r.asPushed() {
+		r.runHooks(&end)
+		pushable = r.recordChanges(&end)
+	}
+	r.noteChanges(end.changes)
 	if end.outcome == wire.Completed && r.Task.Check != "" {
 		r.runCheck(&end)
 	}
-	// A file outside the card's paths may be one that the remote acts on, such as a CI workflow.
-	if r.Push && r.Task.Repo() != "" && !strayed {
-		r.push(&end)
+	if branch != nil && pushable {
+		r.deliver(&end)
 	}
 	return end
 }
@@ -141,6 +148,12 @@ func (r *run) runCheck(end *ending) {
 	if !r.AllowChecks {
 		r.note("The check was not run, since this runner was started without --allow-checks. The card goes to review as unverified.")
 		return
+	}
+	if branch := r.workspace.Branch; branch != nil {
+		if err := branch.ReadyForCheck(); err != nil {
+			r.spoil(end, "the worktree could not be readied for the check: %v", err)
+			return
+		}
 	}
 	r.note("Running the check: %s", r.Task.Check)
 	exit, last, err := r.shell(r.Task.Check, r.environment(), checkBytes)

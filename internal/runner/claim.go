@@ -21,18 +21,17 @@ const (
 	retryFor = 2 * maxLease
 )
 
-// signOn registers the agent. An operator who may approve work gets a token of the agent's own, since the
-// token that did a run cannot approve it.
+// signOn registers the agent, under a token of its own if the operator's may approve work.
 func (r *runner) signOn(ctx context.Context, operator *client.Client, plan wire.Plan) (agent *client.Client, revoke func(), err error) {
 	me, err := operator.Me(ctx)
+	if err == nil {
+		err = CheckToken(me, r.Agent)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	agent, revoke = operator, func() {}
-	switch {
-	case me.RunID != "":
-		return nil, nil, errors.New("a run's token cannot claim cards; start the runner outside the run")
-	case me.Role == wire.RoleAdmin, me.Kind == wire.Person:
+	if makesOwnToken(me) {
 		token, err := operator.CreateToken(ctx, wire.NewToken{Name: r.Agent, Role: wire.RoleMember, Kind: wire.Agent, PlanID: plan.ID})
 		if err != nil {
 			return nil, nil, fmt.Errorf("make a token for --agent %s: %w", r.Agent, err)
@@ -45,8 +44,6 @@ func (r *runner) signOn(ctx context.Context, operator *client.Client, plan wire.
 				r.console.Printf("the runner's token %s is not revoked: %v", token.ID, err)
 			}
 		}
-	case me.Name != r.Agent:
-		return nil, nil, fmt.Errorf("this token is named %q, and can work under no other name; give that as --agent", me.Name)
 	}
 	registration := wire.Registration{
 		Capabilities: r.Capabilities, Slots: wire.Set(r.Concurrency), Runner: true, Repos: r.repos, Lands: r.lands(), LandsOnly: !r.works(),
@@ -81,7 +78,7 @@ func (r *runner) claim(ctx context.Context, q queue, wait time.Duration) (claime
 
 	asked = time.Now()
 	claimed, err = q.client.Claim(patient, q.plan.ID, request)
-	if err != nil && (ctx.Err() != nil || !r.brief() && !isRefusal(err)) {
+	if err != nil && (ctx.Err() != nil || !r.Brief() && !isRefusal(err)) {
 		select {
 		case <-ctx.Done():
 		case <-time.After(claimWait):

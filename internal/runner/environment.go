@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/runner/git"
 	"github.com/planboard-dev/planboard/internal/runner/preset"
-	"github.com/planboard-dev/planboard/internal/runner/workspace"
 )
 
 // basicVariables are passed to every worker. The last line is what Windows programs need.
@@ -29,6 +29,7 @@ const (
 	contextFile  = inboxDir + "/context.json"
 	commentsFile = inboxDir + "/comments.md"
 	promptFile   = inboxDir + "/prompt.md"
+	messageFile  = inboxDir + "/commit-message.txt"
 )
 
 func isReserved(name string) bool { return strings.HasPrefix(strings.ToUpper(name), "PLANBOARD_") }
@@ -89,7 +90,7 @@ func (r *run) openPrompt() (*os.File, error) {
 	prompt := r.Context.Text
 	if b := r.workspace.Branch; b != nil && len(b.Conflicts) > 0 {
 		prompt += fmt.Sprintf("\n## Conflicts to resolve first\n\nThe newest %s has been merged into this branch, and left conflicts in: %s. "+
-			"Edit those files so that both sides' changes hold, with no conflict markers.\n", b.Base, workspace.List(b.Conflicts))
+			"Edit those files so that both sides' changes hold, with no conflict markers.\n", b.Base, git.List(b.Conflicts))
 	}
 	if r.preset != nil && r.Task.Planning {
 		prompt = preset.PlanningPrompt(prompt)

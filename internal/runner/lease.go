@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -16,6 +17,8 @@ const (
 	lookEvery = time.Second
 	// longestBeat keeps comments and usage fresh under a long lease.
 	longestBeat = 5 * time.Second
+	// handOffWait is how long a run that was ended on the server has to save and report its work.
+	handOffWait = 2 * time.Minute
 )
 
 func (r *run) lease() time.Duration { return time.Duration(r.Run.LeaseS) * time.Second }
@@ -62,9 +65,13 @@ func (r *run) keepLease(asked time.Time, background *sync.WaitGroup) {
 				return
 			case <-time.After(min(beat, lookEvery)):
 			}
-			if time.Since(renewed) >= beat {
+			switch {
+			case errors.Is(context.Cause(r.working), errEnded):
+				giveUp.Reset(handOffWait)
+				<-r.reporting.Done()
+			case time.Since(renewed) >= beat:
 				renew()
-			} else {
+			default:
 				r.ask(func(ctx context.Context, c *client.Client) (wire.Run, error) { return c.Run(ctx, r.Run.ID) })
 			}
 		}
@@ -89,8 +96,7 @@ func (r *run) ask(call func(context.Context, *client.Client) (wire.Run, error)) 
 	defer cancel()
 	answer, err := call(ctx, r.client.With(client.WithRetryFor(0)))
 	if isRefusal(err) || err == nil && answer.Outcome != nil {
-		r.stopWork(errEnded)
-		r.stopReport()
+		r.stopWork(errEnded) // what it has done so far is still reported
 		return answer, false
 	}
 	return answer, err == nil

@@ -85,7 +85,7 @@ func (r *run) considerPausing(end ending) {
 		return
 	}
 	why = r.secrets.Text(why, 1000)
-	r.console.Printf("pausing for %v: %s", length, oneLine(why))
+	r.console.Printf("pausing for %v: %s", length, OneLine(why))
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.reporting), partingWait)
 	defer cancel()
 	if _, err := r.client.PauseAgent(ctx, r.Agent, wire.NewAgentPause{Reason: why, ForS: int(math.Ceil(length.Seconds()))}); err != nil {

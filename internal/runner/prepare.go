@@ -8,14 +8,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/runner/git"
 	"github.com/planboard-dev/planboard/internal/runner/output"
 	"github.com/planboard-dev/planboard/internal/runner/process"
 	"github.com/planboard-dev/planboard/internal/runner/workspace"
 	"github.com/planboard-dev/planboard/wire"
 )
 
+func (r *run) name() workspace.RunName {
+	return workspace.RunName{ID: r.Run.ID, Plan: r.Task.PlanID, Agent: r.Agent}
+}
+
+// asPushed reports whether the run only takes the branch as a person has pushed it, with no worker.
+func (r *run) asPushed() bool { return r.Context.Checkout != nil && r.Context.Checkout.AsPushed }
+
 func (r *run) request() workspace.Request {
-	request := workspace.Request{Task: r.Task, Folder: r.folder, Note: r.note}
+	request := workspace.Request{Run: r.name(), Task: r.Task, Folder: r.folder, Note: r.note}
 	if r.Context.Checkout != nil {
 		request.Checkout = *r.Context.Checkout
 	}
@@ -36,15 +44,18 @@ func (r *run) prepare() (err error) {
 	r.noteIdentity()
 	branch, setsUp := r.workspace.Branch, r.Setup != "" && r.Task.Repo() != ""
 	if len(branch.Conflicts) > 0 {
-		r.note("Merging the newest %s left conflicts for the worker in: %s", branch.Base, workspace.List(branch.Conflicts))
+		r.note("Merging the newest %s left conflicts for the worker in: %s", branch.Base, git.List(branch.Conflicts))
 	}
-	// Conflicts may be what broke it, and only the worker can mend those.
 	if setsUp {
+		if err := branch.BeforeSetUp(); err != nil {
+			return err
+		}
+		// Conflicts may be what broke it, and only the worker can mend those.
 		if err := r.setUp(); err != nil && len(branch.Conflicts) == 0 {
 			return err
 		}
 	}
-	return branch.Begin(setsUp)
+	return branch.Begin()
 }
 
 func (r *run) noteIdentity() {
@@ -90,9 +101,15 @@ func (r *run) setUp() error {
 
 // shell runs a command in the workspace, into the log. It returns the last keep bytes of its output.
 func (r *run) shell(script string, env []string, keep int) (exit process.Exit, last string, err error) {
+	return r.execute(process.Command{Script: script, Env: env}, keep)
+}
+
+// execute is shell for any command.
+func (r *run) execute(command process.Command, keep int) (exit process.Exit, last string, err error) {
 	tail := output.NewTail(keep)
 	shown := r.secrets.Filter(io.MultiWriter(r.log, tail))
-	exit, err = r.guard.Run(r.working, process.Command{Script: script, Dir: r.workspace.Dir, Env: env, Stdout: shown, Grace: r.grace()})
+	command.Dir, command.Stdout, command.Grace = r.workspace.Dir, shown, r.grace()
+	exit, err = r.guard.Run(r.working, command)
 	_ = shown.Close()
 	return exit, tail.String(), err
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/planboard-dev/planboard/client"
 	"github.com/planboard-dev/planboard/internal/runner/output"
 	"github.com/planboard-dev/planboard/internal/runner/preset"
@@ -35,6 +37,8 @@ type run struct {
 	guard      *process.Guard
 	folder     workspace.Folder
 	workspace  *workspace.Workspace // nil until it is ready
+	landing    *workspace.Landing   // nil unless it is one
+	reportLock *flock.Flock         // nil until its report is on disk
 	transcript *preset.Transcript   // nil without a preset
 	shown      *output.Filter       // where the transcript writes
 	lastOutput *output.Tail
@@ -106,8 +110,13 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 	if ctx.Err() != nil {
 		<-r.claimsOver // or this runner's own last claim would take the card that it hands back
 	}
-	if !r.report(end) && hasWork {
+	agreed, taken := r.report(end)
+	r.releaseReport(taken)
+	if !agreed && hasWork {
 		keep = r.KeepFailed > 0
+	}
+	if agreed && r.DeleteLanded && r.landing != nil && end.outcome == wire.Completed {
+		r.deleteBranch()
 	}
 	r.tidy(keep)
 }
@@ -132,10 +141,10 @@ func (r *run) note(format string, args ...any) {
 
 // tell prints one line for the operator.
 func (r *run) tell(format string, args ...any) {
-	r.console.Printf("#%d %s", r.Task.Number, oneLine(r.secrets.Text(fmt.Sprintf(format, args...), 1000)))
+	r.console.Printf("#%d %s", r.Task.Number, OneLine(r.secrets.Text(fmt.Sprintf(format, args...), 1000)))
 }
 
-// oneLine leaves out the control codes that a card or a worker may have put in text.
-func oneLine(text string) string {
+// OneLine leaves out the control codes that a card or a worker may have put in text.
+func OneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(c rune) bool { return !strconv.IsPrint(c) }), " ")
 }

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/planboard-dev/planboard/client"
+	"github.com/planboard-dev/planboard/internal/runner/doctor"
 	"github.com/planboard-dev/planboard/internal/runner/output"
 	"github.com/planboard-dev/planboard/internal/runner/preset"
 	"github.com/planboard-dev/planboard/internal/runner/process"
@@ -40,7 +42,7 @@ type runner struct {
 // passed Check.
 func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, settings Settings) error {
 	r := &runner{Settings: settings, console: log.New(settings.Out, "", log.Ltime), claimsOver: make(chan struct{})}
-	if err := r.equip(); err != nil {
+	if err := r.equip(Examine(ctx, settings, plans)); err != nil {
 		return err
 	}
 	defer r.watchdog.Close()
@@ -66,6 +68,8 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	r.sweep()
+	r.look(ctx, queues)
+	go r.watch(ctx, queues)
 	go func() {
 		for tick := time.Tick(sweepEvery); ; {
 			select {
@@ -83,34 +87,40 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 	if errors.Is(context.Cause(ctx), unguarded) {
 		return unguarded
 	}
+	for _, q := range queues {
+		r.sendHeldReports(ctx, q)
+	}
 	r.signOff(ctx, queues[0].client)
 	return nil
 }
 
-// equip finds on this machine what the settings name.
-func (r *runner) equip() (err error) {
+// equip takes from this machine what the settings name.
+func (r *runner) equip(machine Machine) (err error) {
+	r.secrets = output.SecretsIn(os.Environ()).With(r.OperatorToken)
+	if err := machine.Failure(); err != nil {
+		return errors.New(r.secrets.Text(err.Error(), maxTextBytes))
+	}
+	for _, finding := range machine.Findings {
+		if finding.Level == doctor.Warning {
+			r.say("warning: %s", finding)
+		}
+	}
 	if r.Once {
 		r.Concurrency, r.PauseFor = 1, 0
 	}
-	r.pause.first = r.PauseFor
-	names := slices.Concat(basicVariables, r.Env)
+	r.pause.first, r.passed = r.PauseFor, machine.operator.WorkerEnv
 	if r.Preset != "" {
 		if r.preset, err = preset.Find(r.Preset); err != nil {
 			return err
 		}
-		names = append(names, r.preset.Passed...)
 	}
-	r.passed, r.secrets = allowed(os.Environ(), names), output.SecretsIn(os.Environ()).With(r.OperatorToken)
-	r.site, err = workspace.NewSite(r.Root, r.StateDir, workspace.Operator{Agent: r.Agent, GitEnv: r.passed, RemoteEnv: operatorsEnvironment()})
-	if err != nil {
+	if r.site, err = workspace.NewSite(r.Root, r.StateDir, machine.operator); err != nil {
 		return err
 	}
-	for _, mapping := range r.Repos {
-		name, dir := splitRepo(mapping)
-		if err := r.site.AddRepo(name, dir, r.Push || r.lands()); err != nil {
-			return fmt.Errorf("--repo %s: %w", name, err)
-		}
-		r.repos = append(r.repos, name)
+	r.site.Recovered = r.recovered
+	r.repos = slices.Sorted(maps.Keys(machine.clones))
+	for name, opened := range machine.clones {
+		r.site.AddRepo(name, opened)
 	}
 	if r.program, err = os.Executable(); err != nil {
 		return err
@@ -121,5 +131,10 @@ func (r *runner) equip() (err error) {
 
 func (r *runner) sweep() {
 	r.site.Sweep()
-	r.site.Recover(func(err error) { r.console.Print(oneLine(err.Error())) })
+	r.site.Recover(r.say)
+}
+
+// say prints one line for the operator.
+func (r *runner) say(format string, args ...any) {
+	r.console.Print(OneLine(r.secrets.Text(fmt.Sprintf(format, args...), 1000)))
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -44,6 +43,9 @@ type Settings struct {
 	Push     bool
 	Land     bool
 	LandExec string
+	// Hooks runs the repository's commit hooks, and Sign makes a clone that cannot sign an error.
+	Hooks, Sign  bool
+	DeleteLanded bool
 
 	// Stopping is closed to have the runner finish the cards that it holds, and take no more.
 	Stopping <-chan struct{}
@@ -96,23 +98,33 @@ func (s Settings) Check() error {
 	if s.Preset == "" {
 		return nil
 	}
-	if _, err := preset.Find(s.Preset); err != nil {
-		return err
-	}
-	if _, err := exec.LookPath(s.Preset); err != nil {
-		return fmt.Errorf("--preset %s needs the program %[1]s; install it, or add its folder to PATH", s.Preset)
-	}
-	return nil
+	return preset.CheckInstalled(s.Preset)
 }
 
 func (s Settings) works() bool { return strings.TrimSpace(s.Exec) != "" || s.Preset != "" }
 
 func (s Settings) lands() bool { return s.Land || s.LandExec != "" }
 
+func (s Settings) pushes() bool { return s.Push || s.lands() }
+
+// Brief reports whether the runner exits when it finds nothing to do.
+func (s Settings) Brief() bool { return s.Once || s.Drain }
+
 func (s Settings) checkRepos() error {
 	if len(s.Repos) == 0 && (s.Push || s.lands() || s.Setup != "") {
 		return errors.New("--setup, --push, --land and --land-exec act on repositories; give --repo NAME=PATH")
 	}
+	if len(s.Repos) == 0 && s.Sign {
+		return errors.New("--sign acts on repositories; give --repo NAME=PATH")
+	}
+	if s.DeleteLanded && !s.lands() {
+		return errors.New("--delete-landed is for a runner that lands; give --land or --land-exec too")
+	}
+	return s.CheckRepoNames()
+}
+
+// CheckRepoNames checks the form of each --repo.
+func (s Settings) CheckRepoNames() error {
 	named := map[string]bool{}
 	for _, mapping := range s.Repos {
 		name, dir := splitRepo(mapping)

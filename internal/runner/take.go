@@ -21,9 +21,6 @@ type queue struct {
 	kind   wire.RunKind
 }
 
-// brief reports whether the runner exits when it finds nothing to do.
-func (r *runner) brief() bool { return r.Once || r.Drain }
-
 // takeCards claims from the queues, and returns once all its runs are over.
 func (r *runner) takeCards(ctx context.Context, queues []queue) error {
 	ctx, handBack := context.WithCancel(ctx)
@@ -44,7 +41,7 @@ func (r *runner) takeCards(ctx context.Context, queues []queue) error {
 	lanes := map[wire.RunKind][]queue{}
 	for _, q := range queues {
 		lane := q.kind
-		if r.brief() {
+		if r.Brief() {
 			lane = ""
 		}
 		lanes[lane] = append(lanes[lane], q)
@@ -83,9 +80,9 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 			empty = 0
 		}
 		free := slices.DeleteFunc(slices.Clone(queues), func(q queue) bool { return open[q.kind] >= r.slots(q.kind) })
-		if len(free) == 0 || r.brief() && empty >= len(free) {
+		if len(free) == 0 || r.Brief() && empty >= len(free) {
 			// A run that is still open may yet make more cards ready.
-			if r.brief() && open[wire.RunWork]+open[wire.RunLand] == 0 {
+			if r.Brief() && open[wire.RunWork]+open[wire.RunLand] == 0 {
 				return r.nothingLeft()
 			}
 			select {
@@ -98,7 +95,7 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 			continue
 		}
 		q, wait := free[turn%len(free)], time.Duration(0)
-		if !r.brief() && empty >= len(free)-1 {
+		if !r.Brief() && empty >= len(free)-1 {
 			wait = claimWait / time.Duration(len(free))
 		}
 		claimed, asked, err := r.claim(ctx, q, wait)
@@ -127,7 +124,7 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 
 func (r *runner) nothingLeft() error {
 	if why := r.pause.reason(); why != "" {
-		return errors.New("the runner stopped taking cards: " + oneLine(why))
+		return errors.New("the runner stopped taking cards: " + OneLine(why))
 	}
 	r.console.Print("no card is ready; `planboard diagnostics` says why any are waiting")
 	return nil

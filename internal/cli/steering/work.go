@@ -4,8 +4,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -13,13 +11,11 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/runner"
-	"github.com/planboard-dev/planboard/internal/runner/preset"
 	"github.com/planboard-dev/planboard/internal/runner/process"
 )
 
 func workCommand() *cobra.Command {
-	settings := runner.Settings{WatchdogArgs: []string{"work", "watchdog"}}
-	var planNamed []string
+	var options workOptions
 	cmd := &cobra.Command{
 		Use:   "work --agent NAME (--root DIR | --repo NAME=PATH) (--exec 'COMMAND' | --preset NAME [-- ARGS] | --land)",
 		Short: "Claim cards, and have a command or a coding agent work on them",
@@ -37,15 +33,16 @@ a container or under an account of its own.`,
   planboard work --agent coder --repo app=. --preset claude --allow-checks --push --land -- --model opus`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings.PresetArgs = args
+			settings := options.Settings
+			settings.PresetArgs, settings.WatchdogArgs = args, []string{"work", "watchdog"}
 			if err := settings.Check(); err != nil {
 				return command.Usagef("%v", err)
 			}
-			s, err := command.Connect(cmd)
+			s, err := awaitServer(cmd, settings)
 			if err != nil {
 				return err
 			}
-			plans, err := s.FindPlans(cmd.Context(), planNamed)
+			plans, err := s.FindPlans(cmd.Context(), options.planNames)
 			if err != nil {
 				return err
 			}
@@ -56,32 +53,7 @@ a container or under an account of its own.`,
 			return runner.Work(ctx, s.Client, plans, settings)
 		},
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&settings.Agent, "agent", "", "name to work under")
-	flags.StringArrayVar(&planNamed, "plan", nil, "a plan's id or name, or PLANBOARD_PLAN (repeatable; default: this folder's, or the only one)")
-	flags.StringArrayVar(&settings.Repos, "repo", nil, "`NAME=PATH`: the clone to use for cards whose workspace is repo:NAME (repeatable)")
-	flags.StringVar(&settings.Setup, "setup", "", "command that readies each new worktree of a --repo, such as 'npm ci'")
-	flags.BoolVar(&settings.Push, "push", false, "push each card's branch")
-	flags.BoolVar(&settings.Land, "land", false, "merge approved cards into the base branch, check the result, and push it")
-	flags.StringVar(&settings.LandExec, "land-exec", "", "as --land, but with this command in place of the push")
-	flags.StringVar(&settings.Root, "root", "", "folder that cards' dir: and worktree: paths must be inside")
-	flags.StringVar(&settings.Exec, "exec", "", "command to run for each card, through the system's shell")
-	flags.StringVar(&settings.Preset, "preset", "", "coding agent to run for each card: "+strings.Join(preset.Names(), ", "))
-	flags.IntVar(&settings.Concurrency, "concurrency", 1, "cards to work on at once")
-	flags.BoolVar(&settings.Once, "once", false, "take at most one card, and exit")
-	flags.BoolVar(&settings.Drain, "drain", false, "exit when no card is ready and this runner's runs are over")
-	flags.BoolVar(&settings.AllowChecks, "allow-checks", false, "run cards' checks, which are commands written by whoever wrote the card")
-	flags.StringSliceVar(&settings.Capabilities, "capability", nil, "something this agent can do, that cards may ask for (repeatable)")
-	flags.StringSliceVar(&settings.Env, "env", nil, "name of a variable to pass to workers; a final * matches any ending (repeatable)")
-	command.DurationVar(flags, &settings.Lease, "lease", time.Minute, "how long a run survives without word from this runner")
-	command.DurationVar(flags, &settings.KeepFailed, "keep-failed", 72*time.Hour, "how long to keep the scratch folder of a run that did not complete")
-	command.DurationVar(flags, &settings.PauseFor, "pause-for", time.Minute, "the first pause after a refused key, or three cards failing in a row; 0 never pauses")
-	command.DurationVar(flags, &settings.DrainTimeout, "drain-timeout", 10*time.Minute, "how long runs may go on after SIGTERM, before their cards are handed back")
-	flags.StringVar(&settings.StateDir, "state-dir", defaultStateDir(), "folder for the runner's own files, and scratch workspaces")
-	command.CompleteFlags(cmd, command.FlagCompletions{"plan": command.PlanNames})
-	_ = cmd.MarkFlagDirname("root")
-	_ = cmd.MarkFlagDirname("state-dir")
-	_ = cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(preset.Names(), cobra.ShellCompDirectiveNoFileComp))
+	options.addFlags(cmd)
 
 	cmd.AddCommand(&cobra.Command{
 		Use:    "watchdog",
@@ -91,6 +63,31 @@ a container or under an account of its own.`,
 		Run:    func(*cobra.Command, []string) { process.Watch(os.Stdin) },
 	})
 	return cmd
+}
+
+// askAgainEvery paces a runner that starts before its server.
+const askAgainEvery = 2 * time.Second
+
+// awaitServer waits for a server that is away, unless the runner is to exit once it finds nothing to do.
+func awaitServer(cmd *cobra.Command, settings runner.Settings) (*command.Session, error) {
+	for first := true; ; first = false {
+		s, err := command.Connect(cmd)
+		if err == nil || command.ExitCode(err) != command.ExitUnreachable || settings.Brief() {
+			return s, err
+		}
+		if first {
+			// What is wrong on this machine is better said now than when the server is back.
+			if err := runner.Examine(cmd.Context(), settings, nil).Failure(); err != nil {
+				return nil, err
+			}
+			cmd.Printf("waiting for the server: %v\n", err)
+		}
+		select {
+		case <-cmd.Context().Done():
+			return nil, cmd.Context().Err()
+		case <-time.After(askAgainEvery):
+		}
+	}
 }
 
 // drainOnSIGTERM closes stopping at SIGTERM, and ends its context at Ctrl-C or a second signal. One after that
@@ -118,13 +115,4 @@ func drainOnSIGTERM(parent context.Context) (_ context.Context, stopping <-chan 
 		}
 	}()
 	return ctx, draining, cancel
-}
-
-// defaultStateDir is beside the server's data folder and not in it, so that a worker's folder is not under the
-// one that holds the admin token.
-func defaultStateDir() string {
-	if data := command.DefaultDataDir(); data != "" {
-		return filepath.Join(filepath.Dir(data), "planboard-runner")
-	}
-	return ""
 }

@@ -4,6 +4,7 @@ package preset
 import (
 	"encoding/json"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 )
@@ -53,6 +54,17 @@ func Find(name string) (*Preset, error) {
 	return nil, fmt.Errorf("--preset must be one of %s, not %q", strings.Join(Names(), ", "), name)
 }
 
+// CheckInstalled returns an error unless there is such a preset, and its program is on PATH.
+func CheckInstalled(name string) error {
+	if _, err := Find(name); err != nil {
+		return err
+	}
+	if _, err := exec.LookPath(name); err != nil {
+		return fmt.Errorf("--preset %s needs the program %[1]s; install it, or add its folder to PATH", name)
+	}
+	return nil
+}
+
 // network is what any of the programs needs to reach its provider.
 var network = []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "NODE_EXTRA_CA_CERTS"}
 
@@ -84,7 +96,8 @@ While you work:
 - kanban_create adds a follow-up card.
 - If the card has a check, it must pass after you stop.
 - Files that you put in %s are stored with the card.
-- In a git worktree, stay on the current branch, and do not push. What you leave uncommitted is committed for you.
+- In a git worktree, stay on the current branch, leave nothing in a stash, and do not push. What you leave uncommitted
+  is committed for you.
 
 Without those tools, use the shell: planboard complete --summary TEXT, planboard fail --error TEXT or
 planboard block REASON.

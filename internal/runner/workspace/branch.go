@@ -1,90 +1,117 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
-	"strings"
+	"errors"
+
+	"github.com/planboard-dev/planboard/internal/runner/clone"
+	"github.com/planboard-dev/planboard/internal/runner/worktree"
 )
+
+// RunName says whose run a worktree is for.
+type RunName struct{ ID, Plan, Agent string }
+
+// job is all that describing a run's work takes. It is stored with the worktree, for when the runner is killed.
+type job struct {
+	Run RunName
+	// Name is the card's branch, and Base the one that it is for.
+	Name, Base string
+	BaseTip    string
+	// InRepo is false for worktree:, which has no base to reach. Its changes are measured from Start.
+	InRepo bool
+	Start  string
+	// Deps are the dependencies' commits that have not landed.
+	Deps        []string
+	Reviewed    string // the commit that was last reviewed, if any was
+	MustResolve bool   // the work came back from landing
+}
 
 // Branch is a card's branch, checked out for one run.
 type Branch struct {
-	Name string
-	Base string
+	job
 	// Conflicts are the files in which merging the base left conflicts for the worker.
 	Conflicts []string
 
-	tree        *checkout
-	baseTip     string
-	start       string // what the card's changes are measured from
-	reviewed    string // the commit that was last reviewed, if any was
-	mustResolve bool   // the work came back from landing
+	repo     repo
+	tree     *worktree.Tree
+	checked  bool // a check has run since the work was saved
+	unwanted bool // the branch is new, and nothing on it is a worker's
 }
 
-// Begin hands the worktree to the worker. With afterSetUp, the new files that are there now are never committed
-// for it.
-func (b *Branch) Begin(afterSetUp bool) (err error) {
-	if afterSetUp {
-		if b.tree.SetUp, err = b.tree.paths("ls-files", "-z", "--others", "--exclude-standard"); err != nil {
-			return err
-		}
-	}
-	b.tree.Working = true
-	return b.tree.mark()
-}
+// BeforeSetUp is called before the operator's set-up, so that what that changes is never taken for the work.
+func (b *Branch) BeforeSetUp() error { return b.tree.NoteBeforeSetUp() }
 
-// changes commits what is uncommitted, and compares the branch with where the card started.
+// Begin hands the worktree to the worker.
+func (b *Branch) Begin() error { return b.tree.Begin() }
+
+// changes commits what is uncommitted, and describes the result.
 func (b *Branch) changes() (changes Changes, err error) {
-	if changes.Commit, err = b.tree.saveWork(); err != nil {
-		return changes, err
-	}
-	if b.start != b.baseTip { // what the worker took in from the base is not its change
-		if fork, _ := b.tree.line("merge-base", changes.Commit, b.baseTip); fork != "" && (b.mustResolve || b.tree.contains(fork, b.start)) {
-			b.start = fork
-		}
-	}
-	changes.Branch, changes.BaseCommit = b.Name, b.start
-	if changes.Files, err = b.tree.paths("diff-tree", "-r", "-z", "--name-only", b.start, changes.Commit); err != nil {
-		return changes, err
-	}
-	if changes.Diff, err = b.diff(b.start, changes.Commit); err != nil {
-		return changes, err
-	}
-	changes.Unresolved = b.mustResolve && bytes.Contains(changes.Diff, []byte("\n+<<<<<<< "))
-	if b.reviewed != "" {
-		changes.RoundDiff, err = b.diff(b.asReviewed(), changes.Commit)
-	}
+	err = b.repo.surely(func() error {
+		changes, err = b.describe(b.tree.Save())
+		return err
+	})
 	return changes, err
 }
 
-// asReviewed returns the reviewed work with what the base has brought since, so that a diff from it shows only
-// the worker's doing. Git before 2.38 cannot work that out.
-func (b *Branch) asReviewed() string {
-	if !b.tree.contains(b.reviewed, b.start) {
-		merged, _ := b.tree.line("merge-tree", "--write-tree", b.reviewed, b.start) // a conflict fails it, but gives a tree
-		if tree, _, _ := strings.Cut(merged, "\n"); tree != "" {
-			return tree
-		}
-	}
-	return b.reviewed
+// ReadyForCheck makes git in the worktree show the saved work as committed.
+func (b *Branch) ReadyForCheck() error {
+	b.checked = true
+	return b.tree.Show()
 }
 
-func (b *Branch) diff(from, to string) ([]byte, error) {
-	diff, err := b.tree.output("diff-tree", "-p", "--find-renames", from, to)
-	if len(diff) == maxGitOutput {
-		diff = append(diff, "\n[planboard] The diff is cut here. The branch has all of it.\n"...)
+// WithAllStaged calls commit while git in the worktree shows all of the card's changes as staged. commit gets the
+// message of the work's newest commit. What it changes in the folder counts as the worker's.
+func (b *Branch) WithAllStaged(changes Changes, commit func(message string)) error {
+	message, err := b.repo.Line("log", "--max-count=1", "--no-show-signature", "--format=%B", changes.Commit, "--")
+	if err == nil {
+		err = b.tree.ShowStaged(changes.BaseCommit)
 	}
-	return append([]byte{}, diff...), err
+	if err != nil {
+		return err
+	}
+	commit(message)
+	return b.tree.Reopen()
 }
 
-// Push sends a commit to the branch on the remote, unless it is just the base. It returns the link that opens a
+func (b *Branch) delivery(changes Changes) clone.Delivery {
+	return clone.Delivery{Commit: changes.Commit, From: changes.BaseCommit, Base: b.BaseTip, Branch: b.Name}
+}
+
+// Push sends the work to the branch on the remote, unless it is just the base. It returns the link that opens a
 // pull request, if the remote has one.
-func (b *Branch) Push(commit string) (link string, err error) {
-	if commit == b.baseTip {
+func (b *Branch) Push(changes Changes) (link string, err error) {
+	if changes.Commit == b.BaseTip {
 		return "", nil
 	}
-	repository := b.tree.repo
-	if err := repository.alone(context.Background(), func() error { return repository.push(commit, b.Name) }); err != nil {
+	if err := b.repo.surely(func() error { return b.repo.Push(context.Background(), b.delivery(changes), b.Name) }); err != nil {
 		return "", err
 	}
-	return repository.forge.pullRequestURL(b.Base, b.Name), nil
+	return b.repo.PullRequestURL(b.Base, b.Name), nil
+}
+
+// Unpushed returns the submodules that have work which only a push would get to their remotes. Its error may be a
+// *clone.Broken.
+func (b *Branch) Unpushed(changes Changes) (submodules []string, err error) {
+	err = b.repo.surely(func() error {
+		submodules, err = b.repo.Unpublished(context.Background(), b.delivery(changes))
+		return err
+	})
+	return submodules, err
+}
+
+// close removes the worktree. It saves any work that a run which went wrong has not.
+func (b *Branch) close() error {
+	return b.repo.surely(func() (err error) {
+		switch {
+		case b.tree.Aside():
+		case b.tree.Working:
+			b.repo.recover(b.tree, func(string, ...any) {})
+		case b.checked:
+			err = b.tree.KeepLeftovers()
+		}
+		if err = errors.Join(err, b.tree.Remove()); err == nil && b.unwanted {
+			err = b.repo.Run("branch", "--delete", "--force", b.Name)
+		}
+		return err
+	})
 }

@@ -38,6 +38,7 @@ func changesSinceNow(dir string) func() (Changes, error) {
 			changes.Files = append(changes.Files, name)
 		}
 		slices.Sort(changes.Files)
+		changes.Own = changes.Files
 		return changes, nil
 	}
 }

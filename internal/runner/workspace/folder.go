@@ -2,10 +2,11 @@ package workspace
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/planboard-dev/planboard/internal/runner/worktree"
 )
 
 // expiryFile marks a folder as the runner's, and says when it may go.
@@ -32,19 +33,7 @@ func (f Folder) Keep(d time.Duration) error {
 }
 
 // Remove deletes the folder. It follows no link.
-func (f Folder) Remove() error {
-	if os.RemoveAll(string(f)) == nil {
-		return nil
-	}
-	// Some tools, Go among them, leave folders that are read-only.
-	_ = filepath.WalkDir(string(f), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(string(f))
-}
+func (f Folder) Remove() error { return worktree.RemoveAll(string(f)) }
 
 // Sweep removes the runs' folders whose time is up, and nothing else.
 func (s *Site) Sweep() {

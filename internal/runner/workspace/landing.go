@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/planboard-dev/planboard/internal/runner/clone"
+	"github.com/planboard-dev/planboard/internal/runner/worktree"
 )
 
 // Landing is the putting of a card's accepted commit on the base branch. It keeps no state of its own: the remote
@@ -13,76 +16,156 @@ type Landing struct {
 	Base string
 	// BaseTip is the newest commit of the base, and Merged is that with the work in it, as of the last Merge.
 	BaseTip, Merged string
+	// Commit is the accepted one, and BranchTip where the card's branch is on the remote, or "".
+	Commit, BranchTip string
 
-	request Request
-	repo    *repo
-	tree    *checkout
+	request      Request
+	measuredFrom string
+	repo         repo
+	tree         *worktree.Tree
 }
 
-// OpenLanding waits until no other run on this machine is landing in the card's repository.
-func (s *Site) OpenLanding(ctx context.Context, r Request) (*Landing, error) {
+// Standing is what the base has of the accepted work.
+type Standing int
+
+// The standings that Merge finds.
+const (
+	NotLanded Standing = iota
+	Landed             // by a merge or by a squash
+	NoChange           // there is nothing to land
+)
+
+// OpenLanding waits until no other run on this machine is landing in the card's repository. measuredFrom is the
+// commit against which the reviewer saw the work, if that is known.
+func (s *Site) OpenLanding(ctx context.Context, r Request, measuredFrom string) (*Landing, error) {
 	repository, err := s.repoOf(r)
 	if err != nil {
 		return nil, err
 	}
-	l := &Landing{request: r, repo: repository}
-	l.Dir, l.Env = s.own("worktrees", "land-"+cardName(r.Task)), repository.identity
-	l.cleanUp = func() error {
-		if l.tree == nil {
-			return nil
-		}
-		return l.tree.close()
-	}
-	if err = s.hold(ctx, &l.Workspace, r, "landing in "+repository.common, "another card to land"); err == nil {
+	l := &Landing{request: r, measuredFrom: measuredFrom, repo: repository}
+	l.Dir, l.Env = s.own("worktrees", "land-"+cardName(r.Task)), repository.Identity
+	l.cleanUp = func() error { return repository.surely(func() error { return repository.vacate(l.Dir, r.Note) }) }
+	if err = s.hold(ctx, &l.Workspace, r, "landing in "+repository.Common, "another card to land"); err == nil {
 		err = s.hold(ctx, &l.Workspace, r, l.Dir, "the card's last landing to end")
 	}
 	if err != nil {
+		l.cleanUp = nil
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
 }
 
-// Merge puts the merge of the newest base and the accepted commit in Dir. It reports whether the base has the work
-// already, by a merge or by a squash. Its error may be a *Conflict.
-func (l *Landing) Merge(ctx context.Context) (landed bool, err error) {
-	task := l.request.Task
-	var commit string
-	err = l.repo.alone(ctx, func() (err error) {
-		l.tree = nil
-		if _, err := l.repo.vacate(l.Dir, ""); err != nil {
+// Merge puts the merge of the newest base and the accepted commit in Dir, unless the base has the work already. Its
+// error may be a *Conflict or a *clone.Broken.
+func (l *Landing) Merge(ctx context.Context) (standing Standing, err error) {
+	err = l.repo.alone(ctx, func() error {
+		if err := l.fetch(ctx); err != nil {
 			return err
 		}
-		var baseRef string
-		if l.Base, baseRef, err = l.repo.fetchBase(ctx, l.request.Checkout.BaseBranch); err != nil {
-			return err
-		}
-		l.BaseTip = l.repo.resolve(baseRef)[0]
-		if commit = l.repo.find(ctx, task.Landing.Commit, task.Landing.Branch); commit == "" {
-			return fmt.Errorf("the work is commit %s, which %s does not have; push its branch %s, and start every runner with --push",
-				task.Landing.Commit, l.repo.dir, task.Landing.Branch)
-		}
-		if landed = l.repo.contains(l.BaseTip, commit); !landed {
-			l.tree, err = l.repo.addWorktree(l.Dir, l.BaseTip, "", marker{})
-		}
+		standing, err = l.merge()
 		return err
 	})
-	if landed || err != nil {
-		return landed, err
+	return standing, err
+}
+
+func (l *Landing) fetch(ctx context.Context) (err error) {
+	task := l.request.Task
+	var baseRef string
+	if l.Base, baseRef, err = l.repo.FetchBase(ctx, l.request.Checkout.BaseBranch, branchPattern(task)); err != nil {
+		return err
+	}
+	if l.Commit = l.repo.Find(ctx, task.Landing.Commit, task.Landing.Branch); l.Commit == "" {
+		return fmt.Errorf("the work is commit %s, which %s does not have; push its branch %s, and start every runner with --push",
+			task.Landing.Commit, l.repo.Dir, task.Landing.Branch)
+	}
+	if err := l.repo.Deepen(ctx, l.Base, l.Commit); err != nil {
+		return err
+	}
+	ids := l.repo.Resolve(baseRef, l.repo.Tracking(task.Landing.Branch))
+	l.BaseTip, l.BranchTip = ids[0], ids[1]
+	return nil
+}
+
+func (l *Landing) merge() (_ Standing, err error) {
+	task := l.request.Task
+	if err := l.checkReviewed(); err != nil {
+		return NotLanded, err
+	}
+	if l.changesNothing() {
+		return NoChange, nil
+	}
+	if l.repo.Contains(l.BaseTip, l.Commit) {
+		return Landed, nil
+	}
+	if l.tree, err = l.repo.throwaway(l.Dir, l.BaseTip, l.BaseTip, l.request.Note); err != nil {
+		return NotLanded, err
 	}
 	message := fmt.Sprintf("Merge card %d: %s", task.Number, subject(task))
 	if task.Landing.ApprovedBy != "" {
-		message += "\n\nApproved by " + task.Landing.ApprovedBy + "."
+		message += "\n\nApproved by " + plainLine(task.Landing.ApprovedBy) + "."
 	}
-	conflicts, err := l.tree.merge(commit, "--no-ff", "--message", message)
+	conflicts, err := l.tree.Merge(l.Commit, "--no-ff", "--message", message)
 	if len(conflicts) > 0 {
-		return false, &Conflict{What: "merging the work into " + l.Base, Files: conflicts}
+		return NotLanded, &Conflict{What: "merging the work into " + l.Base, Files: conflicts}
 	}
-	ids := l.tree.resolve("HEAD", "HEAD^{tree}", l.BaseTip+"^{tree}")
-	l.Merged = ids[0]
-	return err == nil && ids[1] != "" && ids[1] == ids[2], err
+	if l.Merged = l.tree.Head(); err == nil && l.sameFiles(l.Merged, l.BaseTip) {
+		return Landed, nil
+	}
+	return NotLanded, err
 }
+
+func (l *Landing) sameFiles(a, b string) bool {
+	trees := l.repo.Resolve(a+"^{tree}", b+"^{tree}")
+	return trees[0] != "" && trees[0] == trees[1]
+}
+
+func (l *Landing) changesNothing() bool {
+	return l.measuredFrom != "" && l.sameFiles(l.Commit, l.measuredFrom)
+}
+
+// checkReviewed refuses work that would bring commits which its diff left out, because the base had them then. The
+// base may have been rewound since, or be another branch now.
+func (l *Landing) checkReviewed() error {
+	if l.measuredFrom == "" {
+		return nil
+	}
+	unseen, _ := l.repo.Line("rev-list", "--max-count=1", "--no-merges", l.measuredFrom, "--not", l.BaseTip, "--")
+	if unseen == "" {
+		return nil
+	}
+	return &clone.Broken{Reason: fmt.Sprintf("the work holds commit %.12s, which is not on %s and was not in its diff; it needs another review, with that in the diff", unseen, l.Base)}
+}
+
+func (l *Landing) delivery() clone.Delivery {
+	return clone.Delivery{Commit: l.Merged, From: l.BaseTip, Base: l.BaseTip, Branch: newBranch(l.request.Task)}
+}
+
+// Complete makes sure that the remotes have all that the merge points at. With files, it also checks those out. Its
+// error may be a *clone.Broken.
+func (l *Landing) Complete(ctx context.Context, files bool) error {
+	err := l.repo.alone(ctx, func() error { return l.repo.SendContent(ctx, l.delivery()) })
+	if err == nil && files {
+		_, err = l.repo.furnish(ctx, l.tree, l.request.Note)
+	}
+	return err
+}
+
+// ForOperator readies the folder for a command that runs as the operator.
+func (l *Landing) ForOperator() error { return l.tree.TakeBack() }
 
 // Push makes Merged the base on the remote, which refuses if the base has moved.
 func (l *Landing) Push() error {
-	return l.repo.alone(context.Background(), func() error { return l.repo.push(l.Merged, l.Base) })
+	return l.repo.surely(func() error { return l.repo.Push(context.Background(), l.delivery(), l.Base) })
+}
+
+// DeleteBranch deletes the card's branch, unless it has moved on from the work that landed.
+func (l *Landing) DeleteBranch() error {
+	task := l.request.Task
+	if !isBranchOf(task, task.Landing.Branch) { // any agent can report any name
+		return nil
+	}
+	if l.BranchTip != "" && !l.repo.Contains(l.Commit, l.BranchTip) {
+		return errors.New("it has commits that did not land")
+	}
+	return l.repo.surely(func() error { return l.repo.DeleteBranch(task.Landing.Branch, l.Commit) })
 }

@@ -1,6 +1,11 @@
 package workspace
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"github.com/planboard-dev/planboard/wire"
+)
 
 func TestAPatternAllowsItsFilesAndAllInItsFolders(t *testing.T) {
 	for _, c := range []struct {
@@ -18,19 +23,20 @@ func TestAPatternAllowsItsFilesAndAllInItsFolders(t *testing.T) {
 	}
 }
 
-func TestThePullRequestLinkFollowsTheRemoteAndHasNoPassword(t *testing.T) {
-	const compare, request = "/compare/main...planboard/7?expand=1",
-		"/-/merge_requests/new?merge_request%5Bsource_branch%5D=planboard%2F7&merge_request%5Btarget_branch%5D=main"
-	for _, c := range []struct{ remote, kind, want string }{
-		{"git@github.com:team/app.git", "", "https://github.com/team/app" + compare},
-		{"https://bot:secret@github.com/team/app/", "", "https://github.com/team/app" + compare},
-		{"ssh://git@gitlab.example.com:2222/team/group/app.git", "", "https://gitlab.example.com/team/group/app" + request},
-		{"git@code.example.com:team/app.git", "gitlab", "https://code.example.com/team/app" + request},
-		{"http://gitea.example.com:3000/team/app.git", "", "http://gitea.example.com:3000/team/app" + compare},
-		{"/srv/git/app.git", "", ""}, {"file:///srv/git/app.git", "", ""}, {`C:\git\app`, "", ""}, {"../app", "", ""},
+func TestABranchCarriesItsCardsTitleAndIsFoundUnderAnother(t *testing.T) {
+	for title, want := range map[string]string{
+		"Reject a port above 65535!": "planboard/7-reject-a-port-above-65535-456789ab",
+		"../.lock @{~} --force":      "planboard/7-lock-force-456789ab",
+		"Größe ändern":               "planboard/7-größe-ändern-456789ab",
+		"🚀":                          "planboard/7-456789ab",
+		strings.Repeat("word ", 30):  "planboard/7-" + strings.Repeat("word-", 9) + "456789ab",
+		strings.Repeat("語", 100):     "planboard/7-" + strings.Repeat("語", 16) + "-456789ab",
 	} {
-		if got := forgeAt(c.remote, c.kind).pullRequestURL("main", "planboard/7"); got != c.want {
-			t.Errorf("%s: got %q, want %q", c.remote, got, c.want)
+		task := wire.Task{ID: "0123456789ab", Number: 7, Title: title}
+		renamed, discarded := task, task
+		renamed.Title, discarded.FreshFrom = "Another title", 3
+		if got := newBranch(task); got != want || !isBranchOf(renamed, got) || isBranchOf(discarded, got) || isBranchOf(task, newBranch(discarded)) {
+			t.Errorf("%q: got %s, want %s", title, got, want)
 		}
 	}
 }

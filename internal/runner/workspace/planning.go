@@ -33,14 +33,11 @@ func (s *Site) openToRead(ctx context.Context, w *Workspace, r Request, kind, pa
 		}
 		return copyFolder(ctx, from, w.Dir)
 	case "worktree":
-		top, err := s.resolve(path)
-		if _, ours := readMarker(top); err == nil && (ours || !exists(filepath.Join(top, ".git"))) {
-			top, err = s.repositoryAbove(top)
-		}
+		dir, err := s.resolve(path)
 		if err != nil {
 			return err
 		}
-		repository, err := s.openRepo(top)
+		repository, _, err := s.repositoryFor(dir)
 		if r.Checkout.BaseBranch = ""; err != nil {
 			return err
 		}
@@ -53,35 +50,32 @@ func (s *Site) openToRead(ctx context.Context, w *Workspace, r Request, kind, pa
 	return s.openDetached(ctx, w, r, repository)
 }
 
-// openDetached makes a worktree that is on no branch. Its marker names no card, so nothing in it is ever saved.
-func (s *Site) openDetached(ctx context.Context, w *Workspace, r Request, repository *repo) error {
+// openDetached makes a worktree in which nothing is ever saved.
+func (s *Site) openDetached(ctx context.Context, w *Workspace, r Request, repository repo) error {
 	w.Dir = s.own("worktrees", cardName(r.Task)+"-plan")
 	if err := s.hold(ctx, w, r, w.Dir, "another run to leave "+w.Dir); err != nil {
 		return err
 	}
-	b := &Branch{Name: branchOf(cardName(r.Task))}
-	var additions []addition
-	err := repository.alone(ctx, func() error {
-		if _, err := repository.vacate(w.Dir, ""); err != nil {
-			return err
-		}
-		tip, more, err := b.locate(ctx, repository, r)
-		if additions = more; err == nil {
-			b.tree, err = repository.addWorktree(w.Dir, cmp.Or(tip, b.start), "", marker{})
+	b := &Branch{repo: repository}
+	var from origin
+	err := repository.alone(ctx, func() (err error) {
+		if from, err = b.locate(ctx, r); err == nil {
+			b.tree, err = repository.throwaway(w.Dir, from.commit, b.BaseTip, r.Note)
 		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	w.cleanUp = b.tree.close
-	for _, more := range additions {
-		if conflicts, err := b.tree.merge(more.commit, "--ff"); err != nil || len(conflicts) > 0 {
-			_ = b.tree.run("merge", "--abort")
+	w.cleanUp = b.close
+	for _, more := range from.additions {
+		if conflicts, err := b.tree.Merge(more.commit, "--ff"); err != nil || len(conflicts) > 0 {
+			_ = b.tree.AbortMerge()
 			r.Note("The files leave out %s, which does not merge.", more.what)
 		}
 	}
-	return nil
+	_, err = repository.furnish(ctx, b.tree, r.Note)
+	return err
 }
 
 // copyFolder copies files, folders and links. A folder that is missing is copied as an empty one.

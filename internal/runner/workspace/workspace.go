@@ -10,27 +10,25 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/runner/clone"
+	"github.com/planboard-dev/planboard/internal/runner/worktree"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Operator is who a Site works for.
-type Operator struct {
-	Agent string
-	// GitEnv is for git in a workspace, and RemoteEnv for git when it fetches and pushes.
-	GitEnv, RemoteEnv []string
-}
-
 // Site is where one runner's workspaces are.
 type Site struct {
-	Operator
-	root  string // a card's path must be in here; with "", none can be
-	state string // the runner's own files
-	repos map[string]*repo
+	// Recovered gets the work of a run whose runner was killed, once that is saved.
+	Recovered func(RunName, Changes)
+
+	operator clone.Operator
+	root     string // a card's path must be in here; with "", none can be
+	state    string // the runner's own files
+	repos    map[string]repo
 }
 
 // NewSite makes the two folders if they are missing.
-func NewSite(root, state string, operator Operator) (site *Site, err error) {
-	site = &Site{Operator: operator, repos: map[string]*repo{}}
+func NewSite(root, state string, operator clone.Operator) (site *Site, err error) {
+	site = &Site{operator: operator, repos: map[string]repo{}}
 	if root != "" {
 		if site.root, err = makeReal(root, 0o777); err != nil {
 			return nil, fmt.Errorf("--root must be a folder: %w", err)
@@ -46,11 +44,12 @@ func (s *Site) own(name ...string) string { return filepath.Join(s.state, filepa
 
 // Request says what a run needs.
 type Request struct {
+	Run      RunName
 	Task     wire.Task
 	Checkout wire.Checkout
 	Deps     []wire.DepWork
 	Folder   Folder
-	Note     func(format string, args ...any) // adds a line to the run's log
+	Note     worktree.Note
 }
 
 func (r Request) waiting(what string) { r.Note("Waiting for %s.", what) }
@@ -58,10 +57,15 @@ func (r Request) waiting(what string) { r.Note("Waiting for %s.", what) }
 // Changes is what a run did to its workspace. In git, it is what all of the card's runs did.
 type Changes struct {
 	Files                      []string // sorted, relative, with forward slashes
+	Own                        []string // those that are not just its dependencies' work
 	Branch, Commit, BaseCommit string
 	Diff                       []byte
 	RoundDiff                  []byte // since the last review; nil if there has been none
 	Unresolved                 bool   // conflict markers remain
+	// Missing, Kept and Ignored account for what is not in Commit, as worktree.Saved does.
+	Missing, Kept, Ignored []string
+	// Aside means that the folder has been moved away, so nothing more can run in it.
+	Aside bool
 }
 
 // Workspace is a folder that one run has to itself, until Close.

@@ -5,38 +5,22 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 
-	"github.com/planboard-dev/planboard/wire"
+	"github.com/planboard-dev/planboard/internal/runner/git"
+	"github.com/planboard-dev/planboard/internal/runner/worktree"
 )
-
-var notInName = regexp.MustCompile(`[^0-9A-Za-z]`)
-
-// cardName names a card's branch and its worktree. Work that starts afresh gets a new one, so that no push needs
-// force and the discarded work stays.
-func cardName(task wire.Task) string {
-	id := notInName.ReplaceAllString(task.ID, "")
-	name := fmt.Sprintf("%d-%s", task.Number, id[max(len(id)-8, 0):]) // numbers alone repeat between plans
-	if task.FreshFrom > 0 {
-		name += fmt.Sprintf("-%d", task.FreshFrom)
-	}
-	return name
-}
 
 // openWorktree prepares worktree:path.
 func (s *Site) openWorktree(ctx context.Context, w *Workspace, r Request, path string) (err error) {
 	if w.Dir, err = s.resolve(path); err != nil {
 		return err
 	}
-	top := w.Dir
-	if _, ours := readMarker(w.Dir); exists(filepath.Join(w.Dir, ".git")) && !ours {
-		w.Dir = s.own("worktrees", cardName(r.Task))
-	} else if top, err = s.repositoryAbove(w.Dir); err != nil {
-		return err
-	}
-	repository, err := s.openRepo(top)
+	repository, isItself, err := s.repositoryFor(w.Dir)
 	if err != nil {
 		return err
+	}
+	if isItself {
+		w.Dir = s.own("worktrees", cardName(r.Task))
 	}
 	r.Checkout.BaseBranch = "" // that is for repo: workspaces
 	return s.openBranch(ctx, w, r, repository)
@@ -52,89 +36,72 @@ func (s *Site) openInRepo(ctx context.Context, w *Workspace, r Request) error {
 	return s.openBranch(ctx, w, r, repository)
 }
 
-// repositoryAbove returns the top of the repository that holds dir's parent folder.
-func (s *Site) repositoryAbove(dir string) (string, error) {
-	parent, _ := nearest(filepath.Dir(dir))
-	top, err := git{dir: parent, env: s.GitEnv}.line("rev-parse", "--show-toplevel")
-	if err != nil {
-		return "", fmt.Errorf("its parent folder, %s, is not a git repository; give a repository, or a new folder in one (%w)", filepath.Dir(dir), err)
-	}
-	return s.resolve(top)
-}
-
-// vacate saves and removes what a killed runner left at dir. It returns a worktree of this card that git will not
-// remove, such as one with submodules, to be used again.
-func (r *repo) vacate(dir, card string) (*checkout, error) {
-	mark, ours := readMarker(dir)
-	if !ours && within(r.site.state, dir) && exists(filepath.Join(dir, ".git")) {
-		return nil, r.discard(dir) // it was still being made
-	}
-	if ours {
-		left := r.checkoutAt(dir, mark)
-		if err := left.remove(); err != nil && mark.Card == card && card != "" && !left.Working {
-			return left, nil
-		} else if err != nil {
-			return nil, err
+// repositoryFor returns the repository that a card's folder is, or else the one that it is in.
+func (s *Site) repositoryFor(dir string) (repository repo, isItself bool, err error) {
+	repository, err = s.repositoryAbove(dir)
+	if err == nil {
+		if _, ours := worktree.Find(repository.Clone, dir); ours {
+			return repository, false, nil
 		}
 	}
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
-		return nil, fmt.Errorf("%s has files that the runner did not make; give a repository, or a new folder in one", dir)
+	if isItself = exists(filepath.Join(dir, ".git")); isItself {
+		repository, err = s.openRepo(dir)
 	}
-	return nil, nil
+	return repository, isItself, err
 }
 
-// discard removes a worktree in which no worker has been.
-func (r *repo) discard(dir string) error {
-	if r.run("worktree", "remove", "--force", "--force", dir) == nil {
+// repositoryAbove opens the repository that holds dir's parent folder.
+func (s *Site) repositoryAbove(dir string) (repo, error) {
+	parent, _ := nearest(filepath.Dir(dir))
+	top, err := git.Git{Dir: parent, Env: s.operator.WorkerEnv}.Line("rev-parse", "--show-toplevel")
+	if err != nil {
+		return repo{}, fmt.Errorf("its parent folder, %s, is not a git repository; give a repository, or a new folder in one (%w)", filepath.Dir(dir), err)
+	}
+	if top, err = s.resolve(top); err != nil {
+		return repo{}, err
+	}
+	return s.openRepo(top)
+}
+
+// vacate saves and removes what a killed runner left at dir. The caller holds the locks of both.
+func (r repo) vacate(dir string, note worktree.Note) error {
+	left, ours := worktree.Find(r.Clone, dir)
+	isRunners := within(r.site.state, dir)
+	if ours && left.Working {
+		r.recover(left, note)
+	}
+	if ours || left != nil && (isRunners || !exists(dir)) { // or it was still being made
+		if err := left.Remove(); err != nil {
+			return err
+		}
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) == 0 {
 		return nil
 	}
-	return Folder(dir).Remove()
+	if !isRunners {
+		return fmt.Errorf("%s has files that the runner did not make; give a repository, or a new folder in one", dir)
+	}
+	// The clone has lost its record of the worktree, or is another clone now.
+	aside := worktree.AsideName(dir)
+	note("An earlier run's folder, which the clone does not know, is kept as %s.", aside)
+	return os.Rename(dir, aside)
 }
 
-// addWorktree checks out a commit at dir: on a branch, which it moves there, or else detached.
-func (r *repo) addWorktree(dir, commit, branch string, mark marker) (*checkout, error) {
-	mark.Borrowed = exists(dir)
-	args := []string{"worktree", "add", "--quiet", "--detach", dir, commit}
-	if branch != "" {
-		args = []string{"worktree", "add", "--quiet", "-B", branch, dir, commit}
-	}
-	err := r.run(args...)
-	// Git may still have the record of a worktree at dir that someone deleted by hand.
-	if err != nil && r.run("worktree", "remove", dir) == nil {
-		err = r.run(args...)
-	}
-	if err != nil && branch != "" {
-		return nil, fmt.Errorf("%w\nIf someone has checked out %s, they should switch away from it, or use git switch --detach", err, branch)
-	}
-	if err != nil {
+// throwaway makes a worktree that is on no branch, and in which nothing is ever saved.
+func (r repo) throwaway(dir, commit, base string, note worktree.Note) (*worktree.Tree, error) {
+	if err := r.vacate(dir, note); err != nil {
 		return nil, err
 	}
-	tree := r.checkoutAt(dir, mark)
-	return tree, tree.mark()
+	return worktree.Make(r.Clone, dir, commit, "", worktree.Purpose{Base: base})
 }
 
-// Recover saves the work in the worktrees that killed runners left to their branches, and removes them.
-func (s *Site) Recover(report func(error)) {
-	entries, _ := os.ReadDir(s.own("worktrees"))
-	noWait, cancel := context.WithCancel(context.Background())
-	cancel()
-	for _, entry := range entries {
-		dir := s.own("worktrees", entry.Name())
-		held, err := s.acquire(noWait, dir, func() {})
-		if err != nil {
-			continue // a run has it
-		}
-		if mark, ours := readMarker(dir); ours {
-			repository, err := s.openRepo(filepath.Dir(filepath.Dir(recordOf(dir))))
-			if err == nil {
-				err = repository.checkoutAt(dir, mark).close()
-			}
-			if err != nil {
-				report(err)
-			}
-		}
-		held.release()
-	}
+// furnish returns the files in submodules that a merge has left in conflict.
+func (r repo) furnish(ctx context.Context, tree *worktree.Tree, note worktree.Note) (conflicts []string, err error) {
+	err = r.alone(ctx, func() error {
+		conflicts, err = tree.Furnish(ctx, note)
+		return err
+	})
+	return conflicts, err
 }
 
 func exists(path string) bool {

@@ -1,4 +1,4 @@
-package workspace
+package clone
 
 import (
 	"net/url"
@@ -15,14 +15,18 @@ type forge struct {
 // scpLike is the form user@host:path. A host of one letter is a Windows drive.
 var scpLike = regexp.MustCompile(`^(?:[^@/]+@)?([^:/]{2,}):(.+)$`)
 
-func findForge(g git, remote string) forge {
-	kind, _ := g.line("config", "planboard.forge")
-	address, _ := g.line("remote", "get-url", "--", remote)
+func (c *Clone) findForge() forge {
+	kind := c.settings["planboard.forge"]
+	address, _ := c.Line("remote", "get-url", "--", c.Remote)
 	if found := forgeAt(address, kind); found.page != "" {
 		return found
 	}
-	address, _ = g.line("config", "remote."+remote+".url") // as it is before insteadOf leads it to a local mirror
-	return forgeAt(address, kind)
+	return forgeAt(c.address(), kind) // as it is before insteadOf leads it to a local mirror
+}
+
+// PullRequestURL returns the link that opens a pull request for a branch, or "" if the remote has no web site.
+func (c *Clone) PullRequestURL(base, branch string) string {
+	return c.forge.pullRequestURL(base, branch)
 }
 
 // forgeAt leaves out any user and password. kind may say gitlab for a host whose name does not.

@@ -1,0 +1,148 @@
+// Package git runs git, and reads what it prints.
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/planboard-dev/planboard/internal/runner/process"
+)
+
+const (
+	timeout = 10 * time.Minute
+	// maxOutput holds the list of about two million files.
+	maxOutput    = 256 << 20
+	maxComplaint = 4 << 10
+)
+
+// ErrTooLong is the error of a command that printed more than there was room for.
+var ErrTooLong = errors.New("it printed too much")
+
+// always keeps a hook, a prompt or someone's preferences from stopping work being saved, or hiding any. It also
+// keeps an index whole and in one file, so that it can be copied.
+var always = []string{
+	"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.ignoreStat=false",
+	"rerere.enabled=false", "submodule.recurse=false", "core.splitIndex=false", "index.sparse=false",
+}
+
+// Git runs git in one folder.
+type Git struct {
+	Dir string
+	Env []string
+
+	settings []string
+	input    string
+	room     int
+}
+
+// With returns a Git that also has these variables.
+func (g Git) With(env ...string) Git {
+	g.Env = slices.Concat(g.Env, env)
+	return g
+}
+
+// Setting returns a Git that also has these settings, each as KEY=VALUE.
+func (g Git) Setting(settings ...string) Git {
+	g.settings = slices.Concat(g.settings, settings)
+	return g
+}
+
+// Reading returns a Git whose commands get text on their standard input.
+func (g Git) Reading(text string) Git {
+	g.input = text
+	return g
+}
+
+// UpTo returns a Git whose commands fail with ErrTooLong past so many bytes.
+func (g Git) UpTo(bytes int) Git {
+	g.room = bytes
+	return g
+}
+
+// At returns a Git that acts on one repository and one folder, whatever that folder's .git says.
+func (g Git) At(gitDir, workTree string) Git {
+	g.Dir = workTree
+	return g.With("GIT_DIR="+gitDir, "GIT_WORK_TREE="+workTree)
+}
+
+// WithIndex returns a Git that uses another file as its index.
+func (g Git) WithIndex(file string) Git { return g.With("GIT_INDEX_FILE=" + file) }
+
+// Until returns what a command prints, even if it fails.
+func (g Git) Until(ctx context.Context, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var options []string
+	for _, setting := range slices.Concat(always, g.settings) {
+		options = append(options, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
+	process.Detach(cmd)
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it removes its lock files
+	cmd.Dir, cmd.Env, cmd.WaitDelay = g.Dir, g.With("GIT_TERMINAL_PROMPT=0").Env, time.Second
+	out, complaint := &capped{room: cmp.Or(g.room, maxOutput)}, &capped{room: maxComplaint}
+	cmd.Stdout, cmd.Stderr = out, complaint
+	if g.input != "" {
+		cmd.Stdin = strings.NewReader(g.input)
+	}
+	// An ssh that stays behind to share its connection keeps the pipes open, and that is no failure.
+	if err := cmd.Run(); err != nil && (cmd.ProcessState == nil || !cmd.ProcessState.Success()) {
+		said := cmp.Or(complaint.kept.String(), out.kept.String(), err.Error())
+		return out.kept.Bytes(), fmt.Errorf("git %s: %.2000s", args[0], strings.TrimSpace(said))
+	}
+	if out.cut {
+		return out.kept.Bytes(), fmt.Errorf("git %s: %w", args[0], ErrTooLong)
+	}
+	return out.kept.Bytes(), nil
+}
+
+// Output is for a command that no caller's context may end: stopping half way could lose work.
+func (g Git) Output(args ...string) ([]byte, error) { return g.Until(context.Background(), args...) }
+
+// Line is Output without the space around it.
+func (g Git) Line(args ...string) (string, error) {
+	out, err := g.Output(args...)
+	return strings.TrimSpace(string(out)), err
+}
+
+// Words returns the ids or names that a command lists.
+func (g Git) Words(args ...string) ([]string, error) {
+	out, err := g.Output(args...)
+	return strings.Fields(string(out)), err
+}
+
+// Records returns what a command lists with -z.
+func (g Git) Records(args ...string) ([]string, error) {
+	out, err := g.Output(args...)
+	records := strings.Split(string(out), "\x00")
+	return records[:len(records)-1], err
+}
+
+// Run is for a command whose output does not matter.
+func (g Git) Run(args ...string) error {
+	_, err := g.Output(args...)
+	return err
+}
+
+// capped drops what is written past its room.
+type capped struct {
+	kept bytes.Buffer
+	room int
+	cut  bool
+}
+
+func (c *capped) Write(data []byte) (int, error) {
+	fits := min(len(data), c.room-c.kept.Len())
+	c.kept.Write(data[:fits])
+	c.cut = c.cut || fits < len(data)
+	return len(data), nil
+}

@@ -1,0 +1,166 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/planboard-dev/planboard/internal/runner/clone"
+	"github.com/planboard-dev/planboard/internal/runner/git"
+	"github.com/planboard-dev/planboard/internal/runner/worktree"
+)
+
+// maxDiffBytes leaves room under an artifact's limit of 10 MB.
+const maxDiffBytes = 8 << 20
+
+// describe compares saved work with the base.
+func (b *Branch) describe(saved worktree.Saved) (changes Changes, err error) {
+	changes = Changes{Missing: saved.Missing, Kept: saved.Kept, Ignored: saved.Ignored, Aside: b.tree.Aside()}
+	if saved.Commit == "" {
+		return changes, nil
+	}
+	fork, from, err := b.fork(saved.Commit)
+	changes.Branch, changes.Commit, changes.BaseCommit = b.Name, saved.Commit, fork
+	if err != nil {
+		return changes, err
+	}
+	whole, err := b.compare(from, saved.Commit)
+	if err != nil {
+		return changes, err
+	}
+	changes.Files, changes.Diff = whole.files, whole.patch
+	changes.Unresolved = b.MustResolve && bytes.Contains(changes.Diff, []byte("\n+<<<<<<< "))
+	if changes.Own, err = b.withoutDeps(changes); err != nil || b.Reviewed == "" {
+		return changes, err
+	}
+	round, err := b.compare(b.merged(b.Reviewed, fork), saved.Commit)
+	changes.RoundDiff = round.patch
+	return changes, err
+}
+
+// fork returns the newest commit of the base that the work holds, and the tree to compare the work with. All that
+// differs from that tree would reach the base.
+func (b *Branch) fork(commit string) (fork, from string, err error) {
+	forks := b.repo.Forks(commit, b.BaseTip)
+	if !b.InRepo && (len(forks) == 0 || !b.repo.Contains(forks[0], b.Start)) {
+		return b.Start, b.Start, nil
+	}
+	if len(forks) == 0 {
+		return "", "", fmt.Errorf("the work shares no history with %s", b.Base)
+	}
+	if len(forks) == 1 {
+		return forks[0], forks[0], nil
+	}
+	// It holds several cards that landed one by one, and git merges against all of them together.
+	from = forks[0]
+	for _, other := range forks[1:] {
+		if from, err = b.repo.Commit(b.merged(from, other)+"^{tree}", []string{from, other}, "Merge what the base has"); err != nil {
+			return forks[0], "", err
+		}
+	}
+	return forks[0], from, nil
+}
+
+// merged returns one commit's tree with another's changes. Git before 2.38 cannot work that out, and gives the first.
+func (b *Branch) merged(commit, other string) string {
+	if b.repo.Contains(commit, other) {
+		return commit
+	}
+	merged, _ := b.repo.Line("merge-tree", "--write-tree", commit, other) // a conflict fails it, but gives a tree
+	tree, _, _ := strings.Cut(merged, "\n")
+	return cmp.Or(tree, commit)
+}
+
+// withoutDeps leaves out the files that only the card's dependencies have changed.
+func (b *Branch) withoutDeps(changes Changes) ([]string, error) {
+	if len(b.Deps) == 0 || !b.InRepo {
+		return changes.Files, nil
+	}
+	touched := func(selection ...string) ([]string, error) {
+		options := []string{"log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", "--ignore-submodules=none", "--no-relative"}
+		return b.repo.Records(slices.Concat(options, selection, []string{"--"})...)
+	}
+	theirs, err := touched(slices.Concat(b.Deps, []string{"--not", b.BaseTip})...)
+	if err != nil {
+		return nil, err
+	}
+	own, err := touched(slices.Concat([]string{changes.Commit, "--not", b.BaseTip}, b.Deps)...)
+	return slices.DeleteFunc(slices.Clone(changes.Files), func(file string) bool { return covers(theirs, file) && !covers(own, file) }), err
+}
+
+// covers reports whether a file is one of the paths, or in a submodule that is.
+func covers(paths []string, file string) bool {
+	return slices.ContainsFunc(paths, func(p string) bool { return p == file || strings.HasPrefix(file, p+"/") })
+}
+
+// comparison is how two trees differ, inside their submodules too.
+type comparison struct {
+	files []string
+	patch []byte
+	cut   bool
+}
+
+func (b *Branch) compare(from, to string) (comparison, error) {
+	c := comparison{files: []string{}, patch: []byte{}}
+	err := c.add(b.repo.Clone, side{base: b.BaseTip, from: from, to: to})
+	if slices.Sort(c.files); c.cut {
+		c.patch = append(c.patch, "\n[planboard] The diff is cut here. The branch has all of it.\n"...)
+	}
+	return c, err
+}
+
+// side is one repository's part of a comparison.
+type side struct {
+	base, from, to string
+	within         string // the submodule's path, or ""
+}
+
+// add runs git in the clone, where no attribute that the worker wrote can hide a file's changes.
+func (c *comparison) add(repository *clone.Clone, s side) error {
+	changes, err := repository.Changes(s.from, s.to)
+	if err != nil || len(changes) == 0 {
+		return err
+	}
+	args := []string{"diff-tree", "-p", "--find-renames", "--ignore-submodules=none"}
+	if s.within != "" { // the lines that tell of a rename take no prefix
+		args = append(args, "--no-renames", "--src-prefix=a/"+s.within+"/", "--dst-prefix=b/"+s.within+"/")
+	}
+	patch, err := repository.UpTo(max(maxDiffBytes-len(c.patch), 1)).Output(append(args, s.from, s.to, "--")...)
+	if c.patch = append(c.patch, patch...); errors.Is(err, git.ErrTooLong) {
+		c.cut = true
+	} else if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		listed := len(c.files)
+		if change.Old.IsSubmodule() && change.New.IsSubmodule() {
+			c.addSubmodule(repository, s, change)
+		}
+		if len(c.files) == listed {
+			c.files = append(c.files, path.Join(s.within, change.Path))
+		}
+	}
+	return nil
+}
+
+// addSubmodule says so in the diff if it cannot show what changed in a submodule.
+func (c *comparison) addSubmodule(repository *clone.Clone, s side, change git.Change) {
+	inner := side{base: repository.SubmoduleAt(s.base, change.Path), from: change.Old.ID, to: change.New.ID, within: path.Join(s.within, change.Path)}
+	sub, err := repository.OpenSubmoduleAt(s.base, change.Path)
+	for _, commit := range []string{inner.from, inner.to} {
+		if err == nil {
+			err = sub.Obtain(context.Background(), commit)
+		}
+	}
+	if err == nil {
+		err = c.add(sub, inner)
+	}
+	if err != nil {
+		c.patch = fmt.Appendf(c.patch, "[planboard] What changed inside the submodule %q cannot be shown: %s\n", inner.within, plainLine(err.Error()))
+	}
+}

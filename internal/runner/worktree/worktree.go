@@ -1,0 +1,192 @@
+// Package worktree makes the folder in which a worker changes a repository, and saves all that it did there.
+//
+// The folder is a linked worktree of the clone, which the runner's git uses. The worker's git does not: the folder's
+// .git leads to a repository of the worker's own, which borrows the clone's objects. So every branch, stash and
+// setting in that repository is this worker's, and nothing that it does with git changes the clone.
+package worktree
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/planboard-dev/planboard/internal/runner/clone"
+	"github.com/planboard-dev/planboard/internal/runner/git"
+)
+
+const (
+	markerFile = "planboard.json"
+	workersDir = "worker"
+)
+
+// Purpose says what a worktree is for.
+type Purpose struct {
+	// Card is "" if nothing in the worktree is worth keeping, as in a landing.
+	Card string `json:"card"`
+	// Branch is the one that the worker is on, and that its work is saved to. With "", it is on none.
+	Branch  string `json:"branch"`
+	Message string `json:"message"`
+	// Base is the newest commit of the base branch. Every address comes from it.
+	Base string `json:"base"`
+	// Resumed is where the branch stood when this run began, if an earlier one made it.
+	Resumed string `json:"resumed"`
+	// Job is the caller's own record, for when the runner is killed.
+	Job json.RawMessage `json:"job,omitempty"`
+}
+
+// marker says that the runner made a worktree, and what to do with it if the runner is killed. It is kept in the
+// clone's record of that worktree.
+type marker struct {
+	Purpose
+	Borrowed bool `json:"borrowed"` // the folder was there already, empty
+	// Working means that the folder may hold work which is not saved.
+	Working bool `json:"working"`
+
+	WorkersGit string `json:"workers_git"`
+	// Start is the commit that is checked out or was last saved, and Merging the one being merged into it, if any.
+	Start   string `json:"start"`
+	Merging string `json:"merging"`
+	// Given is the commit at which a submodule was checked out.
+	Given string `json:"given"`
+	// BeforeSetUp and AfterSetUp are trees of the whole folder, if a set-up ran.
+	BeforeSetUp string `json:"before_set_up"`
+	AfterSetUp  string `json:"after_set_up"`
+	// Submodules has every submodule in the index, by path.
+	Submodules map[string]submodule `json:"submodules"`
+	Sparse     bool                 `json:"sparse"`
+}
+
+// Tree is a worktree that the runner made. Its Git acts on the clone's record, whatever the folder's .git says.
+type Tree struct {
+	git.Git
+	marker
+	clone  *clone.Clone
+	record string
+	within string // the path of a submodule from the top, or ""
+	depth  int    // how many submodules deep that is
+	aside  bool   // the folder was moved away, with work in it
+}
+
+func at(c *clone.Clone, dir, record string) *Tree {
+	return &Tree{Git: c.At(record, dir), clone: c, record: record}
+}
+
+// Make checks out a commit at dir. With a branch, it moves that branch there.
+func Make(c *clone.Clone, dir, commit, branch string, purpose Purpose) (*Tree, error) {
+	borrowed := exists(dir)
+	args := []string{"worktree", "add", "--quiet", "--no-checkout", "--detach", dir, commit}
+	if branch != "" {
+		args = []string{"worktree", "add", "--quiet", "--no-checkout", "-B", branch, dir, commit}
+	}
+	if err := c.Run(args...); err != nil {
+		return nil, err
+	}
+	t := at(c, dir, gitDirOf(dir))
+	t.marker = marker{Purpose: purpose, Borrowed: borrowed, WorkersGit: filepath.Join(t.record, workersDir), Start: commit}
+	err := t.mark()
+	if err == nil {
+		err = t.shareKeys(t.record)
+	}
+	if err == nil {
+		err = t.Run("reset", "--quiet", "--hard", "--no-recurse-submodules")
+	}
+	if err != nil {
+		return nil, errors.Join(err, t.delete())
+	}
+	return t, nil
+}
+
+// shareKeys is for git-crypt, which looks for its keys in each worktree's own git folder.
+func (t *Tree) shareKeys(gitDir string) error {
+	keys := filepath.Join(t.clone.Common, "git-crypt")
+	if !exists(keys) {
+		return nil
+	}
+	return os.Symlink(keys, filepath.Join(gitDir, "git-crypt"))
+}
+
+// Find returns the worktree that the clone has a record of at dir, or nil. The folder itself may be gone. marked is
+// false if it is someone else's, or the runner was killed as it began to make it.
+func Find(c *clone.Clone, dir string) (t *Tree, marked bool) {
+	records, _ := os.ReadDir(filepath.Join(c.Common, "worktrees"))
+	for _, entry := range records {
+		if record := filepath.Join(c.Common, "worktrees", entry.Name()); folderOf(record) == dir {
+			t = at(c, dir, record)
+			content, err := os.ReadFile(filepath.Join(record, markerFile))
+			return t, err == nil && json.Unmarshal(content, &t.marker) == nil
+		}
+	}
+	return nil, false
+}
+
+// CloneOf returns git's folder of the clone in which the runner made the worktree at dir, or "". It trusts the
+// folder's .git, which a worker may have removed.
+func CloneOf(dir string) string {
+	record := strings.TrimSuffix(gitDirOf(dir), string(filepath.Separator)+workersDir)
+	if !exists(filepath.Join(record, markerFile)) {
+		return ""
+	}
+	return filepath.Dir(filepath.Dir(record))
+}
+
+// gitDirOf returns where a folder's .git leads.
+func gitDirOf(dir string) string {
+	path, linked := strings.CutPrefix(strings.TrimSpace(readFile(filepath.Join(dir, ".git"))), "gitdir: ")
+	if !linked {
+		return filepath.Join(dir, ".git")
+	}
+	return from(dir, path)
+}
+
+// folderOf returns the folder of the worktree that a record is for.
+func folderOf(record string) string {
+	return filepath.Dir(from(record, strings.TrimSpace(readFile(filepath.Join(record, "gitdir")))))
+}
+
+func (t *Tree) mark() error {
+	content, err := json.Marshal(t.marker)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(t.record, markerFile)
+	return errors.Join(os.WriteFile(path+".new", content, 0o600), os.Rename(path+".new", path))
+}
+
+// Merge merges a commit before the worker begins, and signs the merge if the clone signs. It returns the files that
+// conflict, which it leaves so.
+func (t *Tree) Merge(commit string, options ...string) (conflicts []string, err error) {
+	conflicts, err = t.Git.Merge(commit, options...)
+	if len(conflicts) > 0 {
+		t.Merging = commit
+	}
+	if len(conflicts) > 0 || err != nil {
+		return conflicts, err
+	}
+	head, err := t.Line("rev-parse", "HEAD")
+	if made := head != t.Start && head != commit; made && t.clone.Signs && err == nil {
+		if head, err = t.clone.Recommit(head, head+"^{tree}", []string{t.Start, commit}); err == nil {
+			err = t.Run("update-ref", "HEAD", head)
+		}
+	}
+	t.Start = head
+	return nil, err
+}
+
+// AbortMerge takes back a merge that left conflicts.
+func (t *Tree) AbortMerge() error {
+	t.Merging = ""
+	return t.Run("merge", "--abort")
+}
+
+// Head returns the commit that is checked out: the last that was merged or saved.
+func (t *Tree) Head() string { return t.Start }
+
+// GitDirs returns the folders outside the worktree to which the worker's git writes.
+func (t *Tree) GitDirs() []string {
+	if lfs := t.clone.LFSStorage(); exists(lfs) {
+		return []string{t.WorkersGit, lfs}
+	}
+	return []string{t.WorkersGit}
+}
