@@ -36,8 +36,8 @@ func (s *site) attempt(task wire.Task, commit string) *run {
 }
 
 func TestEachScreenApprovesOnlyTheCommitThatItShowed(t *testing.T) {
-	onBoard := func(s *site, b *tab, task wire.Task) { b.sees(cardOf(task), commits[0][:7]) }
-	inPanel := func(s *site, b *tab, task wire.Task) {
+	onBoard := func(_ *site, b *tab, task wire.Task) { b.sees(cardOf(task), commits[0][:7]) }
+	inPanel := func(_ *site, b *tab, task wire.Task) {
 		b.open(task)
 		b.sees("#reviewed-work", commits[0][:12])
 	}
@@ -50,31 +50,32 @@ func TestEachScreenApprovesOnlyTheCommitThatItShowed(t *testing.T) {
 	for name, screen := range map[string]struct {
 		show    func(*site, *tab, wire.Task)
 		approve func(*tab, wire.Task)
-		// refusal says so, and work then shows the new commit.
-		refusal, work string
+		// work then shows the new commit.
+		work string
 	}{
-		"the panel": {inPanel, func(b *tab, _ wire.Task) { b.click("#approve-form button") }, "#panel .notice", "#reviewed-work"},
+		"the panel": {inPanel, func(b *tab, _ wire.Task) { b.click("#approve-form button") }, "#reviewed-work"},
 		"the panel's column": {inPanel, func(b *tab, _ wire.Task) {
 			b.eval(find("#task-status") + ".selectedIndex = 2")
 			b.eval(find("#task-form") + ".requestSubmit()")
-		}, "#panel .notice", "#reviewed-work"},
+		}, "#reviewed-work"},
 		"a drag": {onBoard, func(b *tab, task wire.Task) {
 			b.lift(task)
 			b.drop(column("done")+" .cards", 0.5, "done: sort")
-		}, "#toasts", ".card"},
+		}, ".card"},
 		"a key": {onBoard, func(b *tab, task wire.Task) {
 			b.eval(find(cardOf(task)+" a") + ".focus()")
 			b.press(input.ShiftLeft, input.ArrowRight)
-		}, "#toasts", ".card"},
-		"a bulk edit": {onBoard, bulk, "#toasts", ".card"},
+		}, ".card"},
+		"a bulk edit": {onBoard, bulk, ".card"},
 		"the list": {func(s *site, b *tab, task wire.Task) {
 			b.visit(s.base + "/plans/" + s.plan.ID + "/list")
 			b.sees(cardOf(task), commits[0][:7])
-		}, bulk, "#toasts", "#list"},
+		}, bulk, "#list"},
 		"the inbox": {func(s *site, b *tab, _ wire.Task) {
 			b.visit(s.base + "/inbox")
 			b.sees(".need", commits[0][:12])
-		}, func(b *tab, _ wire.Task) { b.click(`[value="approve"]`) }, "#toasts", ".need"},
+			b.sees(".need .diff", "line a1")
+		}, func(b *tab, _ wire.Task) { b.click(`[value="approve"]`) }, ".need"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, task := repoSite(t)
@@ -87,7 +88,7 @@ func TestEachScreenApprovesOnlyTheCommitThatItShowed(t *testing.T) {
 			screen.approve(b, task)
 			s.attempt(task, commits[1])
 			release()
-			b.sees(screen.refusal, "has changed, and is now commit "+commits[1][:12])
+			b.sees("body", "has changed, and is now commit "+commits[1][:12])
 			b.sees(screen.work, commits[1][:7])
 			expect.Same(t, s.Admin.Get(task.ID).Landing, nil)
 		})
@@ -108,7 +109,7 @@ func TestAStoppedAttemptIsReviewedAndItsBranchMoves(t *testing.T) {
 
 	stopped.report("artifacts", wire.NewArtifact{Name: wire.DiffArtifact, Content: []byte("@@\n+the fix\n")})
 	stopped.report("handoff", wire.Handoff{Branch: "card", Commit: commits[1], Metadata: []byte(`{"kept": ["The folder web/ is kept in /srv/runner/sort."]}`)})
-	b.sees("#reviewed-work", commits[1][:12]+" in attempt 2")
+	b.sees("#reviewed-work", commits[1][:12]+" from attempt 2")
 	b.sees(".standing", "No runner has passed its check")
 	b.sees("#attempts .diff", "the fix")
 	b.sees(".kept", "The folder web/ is kept")
@@ -120,7 +121,7 @@ func TestAStoppedAttemptIsReviewedAndItsBranchMoves(t *testing.T) {
 	b.click("#approve-form button")
 	b.sees("#standing-branch", "Only the approved commit")
 	s.claimInRepo(wire.RunLand).report("fail", wire.Failure{Outcome: wire.RateLimited, Error: "the merge queue is full"})
-	b.sees("#standing-landing", "Waiting to land · tried again in")
+	b.sees("#standing-landing", "Waiting to land · tried again in ")
 	b.sees("#attempts .outcome", "Waiting to land")
 	b.audit(axe, "a landing that waits")
 

@@ -49,9 +49,8 @@ type card struct {
 	// stopped is a supervised run of work that someone has ended, until its worker hands it off.
 	stopped       *wire.OpenRun
 	stoppedWorker actor
-	// supervised and lastAttempt describe its latest run of work.
-	supervised  bool
-	lastAttempt int
+	// supervised describes its latest run.
+	supervised bool
 }
 
 type game struct {
@@ -210,13 +209,10 @@ func (g *game) checkWork(c *card, before wire.Task, m move) {
 		g.failf("the card's work is %q, and its newest commit is %q", work.Commit, c.commit)
 	case approved && (c.Landing.Commit != c.commit || m.commit != "" && m.commit != c.commit):
 		g.failf("%s is to land, although the work is %s and %q was approved", c.Landing.Commit, c.commit, m.commit)
-	case approved && c.stopped != nil && c.stopped.Attempt > work.Attempt && c.stopped.Attempt == c.lastAttempt:
+	case approved && c.stopped != nil && c.stopped.Attempt > work.Attempt && c.stopped.Attempt >= c.FreshFrom:
 		g.failf("older work was approved while attempt %d's was being saved", c.stopped.Attempt)
 	case c.Landing != nil && before.Landing != nil && c.Landing.Commit != before.Landing.Commit:
 		g.failf("the approval is now of another commit")
-	}
-	if c.Run != nil && c.Run.Kind == wire.RunWork {
-		c.lastAttempt = c.Run.Attempt
 	}
 }
 

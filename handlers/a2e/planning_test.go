@@ -132,3 +132,20 @@ func TestFourClientsAtOnceEachGetTheirOwnReplies(t *testing.T) {
 		expect.Equal[any](t, "the title of "+task.TaskID, task.Title, title)
 	}
 }
+
+func TestAnUpdateToDoneCanNameTheCommitThatItApproves(t *testing.T) {
+	s := start(t)
+	plan := webtest.OK[wire.Plan](s.Admin.Do("POST /plans", `{"name": "shop", "template": "agents", "defaults": {"needs_review": true}}`))
+	task := s.Admin.Task(plan.ID, "sort", "todo")
+	agent, _ := s.Admin.NewToken(wire.NewToken{Name: "coder"})
+	run := webtest.OK[wire.Claimed](agent.Do("POST /plans/"+plan.ID+"/claim", nil)).Run
+	agent.Do("POST /runs/"+run.ID+"/complete", `{"commit": "2222222"}`)
+
+	a := webtest.OpenA2E(t, s.URL)
+	a.Listen()
+	a.Call("handshake/req", `"auth_token": %q`, webtest.AdminToken)
+	const finish = `"plan_id": %q, "task_id": %q, "status": "done", "commit": %q`
+	expect.Contains(t, string(a.Call("planning/task/update", finish, plan.ID, task.ID, "1111111").Body), "is now commit 2222222")
+	a.Call("planning/task/update", finish, plan.ID, task.ID, "2222222")
+	expect.Equal(t, "the state", s.Admin.Get(task.ID).State, wire.StateDone)
+}

@@ -156,3 +156,20 @@ func TestTheBoardIsAResourceAndTheLoopAPrompt(t *testing.T) {
 	}
 	expect.Contains(t, prompt.Messages[0].Content.(*sdk.TextContent).Text, "kanban_claim", "kanban_heartbeat", s.plan.ID)
 }
+
+func TestAReviewerReadsTheWorksRunAndNamesItsCommit(t *testing.T) {
+	s := start(t)
+	s.Admin.Do("PATCH /plans/"+s.plan.ID, `{"agents_approve": true, "defaults": {"needs_review": true}}`)
+	task := s.Admin.Task(s.plan.ID, "draw", "todo")
+	for _, handoff := range []string{`{"commit": "2222222", "summary": "has the commit"}`, `{"summary": "has none"}`} {
+		s.Admin.Do("POST /tasks/"+task.ID+"/move", wire.Move{Status: "todo"})
+		claimed := webtest.OK[wire.Claimed](s.Admin.Do("POST /plans/"+s.plan.ID+"/claim", wire.Claim{}))
+		s.Admin.Do("POST /runs/"+claimed.Run.ID+"/complete", handoff)
+	}
+	expect.Contains(t, string(s.agent.Call("kanban_show", `{"task_id": "#1"}`).Body), `"work_run":`, "has the commit")
+	s.agent.Call("kanban_review", `{"task_id": "#1", "action": "approve", "commit": "1111111"}`).Refused(409, "work_changed")
+	s.agent.Call("kanban_update", `{"task_id": "#1", "status": "done", "commit": "1111111"}`).Refused(409, "work_changed")
+	s.agent.Call("kanban_review", `{"task_id": "#1", "action": "take_branch"}`).Refused(409, "branch_not_moved")
+	approved := webtest.OK[wire.Task](s.agent.Call("kanban_review", `{"task_id": "#1", "action": "approve", "commit": "2222222"}`))
+	expect.Equal(t, "the state", approved.State, wire.StateDone)
+}

@@ -82,12 +82,16 @@ func TestTheDiffPageAndTheInboxApproveWhatTheyShow(t *testing.T) {
 	first := attempt(`{"commit": "1111111"}`)
 	shown := v.get(first).is(http.StatusOK, "Commit 1111111", "Approve and land")
 	second := attempt(`{"commit": "2222222", "summary": "Has the commit"}`)
-	shown.submit(card+"/approve").is(http.StatusConflict, "has changed, and is now commit 2222222", "in attempt 2")
+	shown.submit(card+"/approve").is(http.StatusConflict, "has changed, and is now commit 2222222", "from attempt 2")
 	v.get(first).is(http.StatusOK, "not the card’s current changes")
 
 	attempt(`{"summary": "Has none"}`)
 	agent.Do("PUT "+card+"/branch", wire.BranchTip{Commit: "2222222", Tip: "3333333"})
-	inbox := v.get("/inbox").is(http.StatusOK, "commit 2222222 in attempt 2", "Has the commit", "moved on to 3333333")
+	s.Admin.Do("PATCH "+card, `{"assignee": "admin", "due": "2001-01-01"}`)
+	expect.Same(t, strings.Count(v.get("/inbox").is(http.StatusOK, "Overdue").source, `name="commit" value="2222222"`), 2)
+	s.Admin.Do("PATCH "+card, `{"assignee": null, "due": null}`)
+	v.get(second).is(http.StatusOK, "Review the new commit")
+	inbox := v.get("/inbox").is(http.StatusOK, "Commit 2222222 from attempt 2", "Has the commit", "moved on to 3333333")
 	inbox.submit("/inbox", "action", "take-branch").is(http.StatusOK, "Nothing needs you")
 	v.get(card).is(http.StatusOK, "waits for a runner to read", "asked to review the branch’s new commit", "saw its branch move on to 3333333")
 

@@ -55,7 +55,7 @@ func (a Unblock) take(s *step) error {
 	if task.Landing != nil && !a.Discard {
 		return s.landAgain()
 	}
-	if last := task.Runs.Last.Attempt; a.Discard && task.InGit() && last > 0 {
+	if last := task.Runs.LastAttempt; a.Discard && task.InGit() && last > 0 {
 		s.Task.FreshFrom, s.Task.Work = max(last+1, task.FreshFrom), nil
 	}
 	s.applyFate(fate{kind: wire.KindReady})

@@ -33,8 +33,10 @@ type Task struct {
 type Runs struct {
 	// Authors are the credentials that claimed or reported the latest, and the one that has the task's work.
 	Authors []string
-	// Last is the latest. Only its attempt, its end and whether its handoff is due are set.
-	Last wire.Run
+	// LastAttempt is the number of the latest, or 0.
+	LastAttempt int
+	// Stopped is the latest whose handoff is due, if there is one. It has only what BeingSaved reads.
+	Stopped wire.Run
 }
 
 // NeedsRuns reports whether a transition of the task can depend on its Runs.

@@ -144,9 +144,9 @@ func checkSeen(task wire.Task, named string) error {
 
 // checkSaved refuses an approval while a newer commit may be on its way.
 func (s *step) checkSaved() error {
-	last := s.was.Runs.Last
-	if s.was.Landing == nil && BeingSaved(s.was.Task, last, s.Now) {
-		return fault.Conflict("work_changed", "attempt %d's work on task #%d is still being saved; look at it when it arrives, which takes a minute at most", last.Attempt, s.was.Number)
+	stopped := s.was.Runs.Stopped
+	if s.was.Landing == nil && BeingSaved(s.was.Task, stopped, s.Now) {
+		return fault.Conflict("work_changed", "attempt %d's work on task #%d is still being saved; look at it when it arrives, which takes a minute at most", stopped.Attempt, s.was.Number)
 	}
 	return nil
 }

@@ -206,6 +206,14 @@ func TestAHandoffAfterTheNextClaim(t *testing.T) {
 	expect.Same(t, w.approve(w.Admin, "").OK(t).Landing.Commit, second)
 }
 
+func TestAnApprovalWaitsForAStoppedAttemptBehindOneWithNoWork(t *testing.T) {
+	w := newInRepo(t)
+	w.stopSecond()
+	w.move("todo")
+	w.Complete(w.coder, w.work())
+	w.approve(w.Admin, first).Refused(t, "work_changed")
+}
+
 func TestWhoMayHandOffAndWhen(t *testing.T) {
 	w := newInRepo(t)
 	w.Set(`"agents_approve": true`)

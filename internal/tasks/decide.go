@@ -44,22 +44,24 @@ func loadRuns(tx *journal.Tx, tasks ...wire.Task) (map[string]board.Runs, error)
 		return nil, nil
 	}
 	var rows []struct {
-		TaskID     string         `db:"task_id"`
-		Attempt    int            `db:"attempt"`
-		EndedAt    *time.Time     `db:"ended_at"`
-		HandoffDue bool           `db:"handoff_due"`
-		Authors    pq.StringArray `db:"authors"`
+		TaskID    string         `db:"task_id"`
+		Attempt   int            `db:"attempt"`
+		Stopped   int            `db:"stopped"`
+		StoppedAt *time.Time     `db:"stopped_at"`
+		Authors   pq.StringArray `db:"authors"`
 	}
 	err := tx.Select(&rows, `
-		SELECT t.id AS task_id, last.attempt, last.ended_at, last.handoff_due,
+		SELECT t.id AS task_id, last.attempt, coalesce(stopped.attempt, 0) AS stopped, stopped.ended_at AS stopped_at,
 		       ARRAY[last.claimer_id, last.reporter_id] || ARRAY(
 		           SELECT unnest(ARRAY[claimer_id, reporter_id]) FROM runs
 		           WHERE task_id = t.id AND kind = 'work' AND attempt = (t.work ->> 'attempt')::integer) AS authors
 		FROM tasks t, LATERAL (SELECT * FROM runs WHERE task_id = t.id AND kind = 'work' ORDER BY ordinal DESC LIMIT 1) last
+		LEFT JOIN LATERAL (SELECT * FROM runs WHERE task_id = t.id AND handoff_due ORDER BY ordinal DESC LIMIT 1) stopped ON true
 		WHERE t.id = ANY ($1)`, ids)
 	runs := make(map[string]board.Runs, len(rows))
 	for _, r := range rows {
-		runs[r.TaskID] = board.Runs{Authors: r.Authors, Last: wire.Run{Attempt: r.Attempt, EndedAt: r.EndedAt, HandoffDue: r.HandoffDue}}
+		stopped := wire.Run{Attempt: r.Stopped, EndedAt: r.StoppedAt, HandoffDue: r.Stopped > 0}
+		runs[r.TaskID] = board.Runs{Authors: r.Authors, LastAttempt: r.Attempt, Stopped: stopped}
 	}
 	return runs, fault.While("reading the task's runs", err)
 }

@@ -5,7 +5,7 @@ import "./mentions.js";
 import { discard, hasTyping, shield, snapshot } from "./fields.js";
 import { composing } from "./keys.js";
 import { markUnsaved, openTask, panel, redrawn, refresh } from "./panel.js";
-import { failureOf, newNonce, unreachable } from "./server.js";
+import { failureOf, newNonce, parse, unreachable } from "./server.js";
 import { complain } from "./toast.js";
 import { undoable } from "./undo.js";
 
@@ -48,7 +48,13 @@ document.addEventListener("htmx:error", ({ detail }) => fail(detail.ctx, unreach
 document.addEventListener("htmx:after:request", (event) => {
   const { ctx } = event.detail;
   const { status, headers } = ctx.response;
-  if (status < 400 || (status < 500 && ctx.text.startsWith("<article"))) return;
+  if (status < 400) return;
+  if (status < 500 && ctx.text.startsWith("<article")) {
+    // A live update can take the form away before its answer comes, and the answer is then not shown.
+    const changed = !ctx.sourceElement.isConnected && parse(ctx.text).querySelector("#work-changed");
+    if (changed) complain(changed.textContent);
+    return;
+  }
   event.preventDefault();
   fail(ctx, failureOf(status, headers, ctx.text).message);
 });
@@ -66,6 +72,9 @@ document.addEventListener("htmx:before:swap", (event) => {
     task.dataset.seq = fresh.dataset.seq;
     return fail(ctx, "This card or its plan has been archived. What you typed is still here, but cannot be saved until it is restored.");
   }
+  // The news that caused this refusal also redraws the panel, which must not take the refusal away unread.
+  const changed = !sending && fresh.dataset.work === task.dataset.work && task.querySelector("#work-changed");
+  if (changed) fresh.querySelector("#task-body").prepend(changed.cloneNode(true));
   redraws.set(ctx, shield(task, sending?.sent));
 });
 

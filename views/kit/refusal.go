@@ -10,6 +10,7 @@ type Refusal struct {
 	// Form says which of the page's forms it was.
 	Form    string
 	Typed   url.Values
+	Code    string
 	Field   string
 	Message string
 }

@@ -27,7 +27,7 @@ func (d Door) Redirect(w http.ResponseWriter, route string) error {
 func (d Door) Refuse(w http.ResponseWriter, r *Request, form string, err error) (_ kit.Refusal, status int) {
 	f, status := d.Gate.Refuse(w, r.Request, err)
 	field, _, _ := strings.Cut(f.Field, "[") // a list is typed in one field
-	return kit.Refusal{Form: form, Typed: r.PostForm, Field: field, Message: kit.Sentence(f)}, status
+	return kit.Refusal{Form: form, Typed: r.PostForm, Code: f.Code, Field: field, Message: kit.Sentence(f)}, status
 }
 
 // Outcome is refuse for a form that may also have succeeded.

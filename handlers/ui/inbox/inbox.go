@@ -44,6 +44,11 @@ func (h handlers) readNeed(r *door.Request, item wire.InboxItem) (views.Need, er
 	switch item.Kind {
 	case wire.InboxReview:
 		return h.readReview(r, need)
+	case wire.InboxOverdue: // marking it as done approves it, if it is in review
+		review, err := h.readReview(r, need)
+		if err != nil || board.AwaitsVerdict(review.Task) {
+			return review, err
+		}
 	case wire.InboxGaveUp:
 		return h.withLastRun(r, need)
 	case wire.InboxPlan:
@@ -131,14 +136,14 @@ func (h handlers) act(r *door.Request, item wire.InboxItem) (err error) {
 		tomorrow := r.ReaderNow().AddDate(0, 0, 1).Format(time.DateOnly)
 		_, err = h.App.Tasks.Update(ctx, r.By, task, wire.TaskPatch{TaskFields: wire.TaskFields{Due: wire.Set(tomorrow)}})
 	case action == "finish":
-		err = h.finish(ctx, r.By, item.PlanID, task)
+		err = h.finish(ctx, r.By, item.PlanID, task, r.Text("commit"))
 	default:
 		err = door.ErrDamagedForm()
 	}
 	return err
 }
 
-func (h handlers) finish(ctx context.Context, by auth.Actor, planID string, task tasks.Ref) error {
+func (h handlers) finish(ctx context.Context, by auth.Actor, planID string, task tasks.Ref, commit string) error {
 	plan, err := h.App.Plans.Get(ctx, by, planID)
 	if err != nil {
 		return err
@@ -147,6 +152,6 @@ func (h handlers) finish(ctx context.Context, by auth.Actor, planID string, task
 	if !found {
 		return fault.Conflict("no_column", "the plan has no done column to send it to; add one")
 	}
-	_, err = h.App.Tasks.Move(ctx, by, task, wire.Move{Status: done.ID})
+	_, err = h.App.Tasks.Move(ctx, by, door.ToApprove(task, commit), wire.Move{Status: done.ID, Commit: commit})
 	return err
 }

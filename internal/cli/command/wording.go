@@ -73,7 +73,12 @@ func (a *Action) ReportCard(did string, task wire.Task, err error) error {
 	if err != nil {
 		return err
 	}
-	return a.Report(task, func() { a.Say("%s #%d %s, now in %s", did, task.Number, Quoted(task.Title), ColumnAndNote(task)) })
+	return a.Report(task, func() { a.SayCard(did, task) })
+}
+
+// SayCard is ReportCard's line.
+func (a *Action) SayCard(did string, task wire.Task) {
+	a.Say("%s #%d %s, now in %s", did, task.Number, Quoted(task.Title), ColumnAndNote(task))
 }
 
 // Quoted differs from %q in leaving other scripts' joiners and a title's own quotes as they are.

@@ -2,7 +2,6 @@ package steering
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -33,11 +32,10 @@ func approveCommand() *cobra.Command {
 			return err
 		}
 		return a.Report(task, func() {
-			what := fmt.Sprintf("#%d %s", task.Number, command.Quoted(task.Title))
+			a.SayCard("Approved", task)
 			if approved := task.ReviewedCommit(); approved != "" {
-				what += " at commit " + say.Commit(approved)
+				a.Say("The approved commit is %s.", say.Commit(approved))
 			}
-			a.Say("Approved %s, now in %s", what, command.ColumnAndNote(task))
 			if news := command.BranchNews(task); news != "" {
 				a.Say("%s", news)
 			}
