@@ -79,7 +79,7 @@ func (s *Service) SortedCards(ctx context.Context, by auth.Actor, planID string,
 type Facets struct {
 	Assignees  pq.StringArray `db:"assignees"`
 	Labels     pq.StringArray `db:"labels"`
-	Priorities pq.StringArray `db:"priorities"`
+	Priorities pq.Int64Array  `db:"priorities"`
 }
 
 // Facets returns the values in a plan's newest 1,000 cards, so that its cost does not grow with the plan.

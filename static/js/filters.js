@@ -47,7 +47,6 @@ changes.addEventListener("reset", carryOver);
 const onPage = {
   assignee: () => [...board().querySelectorAll("[data-assignee]")].map(({ dataset }) => [dataset.assignee]),
   label: () => [...board().querySelectorAll(".labels > bdi")].map(({ textContent }) => [textContent]),
-  priority: () => [...board().querySelectorAll("[data-priority]")].map(({ dataset }) => [dataset.priority, `Priority ${dataset.priority}+`]),
 };
 
 // choicesOf returns a filter's options, once it has any value that has come to the page since that was loaded.

@@ -96,7 +96,43 @@ func bulkBar(plan journal.Plan) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</select> <input name=\"assignee\" list=\"known-assignee\" placeholder=\"Assignee\" aria-label=\"Assignee, or - for nobody\" title=\"A name, or - for nobody\" dir=\"auto\" autocomplete=\"off\"> <input name=\"add_labels\" list=\"known-label\" placeholder=\"Add labels\" aria-label=\"Add labels\" dir=\"auto\" autocomplete=\"off\"> <input name=\"remove_labels\" list=\"known-label\" placeholder=\"Remove labels\" aria-label=\"Remove labels\" dir=\"auto\" autocomplete=\"off\"> <input name=\"priority\" type=\"number\" placeholder=\"Priority\" aria-label=\"Priority\"> <label>Due <input name=\"due\" type=\"date\" max=\"9999-12-31\"></label> <label><input name=\"clear_due\" type=\"checkbox\" value=\"true\"> No date</label> <datalist id=\"known-assignee\" data-filter=\"assignee\"></datalist> <datalist id=\"known-label\" data-filter=\"label\"></datalist> <button class=\"primary\">Apply</button> <button name=\"archive\" value=\"true\">Archive</button> <button type=\"reset\" class=\"quiet square\" aria-label=\"Clear the selection\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</select> <input name=\"assignee\" list=\"known-assignee\" placeholder=\"Assignee\" aria-label=\"Assignee, or - for nobody\" title=\"A name, or - for nobody\" dir=\"auto\" autocomplete=\"off\"> <input name=\"add_labels\" list=\"known-label\" placeholder=\"Add labels\" aria-label=\"Add labels\" dir=\"auto\" autocomplete=\"off\"> <input name=\"remove_labels\" list=\"known-label\" placeholder=\"Remove labels\" aria-label=\"Remove labels\" dir=\"auto\" autocomplete=\"off\"> <select name=\"priority\" aria-label=\"Priority\"><option value=\"\">Priority</option> ")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			for _, c := range kit.PriorityChoices() {
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<option value=\"")
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				var templ_7745c5c3_Var6 string
+				templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(c.Value).Resolve(ctx)
+				if templ_7745c5c3_Err != nil {
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/kanban/bulk.templ`, Line: 26, Col: 28}
+				}
+				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "\">")
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				var templ_7745c5c3_Var7 string
+				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(c.Label)
+				if templ_7745c5c3_Err != nil {
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/kanban/bulk.templ`, Line: 26, Col: 40}
+				}
+				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</option>")
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "</select> <label>Due <input name=\"due\" type=\"date\" max=\"9999-12-31\"></label> <label><input name=\"clear_due\" type=\"checkbox\" value=\"true\"> No date</label> <datalist id=\"known-assignee\" data-filter=\"assignee\"></datalist> <datalist id=\"known-label\" data-filter=\"label\"></datalist> <button class=\"primary\">Apply</button> <button name=\"archive\" value=\"true\">Archive</button> <button type=\"reset\" class=\"quiet square\" aria-label=\"Clear the selection\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -104,7 +140,7 @@ func bulkBar(plan journal.Plan) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "</button></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</button></form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/priority"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/attempt"
 	"github.com/planboard-dev/planboard/views/kit"
@@ -167,7 +168,7 @@ func (p View) deed(event wire.Event) string {
 	tell("description", "edited the description")
 	tell("assignee", setOrCleared(now.Assignee, "assigned it to ", "unassigned it"))
 	tell("due", setOrCleared(kit.Day(orEmpty(now.Due)), "set the due date to ", "removed the due date"))
-	tell("priority", fmt.Sprint("set the priority to ", now.Priority))
+	tell("priority", "set the priority to "+strings.TrimPrefix(priority.Name(now.Priority), "Priority "))
 	tell("effort", fmt.Sprint("set the effort to ", now.Effort))
 	tell("labels", listChange("the label", was.Labels, now.Labels, quoted))
 	tell("capabilities", listChange("the capability", was.Capabilities, now.Capabilities, quoted))

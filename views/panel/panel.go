@@ -3,11 +3,13 @@ package panel
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/queries"
+	"github.com/planboard-dev/planboard/internal/text/priority"
 	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -116,6 +118,9 @@ func (p View) kindOf(task wire.Task) wire.Kind {
 func (p View) display(name, text string) string {
 	if column, found := p.Plan.Columns.ByID(text); found && name == "status" {
 		return kit.ColumnName(column.Name)
+	}
+	if n, err := strconv.Atoi(text); err == nil && name == "priority" {
+		return priority.Name(n)
 	}
 	for _, c := range reviewChoices {
 		if name == "needs_review" && c.Value == text {

@@ -9,6 +9,7 @@ import (
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/queries"
+	"github.com/planboard-dev/planboard/internal/text/priority"
 	"github.com/planboard-dev/planboard/views/card"
 	views "github.com/planboard-dev/planboard/views/kanban"
 	"github.com/planboard-dev/planboard/wire"
@@ -74,7 +75,7 @@ func (h handlers) editCards(w http.ResponseWriter, r *door.Request) (err error) 
 	}
 	var errs [3]error
 	in.Set.Priority.Given = r.Text("priority") != ""
-	in.Set.Priority.Value, errs[0] = door.ReadWholeNumber("priority", r.Text("priority"))
+	in.Set.Priority.Value, errs[0] = priority.Read("priority", r.Text("priority"))
 	in.AddLabels, errs[1] = door.ReadCommaList("add_labels", r.Text("add_labels"))
 	in.RemoveLabels, errs[2] = door.ReadCommaList("remove_labels", r.Text("remove_labels"))
 	if err := cmp.Or(errs[:]...); err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/priority"
 	"github.com/planboard-dev/planboard/views/kit"
 	views "github.com/planboard-dev/planboard/views/panel"
 	"github.com/planboard-dev/planboard/wire"
@@ -30,7 +31,7 @@ var taskFields = []taskField{
 	field("status", "column_id", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Status }),
 	field("assignee", "assignee", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Assignee }),
 	field("due", "due", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Due }),
-	field("priority", "priority", strconv.Itoa, door.ReadWholeNumber, func(f *fields) *wire.Optional[int] { return &f.Priority }),
+	field("priority", "priority", strconv.Itoa, priority.Read, func(f *fields) *wire.Optional[int] { return &f.Priority }),
 	field("effort", "effort", decimal, door.ReadDecimal, func(f *fields) *wire.Optional[float64] { return &f.Effort }),
 	field("labels", "labels", kit.CommaList, door.ReadCommaList, func(f *fields) *wire.Optional[[]string] { return &f.Labels }),
 	field("capabilities", "capabilities", kit.CommaList, door.ReadCommaList, func(f *fields) *wire.Optional[[]string] { return &f.Capabilities }),

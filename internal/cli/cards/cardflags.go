@@ -3,10 +3,12 @@ package cards
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/internal/text/priority"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -31,6 +33,9 @@ func (f *cardFlags) addTo(cmd *cobra.Command) {
 	secondsVar := func(value *int, name string, _ int, usage string) {
 		flags.Var((*command.SecondsFlag)(value), name, usage)
 	}
+	priorityVar := func(value *int, name string, _ int, usage string) {
+		flags.Var((*priorityFlag)(value), name, usage)
+	}
 	bind(f, flags.StringVar, &card.Description, "body", "the description, in Markdown; - reads standard input")
 	bind(f, flags.StringVar, &card.Status, "status", "the `column` to put it in")
 	bind(f, flags.StringVar, &card.Assignee, "assignee", "the `name` of the one agent or person who may take it")
@@ -38,7 +43,7 @@ func (f *cardFlags) addTo(cmd *cobra.Command) {
 	bind(f, flags.StringVar, &card.ParentID, "parent", "the `ID` of the card that this is a part of")
 	bind(f, flags.StringSliceVar, &card.Labels, "label", "a `label`; repeat for more")
 	bind(f, flags.StringVar, &card.Due, "due", "the `date` that it is due, as YYYY-MM-DD")
-	bind(f, flags.IntVar, &card.Priority, "priority", "higher is claimed first; 0 unless set")
+	bind(f, priorityVar, &card.Priority, "priority", "its `priority`: "+strings.Join(priority.Words(), ", ")+", or a number; higher is claimed first")
 	bind(f, flags.Float64Var, &card.Effort, "effort", "its size; 1 unless set")
 	bind(f, flags.StringSliceVar, &card.Capabilities, "capability", "the `name` of something that its agent must be able to do; repeat for more")
 	bind(f, flags.StringSliceVar, &card.Resources, "resource", "the `name` of something that one run at a time may use; repeat for more")

@@ -102,7 +102,7 @@ func (p cardPage) print(a *command.Action) {
 	if task.Due != nil {
 		a.Field("Due", *task.Due)
 	}
-	a.Field("Priority", command.UnlessDefault(task.Priority, 0))
+	a.Field("Priority", priorityText(task.Priority))
 	a.Field("Effort", command.UnlessDefault(task.Effort, 1))
 	a.Field("Capabilities", strings.Join(task.Capabilities, ", "))
 	a.Field("Resources", strings.Join(task.Resources, ", "))
