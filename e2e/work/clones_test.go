@@ -20,9 +20,10 @@ func (s team) reclone(options string) {
 
 func TestInASparseCloneAFileOutsideItsFoldersIsCommitted(t *testing.T) {
 	s := newTeam(t, "main")
-	s.onSeed("mkdir in out && echo old | tee in/a out/a out/b > out/c")
-	s.sh("for clone in ada grace; do git -C $clone reset -q --hard && git -C $clone pull -q && git -C $clone sparse-checkout set --sparse-index in; done")
-	task := s.approved("mkdir -p out && echo new | tee out/a > out/new && git rm -q --sparse out/b")
+	s.onSeed("mkdir in out && for file in in/a out/a out/b out/c; do echo $file > $file; done")
+	s.reclone(`--sparse --filter=blob:none "file://$HOME/remote.git"`)
+	s.sh("for clone in ada grace; do git -C $clone sparse-checkout set --sparse-index in; done")
+	task := s.approved("mkdir -p out && echo new | tee out/a > out/new && git rm -q --sparse out/b && git commit -qm Mine")
 	s.land("grace")
 	s.expect(task, wire.StateDone, wire.Completed, wire.Completed)
 	s.equal([]string{s.filesOn("main"), s.onBase("out/a")}, []string{"README in/a out/a out/c out/new", "new"})
@@ -143,7 +144,8 @@ func TestAKeyThatCannotSignStopsOnlyARunnerThatMustSign(t *testing.T) {
 func TestHooksRunAsTheWorkerOnAllOfTheWorkAndItGetsTheirOutput(t *testing.T) {
 	s := newTeam(t, "main")
 	s.env = append(s.env, "OPERATORS=own")
-	s.executable("ada/.git/hooks/pre-commit", `echo "[$OPERATORS]" >> "$HOME/hooked"; ! git diff --cached | grep TODO && echo tidy > tidied`)
+	s.executable("ada/.git/hooks/pre-commit", `exec "$0.d/tidy"`)
+	s.executable("ada/.git/hooks/pre-commit.d/tidy", `echo "[$OPERATORS]" >> "$HOME/hooked"; ! git diff --cached | grep TODO && echo tidy > tidied`)
 	s.executable("ada/.git/hooks/pre-push", `echo pushed >> "$HOME/hooked"`)
 	task := s.create("Be tidy", "--max-retries", "1")
 	s.work("ada", "echo TODO later > a", "--hooks")

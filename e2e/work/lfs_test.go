@@ -62,3 +62,24 @@ func TestLargeFilesNeverGoToAnAddressThatAWorkerWrote(t *testing.T) {
 	s.work("ada", "cat old.bin new.bin && rm .lfsconfig")
 	s.equal([]any{s.lastRun(task).Summary, s.admin.Get(task.ID).State, asked.Load()}, []any{"old\nnew", wire.StateReview, 0})
 }
+
+func TestOnlyTheLargeFilesThatACardLeavesNeedBeAtHandToLandIt(t *testing.T) {
+	s := withLFS(t)
+	s.configure("[lfs]\nfetchExclude = *.bin")
+	task := s.approved(`echo one > new.bin && git add . && git commit -qm One && echo two > new.bin`)
+	s.land("grace")
+	s.expect(task, wire.StateDone, wire.Completed, wire.Completed)
+	s.equal(s.inFreshClone("git -c lfs.fetchExclude= lfs smudge < new.bin"), "two")
+}
+
+func TestAConflictBetweenLargeFilesMustBeResolved(t *testing.T) {
+	s := withLFS(t)
+	task := s.approved("echo mine > old.bin", "--max-retries", "1")
+	s.onSeed("echo theirs > old.bin")
+	s.land("grace")
+	for range 2 {
+		s.work("ada", "true")
+		s.contains(s.admin.Get(task.ID).Blocked.Reason, "conflict markers")
+		s.cli("retry", "1")
+	}
+}

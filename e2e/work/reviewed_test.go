@@ -117,3 +117,55 @@ func TestALandingCommandIsNotTakenAtItsWord(t *testing.T) {
 	s.expect(task, wire.StateReview, wire.Completed, wire.RateLimited)
 	s.contains(s.lastRun(task).Error, "main does not have the work yet")
 }
+
+func TestANewerBaseThatAWorkerFetchesIsNotItsChange(t *testing.T) {
+	s := newTeam(t, "main")
+	s.reclone(`--filter=blob:none "file://$HOME/remote.git"`)
+	task := s.create("Rebase", "--path", "mine")
+	s.work("ada", `touch mine && git add . && git commit -qm Mine && `+pushByHand("theirs")+` && git pull -q --rebase origin main`)
+	s.expect(task, wire.StateReview, wire.Completed)
+	s.equal(string(s.lastRun(task).Metadata), `{"changed_files":["mine"]}`)
+}
+
+func TestAWorkerCannotGetASetUpsFileToReviewByPushingIt(t *testing.T) {
+	s := newTeam(t, "main")
+	task := s.create("Push", "--max-retries", "1")
+	s.work("ada", "touch a && git add -A && git commit -qm Mine && git push -q origin HEAD", "--setup", "touch .env")
+	s.expect(task, wire.StateBlocked, wire.Failed)
+	s.equal(s.sh(`git -C ada log --format= --name-only "origin/main..$1"`, s.lastRun(task).Commit), "a")
+}
+
+func TestWorkOnTwoCardsThatLandedSinceIsMeasuredAgainstBoth(t *testing.T) {
+	for _, file := range []string{"a", "b"} {
+		t.Run(file, func(t *testing.T) {
+			s := newTeam(t, "main")
+			s.setPlan(`{"land": false}`)
+			s.approved("touch a")
+			s.approved("touch b")
+			s.setPlan(`{"land": true}`)
+			task := s.create("Take one back", "--dep", "1", "--dep", "2")
+			s.work("ada", "true")
+			s.cli("request-changes", "3", "Remove it")
+			s.onSeed("git fetch -q && for branch in $(git branch -r --list 'origin/planboard/[12]-*'); do git merge -q --no-ff $branch; done && touch other")
+			s.work("ada", "rm "+file)
+			s.equal(string(s.lastRun(task).Metadata), `{"changed_files":["`+file+`"]}`)
+			s.cli("approve", "3")
+			s.land("grace")
+			s.equal(s.remote("ls-tree", "main", file), "")
+		})
+	}
+}
+
+func TestABranchThatIsGoneBeforeItIsTakenLeavesTheCardItsOwnWork(t *testing.T) {
+	s := newTeam(t, "main")
+	task := s.create("Lose the fix")
+	s.work("ada", "touch work")
+	own := s.lastRun(task)
+	s.pushFix(task)
+	s.work("ada", "no card is ready")
+	s.cli("take-branch", "1")
+	s.remote("branch", "-D", own.Branch)
+	s.work("ada", "false")
+	now := s.admin.Get(task.ID)
+	s.equal([]any{now.State, now.Work.Commit, now.Work.MovedTo}, []any{wire.StateReview, own.Commit, ""})
+}

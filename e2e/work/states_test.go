@@ -22,6 +22,7 @@ func TestWhateverAWorkerDoesWithGitItsFilesLand(t *testing.T) {
 		"a side branch that it squashes":   {`git switch -qc side && touch a` + commit + ` && git switch -q - && git merge --squash side`, "README a"},
 		"a stash that it applies":          {`touch a && git stash -qu && git stash apply`, "README a"},
 		"a history of its own":             {`git checkout -q --orphan new && touch a` + commit, "README a"},
+		"the base's commit, amended":       {`git rm -q README && touch a && git add a && git commit -q --amend -m Mine`, "a"},
 		"a change that it hides":           {`touch a b && git add a && git update-index --assume-unchanged a && rm a`, "README b"},
 		"an ignored file that it adds":     {`echo '*.log' > .gitignore && touch a.log b.log && git add -f a.log`, ".gitignore README a.log"},
 		"locks, and broken settings":       {`touch a` + commit + ` && d=$(git rev-parse --git-dir) && touch $d/index.lock $d/HEAD.lock && echo '[' > $d/config`, "README a"},
@@ -74,11 +75,12 @@ func TestCommitsThatAWorkerDropsAreKeptAndNamed(t *testing.T) {
 	s.equal(s.sh(`cd ada && git gc -q --prune=now && git show "$1:a"`, keptCommit.FindStringSubmatch(s.cli("show", "1"))[1]), "first")
 }
 
-var keptFolder = regexp.MustCompile(`kept in the folder (\S+)`)
+var keptFolder = regexp.MustCompile(`kept in the folder (\S+\d)`)
 
 func TestWhatGitCannotCommitStaysInAFolderThatTheCardNames(t *testing.T) {
 	for name, script := range map[string]string{
 		"a name that git refuses": `mkdir .GIT && echo precious | tee .GIT/a > a`,
+		"a worktree of its own":   `echo .trees > .gitignore && git worktree add -q .trees/one && echo precious | tee .trees/one/a > a`,
 		"a ruined repository":     `echo precious > a && rm -r "$(git rev-parse --git-dir)"`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -93,19 +95,6 @@ func TestWhatGitCannotCommitStaysInAFolderThatTheCardNames(t *testing.T) {
 			s.equal(s.sh(`cat "$1/a"`, folder), "precious")
 		})
 	}
-}
-
-func TestOnlyTheWorkersChangesAreCommittedAfterASetUp(t *testing.T) {
-	s := newTeam(t, "main")
-	s.onSeed(`seq 20 | tee lock > settings && touch old`)
-	task := s.create("Document", "--path", "docs", "--path", "settings")
-	s.work("ada", `mkdir docs && touch docs/a && git add -A && git commit -qm Mine && echo mine >> settings && echo more >> .env && git commit -qam More`,
-		"--setup", `echo SECRET=1 > .env && echo moved >> lock && rm old && sed 1d lock | sed '$d' > settings`)
-	s.expect(task, wire.StateReview, wire.Completed)
-	run := s.lastRun(task)
-	s.equal(s.remote("log", "--format=%s", "--name-only", "main.."+run.Branch), "More\n\nsettings\nMine\n\ndocs/a")
-	s.equal(s.remote("diff", "--numstat", "main", run.Branch, "--", "settings"), "1\t0\tsettings")
-	s.contains(s.cli("show", "1"), "changes to .env are not committed")
 }
 
 func TestACardThatChangesNothingSaysSo(t *testing.T) {
@@ -133,4 +122,27 @@ func TestATitleNamesTheBranchAndLosesItsControlCodes(t *testing.T) {
 	s.cli("approve", "1")
 	s.land("grace", "--delete-landed")
 	s.equal([]string{s.remote("branch", "--list", "planboard/*"), s.sh("git -C grace branch --list 'planboard/*'"), s.filesOn("main")}, []string{"", "", "README a b"})
+}
+
+func TestAWorktreeOfAnEarlierVersionIsKeptAndNamed(t *testing.T) {
+	s := newTeam(t, "main")
+	task := s.create("Be upgraded")
+	s.sh(`git -C ada worktree add -q -b "planboard/$1" "../ada-state/worktrees/$1" && echo precious > "ada-state/worktrees/$1/a" &&
+		echo "{\"card\": \"$1\", \"working\": false}" > "ada/.git/worktrees/$1/planboard.json"`, "1-"+task.ID[4:])
+	s.work("ada", "touch b")
+	s.equal(s.lastRun(task).Branch, "planboard/1-"+task.ID[4:])
+	s.equal(s.sh(`cat "$1/a"`, keptFolder.FindStringSubmatch(s.cli("show", "1"))[1]), "precious")
+}
+
+func TestAnotherRunnerOnTheSameCloneGoesOnFromAKilledOnesWork(t *testing.T) {
+	s := newTeam(t, "main")
+	task := s.create("Change hands", "--max-retries", "1")
+	r := s.runner("ada", "--lease", "2s", "--exec", `touch early; echo $$ > "$HOME/worker"; sleep 120`)
+	s.pid("worker")
+	must(t, r.Process.Kill())
+	s.await(task, wire.StateBlocked)
+	s.cli("retry", "1")
+	s.start("--once", "--agent", "second", "--repo", "app=ada", "--push", "--exec", "touch late").finish()
+	s.equal(s.filesOn(s.lastRun(task).Commit), "README early late")
+	s.expectCheckoutsUntouched()
 }

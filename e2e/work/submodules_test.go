@@ -118,3 +118,14 @@ func TestALanderRefusesAPointerThatSomeoneElsePushed(t *testing.T) {
 	s.expect(task, wire.StateReady, wire.Completed, wire.CheckFailed)
 	s.equal(s.inFreshClone("ls lib"), "code\ndeep")
 }
+
+func TestAnOptionalSubmoduleMayBeCheckedOutToReadIt(t *testing.T) {
+	s := withSubmodules(t)
+	s.onSeed("git config -f .gitmodules submodule.lib.update none")
+	const checkOut = "test ! -e lib/code && git submodule -q update --init --checkout lib && "
+	reader, writer := s.create("Read"), s.create("Write")
+	s.work("ada", checkOut+"cp lib/code copy")
+	s.work("ada", checkOut+"echo more >> lib/code")
+	s.expect(reader, wire.StateReview, wire.Completed)
+	s.contains(s.lastRun(writer).Error, "it wrote in lib")
+}

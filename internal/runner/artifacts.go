@@ -29,10 +29,12 @@ type shipment struct {
 
 // storeArtifacts stores the diffs, the artifacts folder and a scratch workspace, and reports whether that was all
 // of them.
-func (r *run) storeArtifacts(changes workspace.Changes) (all bool) {
+func (r *run) storeArtifacts(end *ending) (all bool) {
 	s := shipment{run: r, stored: map[string]bool{}}
-	for name, diff := range diffsOf(changes) {
-		s.store(name, func() ([]byte, error) { return diff, nil })
+	for name, diff := range diffsOf(end.changes) {
+		if s.store(name, func() ([]byte, error) { return diff, nil }); !s.stored[name] {
+			r.spoil(end, "its diff could not be stored, so nobody could review it")
+		}
 	}
 	s.storeFolder(r.folder.Path(artifactsDir), "artifacts")
 	if r.workspace.Scratch {

@@ -42,6 +42,8 @@ func (r *run) attempt() (end ending) {
 	switch {
 	case err != nil:
 		return r.notStarted(err)
+	case r.asPushed() && r.workspace.Branch != nil && !r.workspace.Branch.AsPushed:
+		end = ending{outcome: wire.Completed, verdict: wire.Verdict{Summary: "The branch was no longer on the remote, so this is the card's own work again."}}
 	case r.asPushed():
 		end = ending{outcome: wire.Completed, verdict: wire.Verdict{Summary: "This is the branch as it was pushed. No agent has worked on it since."}}
 	case exit.Stopped, exit.Signal != "" && r.working.Err() != nil: // a service manager may signal every process at once

@@ -65,6 +65,9 @@ func (r *run) noteChanges(changes workspace.Changes) {
 	if len(changes.Ignored) > 0 {
 		r.note("Not committed, since git ignores them: %s", git.List(changes.Ignored))
 	}
+	if len(changes.SetUp) > 0 {
+		r.note("Not committed, since the set-up made those changes: %s", git.List(changes.SetUp))
+	}
 	if changes.Commit != "" && len(changes.Files) == 0 {
 		r.note("Nothing changed.")
 	}

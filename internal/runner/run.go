@@ -92,7 +92,7 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 	} else {
 		end = do()
 	}
-	stored := r.workspace == nil || r.storeArtifacts(end.changes)
+	stored := r.workspace == nil || r.storeArtifacts(&end)
 	hasWork := r.workspace != nil && r.workspace.Scratch && len(end.changes.Files) > 0
 	keep := r.KeepFailed > 0 && (!stored || hasWork && end.outcome != wire.Completed)
 	if keep {

@@ -59,8 +59,13 @@ func reportTip(ctx context.Context, agent *client.Client, task wire.Task, commit
 	if task.Work != nil {
 		known = task.Work.MovedTo
 	}
-	if tip == "" || tip == commit && known == "" || tip == known {
-		return tip != "" && tip == known
+	switch {
+	case tip == "": // the branch is gone, or the remote did not answer
+		return false
+	case tip == known:
+		return true
+	case tip == commit && known == "":
+		return false
 	}
 	for past, err := range agent.Runs(ctx, task.ID) {
 		if err != nil {

@@ -3,6 +3,7 @@
 package clone
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -99,6 +100,11 @@ func (c *Clone) UseRemote() error {
 
 // Configured returns one of git's settings, as it was when the clone was opened. The key is in lower case.
 func (c *Clone) Configured(key string) string { return c.settings[key] }
+
+// IsPartial reports whether the clone fetches files only when it needs them.
+func (c *Clone) IsPartial() bool {
+	return c.settings["extensions.partialclone"] != "" || c.settings["remote."+cmp.Or(c.Remote, "origin")+".promisor"] == "true"
+}
 
 // Own returns a path among the runner's own files in the clone.
 func (c *Clone) Own(name ...string) string {

@@ -51,10 +51,14 @@ func (c *Clone) SendContent(ctx context.Context, d Delivery) error {
 			return err
 		}
 	}
-	if c.UsesLFS(d.Commit) {
-		return c.uploadLFS(ctx, d)
+	if !c.UsesLFS(d.Commit) {
+		return nil
 	}
-	return nil
+	changes, err := c.Changes(d.From, d.Commit)
+	if err != nil {
+		return err
+	}
+	return c.uploadLFS(ctx, d, changes)
 }
 
 // movedSubmodule is a submodule of the base that a delivery points at another commit.

@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/planboard-dev/planboard/internal/runner/git"
 )
 
 const lfsSettingsFile = ".lfsconfig"
@@ -59,37 +62,70 @@ func (c *Clone) FetchLFS(ctx context.Context, base, commit string) error {
 	if c.Remote == "" {
 		return nil
 	}
-	return c.lfs(ctx, base, "fetch", c.Remote, commit)
+	return c.lfs(ctx, base, "", "fetch", c.Remote, commit)
 }
 
-// uploadLFS sends the large files of the commits that the remote lacks. It also sends those that the delivery
-// changes, since someone may have pushed their commits without them.
-func (c *Clone) uploadLFS(ctx context.Context, d Delivery) error {
-	if err := c.lfs(ctx, d.Base, "push", c.Remote, d.Commit); err != nil {
+// uploadLFS sends the large files of the commits that the remote lacks. It also sees to each one that the changes
+// point at, since someone may have pushed their commits without them.
+func (c *Clone) uploadLFS(ctx context.Context, d Delivery, changes []git.Change) error {
+	if err := c.lfs(ctx, d.Base, "", "push", c.Remote, d.Commit); err != nil {
 		return err
 	}
-	listed, err := c.Output("lfs", "ls-files", "--long", d.From, d.Commit)
-	if err != nil || len(listed) == 0 {
+	pointers, err := c.pointersIn(changes)
+	if err != nil {
 		return err
 	}
-	if err := c.FetchLFS(ctx, d.Base, d.Commit); err != nil {
-		return err
+	var held []string
+	for id, pointer := range pointers {
+		if _, err := os.Stat(filepath.Join(c.LFSStorage(), "objects", id[:2], id[2:4], id)); err == nil {
+			held = append(held, id)
+		} else if err := c.lfs(ctx, d.Base, pointer, "smudge"); err != nil { // a download shows that the remote has it
+			return err
+		}
 	}
-	var objects []string
-	for line := range strings.Lines(string(listed)) {
-		id, _, _ := strings.Cut(line, " ")
-		objects = append(objects, id)
-	}
-	for some := range slices.Chunk(objects, 100) {
-		if err := c.lfs(ctx, d.Base, append([]string{"push", "--object-id", c.Remote}, some...)...); err != nil {
+	for some := range slices.Chunk(held, 100) {
+		if err := c.lfs(ctx, d.Base, "", append([]string{"push", "--object-id", c.Remote}, some...)...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// MaxPointerBytes is the size of the largest file that Git LFS takes for a pointer.
+const MaxPointerBytes = 1024
+
+// pointerInBatch matches a pointer as cat-file --batch prints it.
+var pointerInBatch = regexp.MustCompile(`(?m)^[0-9a-f]+ blob \d+\n(version https://git-lfs\.github\.com/spec/v1\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\nsize \d+\n)`)
+
+// pointersIn returns the pointers that some changes leave, by the id of their content.
+func (c *Clone) pointersIn(changes []git.Change) (map[string]string, error) {
+	var files, small []string
+	for _, change := range changes {
+		if change.New.IsFile() {
+			files = append(files, change.New.ID)
+		}
+	}
+	sizes, err := c.Reading(git.Lines(files)).Output("cat-file", "--batch-check=%(objectname) %(objectsize)")
+	if err != nil {
+		return nil, err
+	}
+	for line := range strings.Lines(string(sizes)) {
+		var id string
+		var size int
+		if _, err := fmt.Sscan(line, &id, &size); err == nil && size <= MaxPointerBytes {
+			small = append(small, id)
+		}
+	}
+	contents, err := c.Reading(git.Lines(small)).Output("cat-file", "--batch")
+	pointers := map[string]string{}
+	for _, found := range pointerInBatch.FindAllStringSubmatch(string(contents), -1) {
+		pointers[found[2]] = found[1]
+	}
+	return pointers, err
+}
+
 // lfs runs git lfs in a folder that has the base's .lfsconfig and nothing else.
-func (c *Clone) lfs(ctx context.Context, base string, args ...string) error {
+func (c *Clone) lfs(ctx context.Context, base, input string, args ...string) error {
 	if !HasLFS() {
 		return ErrNoLFS
 	}
@@ -107,9 +143,12 @@ func (c *Clone) lfs(ctx context.Context, base string, args ...string) error {
 	if err := os.WriteFile(filepath.Join(dir, lfsSettingsFile), settings, 0o600); err != nil {
 		return err
 	}
-	strict := c.online.At(c.Common, dir).Setting("lfs.allowIncompletePush=false", "lfs.skipDownloadErrors=false", "lfs.fetchRecentAlways=false")
-	if _, err := strict.Until(ctx, append([]string{"lfs"}, args...)...); err != nil {
-		return fmt.Errorf("cannot %s the files that Git LFS tracks: %w", args[0], err)
+	strict := c.online.At(c.Common, dir).Setting("lfs.allowIncompletePush=false", "lfs.skipDownloadErrors=false", "lfs.fetchRecentAlways=false", "remote.lfsDefault="+c.Remote)
+	if input != "" { // it asks for one file, whatever the operator usually leaves out, and wants none of its content
+		strict = strict.Setting("lfs.fetchInclude=", "lfs.fetchExclude=").With("GIT_LFS_SKIP_SMUDGE=0").Reading(input).UpTo(1)
+	}
+	if _, err := strict.OutputContext(ctx, append([]string{"lfs"}, args...)...); err != nil && !errors.Is(err, git.ErrTooLong) {
+		return fmt.Errorf("a file that Git LFS tracks is missing, or cannot be sent: %w", err)
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func (c *Clone) askDefaultBranch(ctx context.Context) (string, error) {
 	if c.defaultBranch != "" {
 		return c.defaultBranch, nil
 	}
-	out, err := c.online.Until(ctx, "ls-remote", "--symref", "--", c.Remote, "HEAD")
+	out, err := c.online.OutputContext(ctx, "ls-remote", "--symref", "--", c.Remote, "HEAD")
 	if err != nil {
 		return "", fmt.Errorf("cannot reach %s: %w", c.Remote, err)
 	}
@@ -69,9 +69,9 @@ func (c *Clone) fetch(ctx context.Context, branches []string, options ...string)
 	for _, branch := range branches {
 		args = append(args, "+"+git.Heads+branch+":"+c.Tracking(branch))
 	}
-	_, err := c.online.Until(ctx, args...)
+	_, err := c.online.OutputContext(ctx, args...)
 	if err != nil && ctx.Err() == nil { // someone else's fetch or push may have had a ref locked
-		_, err = c.online.Until(ctx, args...)
+		_, err = c.online.OutputContext(ctx, args...)
 	}
 	return err
 }
@@ -87,7 +87,7 @@ func (c *Clone) Find(ctx context.Context, commit, branch string) string {
 
 // Tips asks the remote where the branches that match a pattern are. It returns their commits, by branch.
 func (c *Clone) Tips(ctx context.Context, pattern string) (map[string]string, error) {
-	out, err := c.online.Until(ctx, "ls-remote", "--heads", "--", c.Remote, git.Heads+pattern)
+	out, err := c.online.OutputContext(ctx, "ls-remote", "--heads", "--", c.Remote, git.Heads+pattern)
 	tips := map[string]string{}
 	for _, ref := range git.ParseRefs(string(out)) {
 		tips[strings.TrimPrefix(ref.Name, git.Heads)] = ref.ID
@@ -102,7 +102,7 @@ func (c *Clone) Deepen(ctx context.Context, base, commit string) error {
 			return nil
 		}
 		args := slices.Concat(fetchQuietly, []string{more, "--", c.Remote, git.Heads + base})
-		if _, err := c.online.Until(ctx, args...); err != nil {
+		if _, err := c.online.OutputContext(ctx, args...); err != nil {
 			return fmt.Errorf("cannot deepen the shallow clone: %w", err)
 		}
 	}
@@ -131,7 +131,7 @@ func (c *Clone) push(commit, branch string) error {
 
 // TryPush asks the remote whether it would listen to a push of a new branch, and sends nothing.
 func (c *Clone) TryPush(ctx context.Context, commit, branch string) error {
-	_, err := c.online.Until(ctx, slices.Concat(pushQuietly, []string{"--dry-run", "--", c.Remote, commit + ":" + git.Heads + branch})...)
+	_, err := c.online.OutputContext(ctx, slices.Concat(pushQuietly, []string{"--dry-run", "--", c.Remote, commit + ":" + git.Heads + branch})...)
 	return err
 }
 

@@ -174,7 +174,7 @@ func (c *Clone) Obtain(ctx context.Context, commit string) error {
 		return err
 	}
 	// It is on no branch. The ref records that the remote gave it.
-	_, err := c.online.Until(ctx, slices.Concat(fetchQuietly, []string{"--", c.Remote, commit + ":" + fetchedRefs + commit})...)
+	_, err := c.online.OutputContext(ctx, slices.Concat(fetchQuietly, []string{"--", c.Remote, commit + ":" + fetchedRefs + commit})...)
 	return err
 }
 
@@ -184,7 +184,7 @@ func (c *Clone) has(commit string) bool { return c.Resolve(commit + "^{commit}")
 
 // fetchAll brings all of a submodule's branches and tags up to date.
 func (c *Clone) fetchAll(ctx context.Context) error {
-	_, err := c.online.Until(ctx, "fetch", "--quiet", "--prune", "--prune-tags", "--force", "--no-write-fetch-head", "--no-recurse-submodules", c.Remote)
+	_, err := c.online.OutputContext(ctx, "fetch", "--quiet", "--prune", "--prune-tags", "--force", "--no-write-fetch-head", "--no-recurse-submodules", c.Remote)
 	return err
 }
 

@@ -77,8 +77,8 @@ func (g Git) At(gitDir, workTree string) Git {
 // WithIndex returns a Git that uses another file as its index.
 func (g Git) WithIndex(file string) Git { return g.With("GIT_INDEX_FILE=" + file) }
 
-// Until returns what a command prints, even if it fails.
-func (g Git) Until(ctx context.Context, args ...string) ([]byte, error) {
+// OutputContext returns what a command prints, even if it fails.
+func (g Git) OutputContext(ctx context.Context, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var options []string
@@ -106,7 +106,9 @@ func (g Git) Until(ctx context.Context, args ...string) ([]byte, error) {
 }
 
 // Output is for a command that no caller's context may end: stopping half way could lose work.
-func (g Git) Output(args ...string) ([]byte, error) { return g.Until(context.Background(), args...) }
+func (g Git) Output(args ...string) ([]byte, error) {
+	return g.OutputContext(context.Background(), args...)
+}
 
 // Line is Output without the space around it.
 func (g Git) Line(args ...string) (string, error) {

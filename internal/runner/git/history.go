@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,6 +88,11 @@ func (g Git) Merge(commit string, options ...string) (conflicts []string, err er
 		return nil, err
 	}
 	return slices.Compact(conflicts), nil
+}
+
+// HasConflict reports whether a file has a merge's conflict markers.
+func HasConflict(content []byte) bool {
+	return bytes.HasPrefix(content, []byte("<<<<<<< ")) || bytes.Contains(content, []byte("\n<<<<<<< "))
 }
 
 // List names the first of many files or commits.

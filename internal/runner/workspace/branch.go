@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -32,6 +33,10 @@ type Branch struct {
 	// Conflicts are the files in which merging the base left conflicts for the worker.
 	Conflicts []string
 
+	// AsPushed means that it is the remote's branch, as a person has left it.
+	AsPushed bool
+
+	earlier  []string // sentences about what earlier runs left
 	repo     repo
 	tree     *worktree.Tree
 	checked  bool // a check has run since the work was saved
@@ -46,11 +51,23 @@ func (b *Branch) Begin() error { return b.tree.Begin() }
 
 // changes commits what is uncommitted, and describes the result.
 func (b *Branch) changes() (changes Changes, err error) {
-	err = b.repo.surely(func() error {
+	err = b.repo.withLockAlways(func() error {
+		if b.InRepo && b.tree.WorkerFetched() {
+			b.refreshBase()
+		}
 		changes, err = b.describe(b.tree.Save())
+		changes.Kept, b.earlier = append(changes.Kept, b.earlier...), nil
 		return err
 	})
 	return changes, err
+}
+
+// refreshBase keeps what a worker has taken in from a newer base from counting as its change.
+func (b *Branch) refreshBase() {
+	if _, ref, err := b.repo.FetchBase(context.Background(), b.Base); err == nil {
+		b.BaseTip = cmp.Or(b.repo.Resolve(ref)[0], b.BaseTip)
+		b.tree.Base = b.BaseTip
+	}
 }
 
 // ReadyForCheck makes git in the worktree show the saved work as committed.
@@ -83,7 +100,7 @@ func (b *Branch) Push(changes Changes) (link string, err error) {
 	if changes.Commit == b.BaseTip {
 		return "", nil
 	}
-	if err := b.repo.surely(func() error { return b.repo.Push(context.Background(), b.delivery(changes), b.Name) }); err != nil {
+	if err := b.repo.withLockAlways(func() error { return b.repo.Push(context.Background(), b.delivery(changes), b.Name) }); err != nil {
 		return "", err
 	}
 	return b.repo.PullRequestURL(b.Base, b.Name), nil
@@ -92,7 +109,7 @@ func (b *Branch) Push(changes Changes) (link string, err error) {
 // Unpushed returns the submodules that have work which only a push would get to their remotes. Its error may be a
 // *clone.Broken.
 func (b *Branch) Unpushed(changes Changes) (submodules []string, err error) {
-	err = b.repo.surely(func() error {
+	err = b.repo.withLockAlways(func() error {
 		submodules, err = b.repo.Unpublished(context.Background(), b.delivery(changes))
 		return err
 	})
@@ -101,7 +118,7 @@ func (b *Branch) Unpushed(changes Changes) (submodules []string, err error) {
 
 // close removes the worktree. It saves any work that a run which went wrong has not.
 func (b *Branch) close() error {
-	return b.repo.surely(func() (err error) {
+	return b.repo.withLockAlways(func() (err error) {
 		switch {
 		case b.tree.Aside():
 		case b.tree.Working:

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,7 +22,7 @@ const maxDiffBytes = 8 << 20
 
 // describe compares saved work with the base.
 func (b *Branch) describe(saved worktree.Saved) (changes Changes, err error) {
-	changes = Changes{Missing: saved.Missing, Kept: saved.Kept, Ignored: saved.Ignored, Aside: b.tree.Aside()}
+	changes = Changes{Missing: saved.Missing, Kept: saved.Kept, Ignored: saved.Ignored, SetUp: saved.SetUp, Aside: b.tree.Aside()}
 	if saved.Commit == "" {
 		return changes, nil
 	}
@@ -34,13 +36,24 @@ func (b *Branch) describe(saved worktree.Saved) (changes Changes, err error) {
 		return changes, err
 	}
 	changes.Files, changes.Diff = whole.files, whole.patch
-	changes.Unresolved = b.MustResolve && bytes.Contains(changes.Diff, []byte("\n+<<<<<<< "))
+	changes.Unresolved = b.MustResolve && (bytes.Contains(changes.Diff, []byte("\n+<<<<<<< ")) || slices.ContainsFunc(changes.Files, b.isConflictOfPointers))
 	if changes.Own, err = b.withoutDeps(changes); err != nil || b.Reviewed == "" {
 		return changes, err
 	}
 	round, err := b.compare(b.merged(b.Reviewed, fork), saved.Commit)
 	changes.RoundDiff = round.patch
 	return changes, err
+}
+
+// isConflictOfPointers reports whether a large file is what a conflict between two versions leaves. Git LFS stores that
+// as a third version, so no diff shows its markers.
+func (b *Branch) isConflictOfPointers(file string) bool {
+	name := filepath.Join(b.tree.Dir, file)
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > clone.MaxPointerBytes {
+		return false
+	}
+	content, _ := os.ReadFile(name)
+	return git.HasConflict(content) && bytes.Contains(content, []byte("\noid sha256:"))
 }
 
 // fork returns the newest commit of the base that the work holds, and the tree to compare the work with. All that

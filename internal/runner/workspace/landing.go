@@ -21,6 +21,7 @@ type Landing struct {
 
 	request      Request
 	measuredFrom string
+	merged       bool // an earlier Merge changed the base's files
 	repo         repo
 	tree         *worktree.Tree
 }
@@ -44,8 +45,10 @@ func (s *Site) OpenLanding(ctx context.Context, r Request, measuredFrom string) 
 	}
 	l := &Landing{request: r, measuredFrom: measuredFrom, repo: repository}
 	l.Dir, l.Env = s.own("worktrees", "land-"+cardName(r.Task)), repository.Identity
-	l.cleanUp = func() error { return repository.surely(func() error { return repository.vacate(l.Dir, r.Note) }) }
-	if err = s.hold(ctx, &l.Workspace, r, "landing in "+repository.Common, "another card to land"); err == nil {
+	l.cleanUp = func() error {
+		return repository.withLockAlways(func() error { return repository.vacate(l.Dir, r.Note) })
+	}
+	if err = repository.shared().hold(ctx, &l.Workspace, r, "landing", "another card to land"); err == nil {
 		err = s.hold(ctx, &l.Workspace, r, l.Dir, "the card's last landing to end")
 	}
 	if err != nil {
@@ -58,7 +61,7 @@ func (s *Site) OpenLanding(ctx context.Context, r Request, measuredFrom string) 
 // Merge puts the merge of the newest base and the accepted commit in Dir, unless the base has the work already. Its
 // error may be a *Conflict or a *clone.Broken.
 func (l *Landing) Merge(ctx context.Context) (standing Standing, err error) {
-	err = l.repo.alone(ctx, func() error {
+	err = l.repo.withLock(ctx, func() error {
 		if err := l.fetch(ctx); err != nil {
 			return err
 		}
@@ -91,11 +94,8 @@ func (l *Landing) merge() (_ Standing, err error) {
 	if err := l.checkReviewed(); err != nil {
 		return NotLanded, err
 	}
-	if l.changesNothing() {
-		return NoChange, nil
-	}
 	if l.repo.Contains(l.BaseTip, l.Commit) {
-		return Landed, nil
+		return l.alreadyThere(), nil
 	}
 	if l.tree, err = l.repo.throwaway(l.Dir, l.BaseTip, l.BaseTip, l.request.Note); err != nil {
 		return NotLanded, err
@@ -108,9 +108,10 @@ func (l *Landing) merge() (_ Standing, err error) {
 	if len(conflicts) > 0 {
 		return NotLanded, &Conflict{What: "merging the work into " + l.Base, Files: conflicts}
 	}
-	if l.Merged = l.tree.Head(); err == nil && l.sameFiles(l.Merged, l.BaseTip) {
-		return Landed, nil
+	if l.Merged = l.tree.Head; err == nil && l.sameFiles(l.Merged, l.BaseTip) {
+		return l.alreadyThere(), nil
 	}
+	l.merged = true
 	return NotLanded, err
 }
 
@@ -119,8 +120,12 @@ func (l *Landing) sameFiles(a, b string) bool {
 	return trees[0] != "" && trees[0] == trees[1]
 }
 
-func (l *Landing) changesNothing() bool {
-	return l.measuredFrom != "" && l.sameFiles(l.Commit, l.measuredFrom)
+// alreadyThere tells work that the base has from work that is none.
+func (l *Landing) alreadyThere() Standing {
+	if l.measuredFrom != "" && l.sameFiles(l.Commit, l.measuredFrom) && !l.merged {
+		return NoChange
+	}
+	return Landed
 }
 
 // checkReviewed refuses work that would bring commits which its diff left out, because the base had them then. The
@@ -143,7 +148,7 @@ func (l *Landing) delivery() clone.Delivery {
 // Complete makes sure that the remotes have all that the merge points at. With files, it also checks those out. Its
 // error may be a *clone.Broken.
 func (l *Landing) Complete(ctx context.Context, files bool) error {
-	err := l.repo.alone(ctx, func() error { return l.repo.SendContent(ctx, l.delivery()) })
+	err := l.repo.withLock(ctx, func() error { return l.repo.SendContent(ctx, l.delivery()) })
 	if err == nil && files {
 		_, err = l.repo.furnish(ctx, l.tree, l.request.Note)
 	}
@@ -155,7 +160,7 @@ func (l *Landing) ForOperator() error { return l.tree.TakeBack() }
 
 // Push makes Merged the base on the remote, which refuses if the base has moved.
 func (l *Landing) Push() error {
-	return l.repo.surely(func() error { return l.repo.Push(context.Background(), l.delivery(), l.Base) })
+	return l.repo.withLockAlways(func() error { return l.repo.Push(context.Background(), l.delivery(), l.Base) })
 }
 
 // DeleteBranch deletes the card's branch, unless it has moved on from the work that landed.
@@ -167,5 +172,5 @@ func (l *Landing) DeleteBranch() error {
 	if l.BranchTip != "" && !l.repo.Contains(l.Commit, l.BranchTip) {
 		return errors.New("it has commits that did not land")
 	}
-	return l.repo.surely(func() error { return l.repo.DeleteBranch(task.Landing.Branch, l.Commit) })
+	return l.repo.withLockAlways(func() error { return l.repo.DeleteBranch(task.Landing.Branch, l.Commit) })
 }

@@ -73,12 +73,11 @@ func (b *Branch) findCopies(ctx context.Context, r Request) (has copies, err err
 		reported(r.Checkout.Commit), reported(r.Checkout.ReviewedCommit), reported(r.Checkout.BaseCommit))
 	has = copies{pushed: ids[1], local: ids[2], reported: ids[3]}
 	b.BaseTip, b.Reviewed, b.Start = ids[0], ids[4], ids[5]
+	b.AsPushed = r.Checkout.AsPushed && has.pushed != ""
 	switch {
 	case b.BaseTip == "":
 		return has, fmt.Errorf("%s has no commit at %s to start from; make one, or set the plan's base branch", b.repo.Dir, b.Base)
-	case r.Checkout.AsPushed && has.pushed == "":
-		return has, fmt.Errorf("the branch %s is no longer on the remote; ask for changes to go on from the card's own work", b.Name)
-	case r.Checkout.AsPushed:
+	case b.AsPushed:
 	case b.Reviewed == "" && r.Checkout.ReviewedCommit != "":
 		return has, fmt.Errorf("its work so far is commit %s, which %s does not have; start every runner with --push, or retry the card and discard its work",
 			r.Checkout.ReviewedCommit, b.repo.Dir)
@@ -107,14 +106,14 @@ func (b *Branch) chooseTip(r Request, has copies) (from origin, err error) {
 	from.tip = cmp.Or(has.reported, b.Reviewed)
 	switch {
 	case has.pushed == "":
-	case from.tip == "" || r.Checkout.AsPushed || b.repo.Contains(has.pushed, from.tip):
+	case from.tip == "" || b.AsPushed || b.repo.Contains(has.pushed, from.tip):
 		from.tip = has.pushed
 	case !b.repo.Contains(from.tip, has.pushed):
 		from.additions = []addition{{has.pushed, "what someone else put on the branch"}}
 	}
 	switch {
 	case has.local == "" || has.local == has.pushed:
-	case from.tip == "" || !r.Checkout.AsPushed && b.repo.Contains(has.local, from.tip):
+	case from.tip == "" || !b.AsPushed && b.repo.Contains(has.local, from.tip):
 		from.tip = has.local
 	case !b.repo.Contains(from.tip, has.local): // its runner was killed, and another clone went on without it
 		kept := worktree.KeptRef(cardName(r.Task), has.local)

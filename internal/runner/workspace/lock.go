@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"os"
+	"path/filepath"
 	"runtime"
 	"time"
 
@@ -21,9 +22,12 @@ type lock struct {
 	temporary bool // its file is the runner's, and goes with it
 }
 
+// locks is a folder of locks. The runners that use one keep out of each other's way.
+type locks string
+
 // hold takes the lock called name until w is closed.
-func (s *Site) hold(ctx context.Context, w *Workspace, r Request, name, what string) error {
-	held, err := s.acquire(ctx, name, func() { r.waiting(what) })
+func (l locks) hold(ctx context.Context, w *Workspace, r Request, name, what string) error {
+	held, err := l.acquire(ctx, name, func() { r.waiting(what) })
 	if err == nil {
 		w.locks = append(w.locks, held)
 	}
@@ -46,9 +50,12 @@ func (s *Site) holdDir(ctx context.Context, w *Workspace, r Request) error {
 	return err
 }
 
-func (s *Site) acquire(ctx context.Context, name string, waiting func()) (*lock, error) {
+func (l locks) acquire(ctx context.Context, name string, waiting func()) (*lock, error) {
 	sum := sha256.Sum256([]byte(name))
-	held := &lock{Flock: flock.New(s.own("locks", hex.EncodeToString(sum[:16]))), temporary: true}
+	held := &lock{Flock: flock.New(filepath.Join(string(l), hex.EncodeToString(sum[:16]))), temporary: true}
+	if err := os.MkdirAll(string(l), 0o777); err != nil {
+		return nil, err
+	}
 	for first := true; ; first = false {
 		before, _ := os.Stat(held.Path())
 		free, err := held.TryLock()

@@ -58,7 +58,7 @@ func (s *Site) openDetached(ctx context.Context, w *Workspace, r Request, reposi
 	}
 	b := &Branch{repo: repository}
 	var from origin
-	err := repository.alone(ctx, func() (err error) {
+	err := repository.withLock(ctx, func() (err error) {
 		if from, err = b.locate(ctx, r); err == nil {
 			b.tree, err = repository.throwaway(w.Dir, from.commit, b.BaseTip, r.Note)
 		}

@@ -20,7 +20,7 @@ func (s *Site) Recover(note worktree.Note) {
 			continue // a run has it
 		}
 		if repository, found := s.ownerOf(dir); found {
-			if err := repository.surely(func() error { return repository.vacate(dir, note) }); err != nil {
+			if err := repository.withLockAlways(func() error { return repository.vacate(dir, note) }); err != nil {
 				note("%v", err)
 			}
 		}
@@ -29,11 +29,12 @@ func (s *Site) Recover(note worktree.Note) {
 }
 
 // ownerOf returns the repository in which a runner made the worktree at dir. That of a repo: card is left to a runner
-// that has it as a --repo, and so can sign its commits.
+// that has it as a --repo, and so can sign its commits. One that cannot be saved is left to its card's next attempt,
+// which says where it is.
 func (s *Site) ownerOf(dir string) (repo, bool) {
 	for _, repository := range s.repos {
-		if _, ours := worktree.Find(repository.Clone, dir); ours {
-			return repository, true
+		if left, ours := worktree.Find(repository.Clone, dir); ours {
+			return repository, !left.Foreign()
 		}
 	}
 	common := worktree.CloneOf(dir)
@@ -45,7 +46,7 @@ func (s *Site) ownerOf(dir string) (repo, bool) {
 		return repository, false
 	}
 	left, ours := worktree.Find(repository.Clone, dir)
-	return repository, ours && !branchOf(repository, left).InRepo
+	return repository, ours && !left.Foreign() && !branchOf(repository, left).InRepo
 }
 
 // recover saves a killed runner's work, and has it reported.
@@ -53,7 +54,7 @@ func (r repo) recover(left *worktree.Tree, note worktree.Note) {
 	b := branchOf(r, left)
 	changes, err := b.describe(left.Save())
 	for _, missing := range changes.Missing {
-		note("A run whose runner was killed is not all saved: %s.", missing)
+		note("An earlier run's work is not all saved: %s.", missing)
 	}
 	if err != nil {
 		note("The changes of a run whose runner was killed could not be recorded: %v", err)

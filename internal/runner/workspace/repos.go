@@ -36,10 +36,13 @@ func (s *Site) repoOf(r Request) (repo, error) {
 	return found, nil
 }
 
-// alone keeps this machine's other runs out: git can trip over a worktree that is half made, or a ref that two
+// shared returns the locks of all the runners that use the clone.
+func (r repo) shared() locks { return locks(r.Own("locks")) }
+
+// withLock keeps this machine's other runs out: git can trip over a worktree that is half made, or a ref that two
 // commands update.
-func (r repo) alone(ctx context.Context, change func() error) error {
-	held, err := r.site.acquire(ctx, "repository "+r.Common, func() {})
+func (r repo) withLock(ctx context.Context, change func() error) error {
+	held, err := r.shared().acquire(ctx, "repository", func() {})
 	if err != nil {
 		return err
 	}
@@ -47,8 +50,10 @@ func (r repo) alone(ctx context.Context, change func() error) error {
 	return change()
 }
 
-// surely is alone for a change that must not be given up.
-func (r repo) surely(change func() error) error { return r.alone(context.Background(), change) }
+// withLockAlways is withLock for a change that must not be given up.
+func (r repo) withLockAlways(change func() error) error {
+	return r.withLock(context.Background(), change)
+}
 
 // Tips asks a repository's remote where the cards' branches are. It returns their commits, by branch.
 func (s *Site) Tips(ctx context.Context, name string) (map[string]string, error) {

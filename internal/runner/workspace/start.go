@@ -16,11 +16,17 @@ func (s *Site) openBranch(ctx context.Context, w *Workspace, r Request, reposito
 	if err := s.hold(ctx, w, r, w.Dir, "another run to leave "+w.Dir); err != nil {
 		return err
 	}
+	if err := repository.shared().hold(ctx, w, r, cardName(r.Task), "another runner to leave the card's branch"); err != nil {
+		return err
+	}
 	b := &Branch{repo: repository}
+	tell := func(format string, args ...any) { b.earlier = append(b.earlier, fmt.Sprintf(format, args...)) }
 	var from origin
-	err := repository.alone(ctx, func() (err error) {
-		if err := repository.vacate(w.Dir, r.Note); err != nil {
-			return err
+	err := repository.withLock(ctx, func() (err error) {
+		for _, dir := range append(worktree.OfCard(repository.Clone, cardName(r.Task)), w.Dir) {
+			if err := repository.vacate(dir, tell); err != nil {
+				return err
+			}
 		}
 		if from, err = b.locate(ctx, r); err != nil {
 			return err
@@ -80,7 +86,7 @@ func (b *Branch) takeIn(from origin) (err error) {
 		}
 	}
 	if from.tip == "" && !b.InRepo {
-		b.Start = b.tree.Head()
+		b.Start = b.tree.Head
 	}
 	if b.MustResolve {
 		b.Conflicts, err = b.tree.Merge(b.BaseTip, "--ff", "--message", "Merge "+b.Base+" into "+b.Name)

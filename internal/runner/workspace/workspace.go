@@ -20,6 +20,7 @@ type Site struct {
 	// Recovered gets the work of a run whose runner was killed, once that is saved.
 	Recovered func(RunName, Changes)
 
+	locks
 	operator clone.Operator
 	root     string // a card's path must be in here; with "", none can be
 	state    string // the runner's own files
@@ -37,7 +38,8 @@ func NewSite(root, state string, operator clone.Operator) (site *Site, err error
 	if site.state, err = makeReal(state, 0o700); err != nil {
 		return nil, fmt.Errorf("--state-dir must be a folder: %w", err)
 	}
-	return site, errors.Join(os.MkdirAll(site.own("locks"), 0o700), os.MkdirAll(site.own("runs"), 0o700))
+	site.locks = locks(site.own("locks"))
+	return site, os.MkdirAll(site.own("runs"), 0o700)
 }
 
 func (s *Site) own(name ...string) string { return filepath.Join(s.state, filepath.Join(name...)) }
@@ -62,8 +64,8 @@ type Changes struct {
 	Diff                       []byte
 	RoundDiff                  []byte // since the last review; nil if there has been none
 	Unresolved                 bool   // conflict markers remain
-	// Missing, Kept and Ignored account for what is not in Commit, as worktree.Saved does.
-	Missing, Kept, Ignored []string
+	// These account for what is not in Commit, as worktree.Saved does.
+	Missing, Kept, Ignored, SetUp []string
 	// Aside means that the folder has been moved away, so nothing more can run in it.
 	Aside bool
 }

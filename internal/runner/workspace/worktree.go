@@ -67,7 +67,7 @@ func (s *Site) repositoryAbove(dir string) (repo, error) {
 func (r repo) vacate(dir string, note worktree.Note) error {
 	left, ours := worktree.Find(r.Clone, dir)
 	isRunners := within(r.site.state, dir)
-	if ours && left.Working {
+	if ours && left.Unsaved() {
 		r.recover(left, note)
 	}
 	if ours || left != nil && (isRunners || !exists(dir)) { // or it was still being made
@@ -97,7 +97,7 @@ func (r repo) throwaway(dir, commit, base string, note worktree.Note) (*worktree
 
 // furnish returns the files in submodules that a merge has left in conflict.
 func (r repo) furnish(ctx context.Context, tree *worktree.Tree, note worktree.Note) (conflicts []string, err error) {
-	err = r.alone(ctx, func() error {
+	err = r.withLock(ctx, func() error {
 		conflicts, err = tree.Furnish(ctx, note)
 		return err
 	})

@@ -40,13 +40,13 @@ func (t *Tree) adoptCommits(h history, final string) (tips []string, err error) 
 			return nil, err
 		}
 	}
-	return now(append([]string{cmp.Or(h.head, t.Start)}, h.merging...)), nil
+	return now(append([]string{cmp.Or(h.head, t.Head)}, h.merging...)), nil
 }
 
 // undoPassingSubmodules adds edits so that a commit on the way points a submodule only where the start, the base or
 // the final tree does. Any other commit would never reach a remote.
 func (t *Tree) undoPassingSubmodules(edits git.Edits, commit, final string) error {
-	changes, err := t.clone.Changes(t.Start, commit)
+	changes, err := t.clone.Changes(t.Head, commit)
 	for _, change := range changes {
 		if !change.New.IsSubmodule() {
 			continue
@@ -70,18 +70,18 @@ func (t *Tree) keepLeftCommits(saved *Saved, h history, files string) error {
 		return err
 	}
 	named := map[string]bool{}
-	for _, aside := range h.asides {
-		if named[aside.commit] || !slices.ContainsFunc(left, func(c git.Commit) bool { return c.ID == aside.commit }) {
+	for _, stray := range h.strays {
+		if named[stray.commit] || !slices.ContainsFunc(left, func(c git.Commit) bool { return c.ID == stray.commit }) {
 			continue
 		}
-		named[aside.commit] = true
-		lacking, err := t.lacking(aside.commit, h, files, seen)
+		named[stray.commit] = true
+		lacking, err := t.lacking(stray.commit, h, files, seen)
 		if err != nil {
 			return err
 		}
 		if len(lacking) > 0 {
 			saved.Missing = append(saved.Missing, fmt.Sprintf("it left changes to %s %s, and not on the card's branch; they are kept as %s",
-				git.List(lacking), aside.where, t.whereKept([]string{aside.commit})))
+				git.List(lacking), stray.where, t.whereKept([]string{stray.commit})))
 		}
 	}
 	tips := tipsOf(left)
@@ -108,7 +108,7 @@ func (t *Tree) versionsIn(commits []git.Commit) (map[version]bool, error) {
 	all, err := t.clone.Changes(t.BeforeSetUp, t.AfterSetUp)
 	for i := 0; i < len(commits) && err == nil; i++ {
 		var changes []git.Change
-		changes, err = t.clone.Changes(t.Start, commits[i].ID)
+		changes, err = t.clone.Changes(t.Head, commits[i].ID)
 		all = append(all, changes...)
 	}
 	seen := map[version]bool{}
@@ -121,7 +121,7 @@ func (t *Tree) versionsIn(commits []git.Commit) (map[version]bool, error) {
 // lacking returns the files that a commit changed to something which the work has not had at any point. There are
 // none if the worker went on to squash it, pick it or apply it.
 func (t *Tree) lacking(commit string, h history, files string, seen map[version]bool) (paths []string, err error) {
-	forks := t.clone.Forks(commit, cmp.Or(h.head, t.Start))
+	forks := t.clone.Forks(commit, cmp.Or(h.head, t.Head))
 	if len(forks) == 0 {
 		empty, err := t.clone.EmptyTree()
 		if forks = []string{empty}; err != nil {

@@ -27,6 +27,14 @@ func hasFiles(dir string) bool {
 	return len(entries) > 0
 }
 
+func foldersIn(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(dir, entry.Name()))
+	}
+	return paths
+}
+
 // from returns a path that may be relative to dir.
 func from(dir, path string) string {
 	if filepath.IsAbs(path) {

@@ -22,7 +22,7 @@ func (t *Tree) Furnish(ctx context.Context, note Note) (conflicts []string, err 
 	}
 	t.Sparse = slices.ContainsFunc(entries, func(e git.Entry) bool { return e.Skipped })
 	hasAttributes := slices.ContainsFunc(entries, func(e git.Entry) bool { return path.Base(e.Path) == ".gitattributes" })
-	if hasAttributes && t.clone.UsesLFS(t.Start) {
+	if hasAttributes && t.clone.UsesLFS(t.Head) {
 		if err := t.checkOutLargeFiles(ctx, note); err != nil {
 			return nil, err
 		}
@@ -33,7 +33,7 @@ func (t *Tree) Furnish(ctx context.Context, note Note) (conflicts []string, err 
 	if conflicts, err = t.checkOutSubmodules(ctx, entries, note); err != nil {
 		return nil, err
 	}
-	if err := t.lend(t.Start); err != nil {
+	if err := t.lend(t.Head); err != nil {
 		return nil, err
 	}
 	return conflicts, t.mark()
@@ -44,30 +44,20 @@ func (t *Tree) checkOutLargeFiles(ctx context.Context, note Note) error {
 		return clone.ErrNoLFS
 	}
 	// The file that is missing may be the very thing that the card is to mend.
-	if err := t.clone.FetchLFS(ctx, t.Base, t.Start); err != nil {
+	if err := t.clone.FetchLFS(ctx, t.Base, t.Head); err != nil {
 		note("Some large files are only pointers here: %v", err)
 	}
-	if _, err := t.Until(ctx, "lfs", "checkout"); err != nil {
+	if _, err := t.OutputContext(ctx, "lfs", "checkout"); err != nil {
 		return fmt.Errorf("cannot check out the files that Git LFS tracks: %w", err)
 	}
 	return nil
 }
 
-// NoteBeforeSetUp is called before the operator's set-up, so that what it changes is never taken for the work.
-func (t *Tree) NoteBeforeSetUp() error {
-	return t.each(func(t *Tree) (err error) {
-		if t.BeforeSetUp, err = t.peek(); err != nil {
-			return err
-		}
-		return t.mark()
-	})
-}
-
 // Begin hands the worktree to the worker. From now on, it is not removed until its work is saved.
 func (t *Tree) Begin() error {
-	return t.each(func(t *Tree) (err error) {
+	return t.each(func(t *Tree) error {
 		if t.BeforeSetUp != "" {
-			if t.AfterSetUp, err = t.peek(); err != nil {
+			if err := t.noteAfterSetUp(); err != nil {
 				return err
 			}
 		}
@@ -79,7 +69,7 @@ func (t *Tree) Begin() error {
 
 // Show makes the worker's git see the saved work as committed, for a check.
 func (t *Tree) Show() error {
-	return t.each(func(t *Tree) error { return t.show(t.Start) })
+	return t.each(func(t *Tree) error { return t.show(t.Head) })
 }
 
 // ShowStaged makes the worker's git see the saved work as staged on top of an earlier commit, so that a commit
@@ -95,7 +85,7 @@ func (t *Tree) ShowStaged(onto string) error {
 func (t *Tree) Reopen() error {
 	return t.each(func(t *Tree) error {
 		t.Working = true
-		if err := t.show(t.Start); err != nil {
+		if err := t.show(t.Head); err != nil {
 			return err
 		}
 		return t.mark()
@@ -103,7 +93,7 @@ func (t *Tree) Reopen() error {
 }
 
 func (t *Tree) show(commit string) error {
-	if err := t.whole().Run("read-tree", "--reset", commit); err != nil {
+	if err := t.files().Run("read-tree", "--reset", commit); err != nil {
 		return err
 	}
 	return t.lend(commit)

@@ -3,6 +3,7 @@ package worktree
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,19 +33,19 @@ func (t *Tree) makeWorkersGit() error {
 		copyFile(filepath.Join(t.record, "info", "sparse-checkout"), t.workers("info", "sparse-checkout")),
 		t.shareKeys(t.WorkersGit),
 	)
-	hooks, _ := os.ReadDir(filepath.Join(common, "hooks"))
-	for _, hook := range hooks {
-		if !strings.HasSuffix(hook.Name(), ".sample") {
-			err = errors.Join(err, copyFile(filepath.Join(common, "hooks", hook.Name()), t.workers("hooks", hook.Name())))
+	_ = fs.WalkDir(os.DirFS(filepath.Join(common, "hooks")), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if !strings.HasSuffix(name, ".sample") {
+			err = errors.Join(err, copyFile(filepath.Join(common, "hooks", name), t.workers("hooks", name)))
 		}
-	}
+		return nil
+	})
 	return err
 }
 
 // plainSettings are all that git needs to read a worker's repository.
 func (t *Tree) plainSettings(gitDir string) string {
 	settings := "[core]\nrepositoryformatversion = 1\n[extensions]\n"
-	if len(t.Start) == sha256Digits {
+	if len(t.Head) == sha256Digits {
 		settings += "objectformat = sha256\n"
 	}
 	if exists(filepath.Join(gitDir, "reftable")) {
@@ -120,7 +121,7 @@ func (t *Tree) TakeBack() error { return t.linkTo(t.record) }
 
 // lentCommits returns the objects that the worker's refs named when it began.
 func (t *Tree) lentCommits() []string {
-	ids := []string{t.Start}
+	ids := []string{t.Head}
 	if t.Merging != "" {
 		ids = append(ids, t.Merging)
 	}

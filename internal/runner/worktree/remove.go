@@ -13,7 +13,7 @@ func (t *Tree) Remove() error {
 	switch {
 	case t.aside:
 		return nil
-	case t.Working:
+	case t.Unsaved():
 		return fmt.Errorf("the worktree %s is kept, since its work is not saved", t.Dir)
 	}
 	return t.delete()
@@ -80,11 +80,11 @@ func (t *Tree) setAside() (where string, err error) {
 
 // KeepLeftovers saves what has changed in the folder since the work was, such as the files that a check made.
 func (t *Tree) KeepLeftovers() error {
-	tree, err := t.peek()
-	if err != nil || t.clone.Resolve(t.Start + "^{tree}")[0] == tree {
+	tree, err := t.peek(nil)
+	if err != nil || t.clone.Resolve(t.Head + "^{tree}")[0] == tree {
 		return err
 	}
-	commit, err := t.clone.Commit(tree, []string{t.Start}, "Keep what the check left")
+	commit, err := t.clone.Commit(tree, []string{t.Head}, "Keep what the check left")
 	if err != nil {
 		return err
 	}

@@ -20,8 +20,8 @@ type Saved struct {
 	Missing []string
 	// Kept has a sentence for anything else that the worker made, and that is not in Commit.
 	Kept []string
-	// Ignored has the files and folders that git ignores.
-	Ignored []string
+	// Ignored has the files and folders that git ignores, and SetUp the files whose changes are the set-up's.
+	Ignored, SetUp []string
 
 	// Unsaved says what is in no commit at all, and so is only in the folder.
 	Unsaved []string
@@ -41,7 +41,7 @@ func (t *Tree) Save() (saved Saved) {
 	if err := t.save(&saved); err != nil {
 		saved.unsaved("the work could not be committed: %v", err)
 	} else {
-		saved.Commit = t.Start
+		saved.Commit = t.Head
 	}
 	if len(saved.Unsaved) > 0 {
 		where, err := t.setAside()
@@ -57,7 +57,7 @@ func (t *Tree) Save() (saved Saved) {
 }
 
 func (t *Tree) save(saved *Saved) error {
-	if t.WorkersGit == "" {
+	if t.Foreign() {
 		return errors.New("an earlier version of planboard made its worktree")
 	}
 	for _, lock := range []string{"index.lock", "planboard-index.lock", "HEAD.lock"} { // from a git that was killed with its runner
@@ -66,6 +66,9 @@ func (t *Tree) save(saved *Saved) error {
 	h, err := t.readHistory(t.WorkersGit)
 	if err != nil {
 		return err
+	}
+	for _, dir := range h.busyWorktrees {
+		saved.unsaved("it left uncommitted changes in a worktree of its own, %s", filepath.Base(dir))
 	}
 	files, err := t.readFiles(saved, h)
 	if err != nil {
@@ -78,6 +81,7 @@ func (t *Tree) save(saved *Saved) error {
 	if err := t.keepLeftCommits(saved, h, files); err != nil {
 		return err
 	}
+	t.Resumed = commit
 	return t.moveTo(commit)
 }
 
@@ -85,7 +89,7 @@ func (t *Tree) save(saved *Saved) error {
 func (t *Tree) readFiles(saved *Saved, h history) (tree string, err error) {
 	if !isFolder(t.Dir) {
 		saved.Missing = append(saved.Missing, "it removed or moved its own folder, so only what it had committed is saved")
-		return t.clone.Line("rev-parse", "--verify", cmp.Or(h.head, t.Start)+"^{tree}")
+		return t.clone.Line("rev-parse", "--verify", cmp.Or(h.head, t.Head)+"^{tree}")
 	}
 	index, err := t.followIndex(h.index)
 	if err == nil {
@@ -100,7 +104,7 @@ func (t *Tree) readFiles(saved *Saved, h history) (tree string, err error) {
 			submodules = append(submodules, path)
 		}
 	}
-	tree, nested, err := t.snapshot(t.whole(), submodules)
+	tree, nested, err := t.snapshot(t.files(), submodules)
 	if tree == "" {
 		return "", err
 	}
@@ -113,7 +117,7 @@ func (t *Tree) readFiles(saved *Saved, h history) (tree string, err error) {
 // lookBeyond accounts for what a tree of the folder's files leaves out: the history of the repositories in it, and
 // the files that git ignores.
 func (t *Tree) lookBeyond(saved *Saved, tree string, nested []string) error {
-	changes, err := t.Changes(t.Start, tree)
+	changes, err := t.Changes(t.Head, tree)
 	if err != nil {
 		return err
 	}
@@ -130,7 +134,7 @@ func (t *Tree) lookBeyond(saved *Saved, tree string, nested []string) error {
 			}
 		}
 	}
-	ignored, err := t.whole().Records("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
+	ignored, err := t.files().Records("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
 	for _, path := range ignored {
 		saved.Ignored = append(saved.Ignored, t.named(path))
 	}
@@ -148,8 +152,11 @@ func (t *Tree) commit(saved *Saved, h history, files string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if len(dropped) > 0 {
-		all, err := t.clone.Commit(files, []string{t.Start}, "Keep what the worker changed in the set-up's files")
+	for path := range edits {
+		saved.SetUp = append(saved.SetUp, t.named(path))
+	}
+	if slices.Sort(saved.SetUp); len(dropped) > 0 {
+		all, err := t.clone.Commit(files, []string{t.Head}, "Keep what the worker changed in the set-up's files")
 		if err := errors.Join(err, t.keep([]string{all})); err != nil {
 			return "", err
 		}
@@ -166,10 +173,11 @@ func (t *Tree) commit(saved *Saved, h history, files string) (string, error) {
 	return t.clone.Commit(tree, parents, t.Message)
 }
 
-// parentsFor adds the earlier attempts' work to the worker's commits, and leaves out any that another contains.
+// parentsFor adds where the worker started to its commits, so that all that differs from there is its change, and
+// leaves out any that another contains. A submodule may simply be moved to another of its commits.
 func (t *Tree) parentsFor(tips []string) (parents []string) {
-	if tips[0] != t.Start && len(t.clone.Forks(tips[0], t.Start)) == 0 { // the worker began a history of its own
-		tips = append(tips, t.Start)
+	if t.within == "" || len(t.clone.Forks(tips[0], t.Head)) == 0 {
+		tips = append(tips, t.Head)
 	}
 	for _, id := range append(tips, t.Resumed) {
 		if id != "" && !slices.ContainsFunc(parents, func(parent string) bool { return t.clone.Contains(parent, id) }) {
@@ -181,7 +189,7 @@ func (t *Tree) parentsFor(tips []string) (parents []string) {
 
 // moveTo makes a commit the worktree's, and its branch's.
 func (t *Tree) moveTo(commit string) error {
-	if commit != t.Start {
+	if commit != t.Head {
 		if err := t.clone.With("GIT_DIR="+t.record).Run("update-ref", "HEAD", commit); err != nil {
 			return err
 		}
@@ -191,9 +199,8 @@ func (t *Tree) moveTo(commit string) error {
 				return err
 			}
 		}
-		t.Resumed = commit
 	}
-	t.Start, t.Merging = commit, ""
+	t.Head, t.Merging = commit, ""
 	for _, name := range []string{"MERGE_HEAD", "MERGE_MSG", "MERGE_MODE"} {
 		_ = os.Remove(filepath.Join(t.record, name))
 	}

@@ -1,88 +1,125 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"os"
-	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/planboard-dev/planboard/internal/runner/git"
 )
 
-// undoSetUp returns the edits that take the set-up's changes out of a tree, and leave the worker's. It also returns
-// the files that the set-up made and the worker then changed. Those are taken out too, as they may hold secrets.
-func (t *Tree) undoSetUp(tree string) (edits git.Edits, dropped []string, err error) {
-	edits = git.Edits{}
-	setUp, err := t.Changes(t.BeforeSetUp, t.AfterSetUp)
-	if len(setUp) == 0 {
-		return edits, nil, err
-	}
-	changes, err := t.Changes(t.AfterSetUp, tree)
-	if err != nil {
-		return nil, nil, err
-	}
-	since, folders := git.ByPath(changes), foldersOf(changes)
-	for _, change := range setUp {
-		later, changedAgain := since[change.Path]
-		switch {
-		case !change.New.Exists() && (folders[change.Path] || isUnderAny(change.Path, since)):
-			// Putting that file back would remove the worker's.
-		case !changedAgain:
-			edits[change.Path] = change.Old
-		case later.New == change.Old:
-		case !change.Old.Exists():
-			edits[change.Path], dropped = git.Object{}, append(dropped, change.Path)
-		case change.Old.IsFile() && change.New.IsFile() && later.New.IsFile():
-			if edits[change.Path], err = t.replay(change.New, later.New, change.Old); err != nil {
-				return nil, nil, err
-			}
+// ignoredFile, in the clone's record, lists the ignored files that were there when the worker began.
+const ignoredFile = "planboard-ignored"
+
+// NoteBeforeSetUp is called before the operator's set-up, so that what it changes is never taken for the work.
+func (t *Tree) NoteBeforeSetUp() error {
+	return t.each(func(t *Tree) (err error) {
+		if t.BeforeSetUp, err = t.peek(nil); err != nil {
+			return err
 		}
-	}
-	return edits, dropped, nil
+		return t.mark()
+	})
 }
 
-// foldersOf returns every folder in which the changes leave a file.
-func foldersOf(changes []git.Change) map[string]bool {
-	folders := map[string]bool{}
+// noteAfterSetUp records what the set-up has done. Its submodules have had their turn.
+func (t *Tree) noteAfterSetUp() (err error) {
+	if err := errors.Join(t.adoptSettings(), t.followSetUp()); err != nil {
+		return err
+	}
+	pointers := git.Edits{}
+	for path, about := range t.Submodules {
+		if !about.CheckedOut {
+			continue
+		}
+		if inner, err := t.submoduleAt(path); err == nil {
+			pointers[path] = git.Submodule(inner.Head)
+		}
+	}
+	if t.AfterSetUp, err = t.peek(pointers); err != nil {
+		return err
+	}
+	ignored, err := t.files().Output("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+	return errors.Join(err, writeFile(filepath.Join(t.record, ignoredFile), string(ignored), 0o600), t.keepResolved())
+}
+
+// followSetUp starts the work from where the set-up has left HEAD, as by merging or by updating a submodule. Undoing
+// those files instead would revert its commits.
+func (t *Tree) followSetUp() error {
+	h, err := t.readHistory(t.WorkersGit)
+	if err != nil || h.head == "" || h.head == t.Head {
+		return err
+	}
+	tips, err := t.adoptCommits(h, h.head)
+	if err != nil {
+		return err
+	}
+	t.BeforeSetUp, t.Given = t.clone.Resolve(tips[0] + "^{tree}")[0], tips[0]
+	if err := t.moveTo(tips[0]); err != nil {
+		return err
+	}
+	return t.show(t.Head)
+}
+
+// keepResolved counts it as work that the set-up has resolved a conflict, as by making a lock file again.
+func (t *Tree) keepResolved() error {
+	changes, err := t.Changes(t.BeforeSetUp, t.AfterSetUp)
+	resolved := git.Edits{}
 	for _, change := range changes {
-		for dir := path.Dir(change.Path); dir != "." && change.New.Exists(); dir = path.Dir(dir) {
-			folders[dir] = true
+		if !change.Old.IsFile() {
+			continue
+		}
+		if old, _ := t.Output("cat-file", "blob", change.Old.ID); git.HasConflict(old) {
+			resolved[change.Path] = change.New
 		}
 	}
-	return folders
-}
-
-// isUnderAny reports whether the changes leave a file where a path needs a folder.
-func isUnderAny(name string, changes map[string]git.Change) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if changes[dir].New.Exists() {
-			return true
-		}
+	if err == nil {
+		t.BeforeSetUp, err = t.edit(t.BeforeSetUp, resolved)
 	}
-	return false
+	return err
 }
 
-// replay makes the change from one file to another in a third. If that conflicts, the changed file stands whole.
-func (t *Tree) replay(from, to, onto git.Object) (git.Object, error) {
-	dir, err := os.MkdirTemp(t.record, "merge-")
+// adoptSettings has the runner commit as the set-up has told git to: through its filters, and without what it excludes.
+func (t *Tree) adoptSettings() error {
+	own, err := t.clone.Settings("--no-includes", "--file", t.workers("config"))
 	if err != nil {
-		return to, err
+		return err
 	}
-	defer os.RemoveAll(dir)
-	result, base, changed := filepath.Join(dir, "result"), filepath.Join(dir, "base"), filepath.Join(dir, "changed")
-	for file, side := range map[string]git.Object{result: onto, base: from, changed: to} {
-		content, err := t.Output("cat-file", "blob", side.ID)
-		if err := errors.Join(err, os.WriteFile(file, content, 0o600)); err != nil {
-			return to, err
+	for key, value := range own {
+		if strings.HasPrefix(key, "filter.") && !strings.HasPrefix(key, "filter.lfs.") {
+			t.SetUpSettings = append(t.SetUpSettings, key+"="+value)
 		}
 	}
-	if t.Run("merge-file", "--quiet", result, base, changed) != nil {
-		return to, nil // a conflict
+	if keys := t.workers("git-crypt"); exists(keys) && !exists(filepath.Join(t.record, "git-crypt")) {
+		err = os.Symlink(keys, filepath.Join(t.record, "git-crypt"))
 	}
-	merged := to
-	if from.Mode == to.Mode {
-		merged.Mode = onto.Mode
+	return errors.Join(err, t.adoptPatterns("exclude", "core.excludesFile", "ignore"), t.adoptPatterns("attributes", "core.attributesFile", "attributes"))
+}
+
+// adoptPatterns puts the set-up's file in info/ after the operator's own, which a setting names or which has its usual
+// name. A worktree cannot have an info/ of its own.
+func (t *Tree) adoptPatterns(name, setting, usualName string) error {
+	patterns := readFile(t.workers("info", name))
+	if patterns == readFile(filepath.Join(t.clone.Common, "info", name)) {
+		return nil
 	}
-	merged.ID, err = t.Line("hash-object", "-w", "--no-filters", result)
-	return merged, err
+	named, _ := t.clone.Line("config", "--type=path", setting)
+	settings := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config"))
+	operators, _ := os.ReadFile(cmp.Or(named, filepath.Join(settings, "git", usualName)))
+	both := filepath.Join(t.record, "planboard-"+name)
+	t.SetUpSettings = append(t.SetUpSettings, setting+"="+both)
+	return writeFile(both, string(operators)+"\n"+patterns, 0o600)
+}
+
+// files is for reading the folder's files, those outside a sparse checkout's folders too. The set-up's filters may be
+// a worker's own programs, so they get a worker's environment.
+func (t *Tree) files() git.Git {
+	g := t.Setting("core.sparseCheckout=false").Setting(t.SetUpSettings...)
+	if slices.ContainsFunc(t.SetUpSettings, func(setting string) bool { return strings.HasPrefix(setting, "filter.") }) {
+		g.Env = t.clone.Operator.WorkerEnv
+		return g.At(t.record, t.Dir)
+	}
+	return g
 }

@@ -13,16 +13,13 @@ import (
 // placeholder names an entry that is in the index only for a moment.
 const placeholder = ".planboard-placeholder"
 
-// whole acts on files outside a sparse checkout's folders too.
-func (t *Tree) whole() git.Git { return t.Setting("core.sparseCheckout=false") }
-
 // followIndex makes the runner's index say what the worker's does, where the files cannot: of an ignored file that
 // it added, of one outside a sparse checkout, and of a submodule's commit. It returns the index, by path.
 func (t *Tree) followIndex(workers []git.Entry) (map[string]git.Entry, error) {
 	if len(workers) == 0 && !t.Sparse && len(t.Submodules) == 0 {
 		return nil, nil
 	}
-	own, err := t.whole().Index()
+	own, err := t.files().Index()
 	if err != nil {
 		return nil, err
 	}
@@ -53,12 +50,12 @@ func (t *Tree) followIndex(workers []git.Entry) (map[string]git.Entry, error) {
 			edits[path] = git.Object{}
 		}
 	}
-	if err := t.whole().Stage(edits, t.Start); err != nil {
+	if err := t.files().Stage(edits, t.Head); err != nil {
 		return nil, err
 	}
 	for option, paths := range map[string][]string{"--skip-worktree": skip, "--no-skip-worktree": look} {
 		if len(paths) > 0 && err == nil {
-			err = t.whole().Reading(strings.Join(paths, "\x00")).Run("update-index", "-z", option, "--stdin")
+			err = t.files().Reading(strings.Join(paths, "\x00")).Run("update-index", "-z", option, "--stdin")
 		}
 	}
 	return index, err
@@ -101,26 +98,30 @@ func (t *Tree) openNested(g git.Git) (nested []string, err error) {
 		edits := git.Edits{}
 		for _, path := range untracked {
 			if folder, isRepository := strings.CutSuffix(path, "/"); isRepository && !slices.Contains(nested, folder) {
-				nested, edits[path+placeholder] = append(nested, folder), git.Object{Mode: "100644", ID: t.Start}
+				nested, edits[path+placeholder] = append(nested, folder), git.Object{Mode: "100644", ID: t.Head}
 			}
 		}
 		if err != nil || len(edits) == 0 {
 			return nested, err
 		}
-		if err := g.Stage(edits, t.Start); err != nil {
+		if err := g.Stage(edits, t.Head); err != nil {
 			return nil, err
 		}
 	}
 }
 
-// peek returns the folder's files as a tree, and leaves the index as it is.
-func (t *Tree) peek() (string, error) {
+// peek returns the folder's files as a tree, with some submodules moved, and leaves the index as it is.
+func (t *Tree) peek(pointers git.Edits) (string, error) {
 	spare := filepath.Join(t.record, "planboard-index")
 	defer os.Remove(spare)
 	if err := copyFile(filepath.Join(t.record, "index"), spare); err != nil {
 		return "", err
 	}
-	tree, _, err := t.snapshot(t.whole().WithIndex(spare), t.submodulePaths())
+	g := t.files().WithIndex(spare)
+	if err := g.Stage(pointers, t.Head); err != nil {
+		return "", err
+	}
+	tree, _, err := t.snapshot(g, t.submodulePaths())
 	if tree != "" {
 		err = nil // a file that cannot be added is the worker's to mend
 	}
@@ -134,11 +135,11 @@ func (t *Tree) edit(tree string, edits git.Edits) (string, error) {
 	}
 	spare := filepath.Join(t.record, "planboard-index")
 	defer os.Remove(spare)
-	g := t.whole().WithIndex(spare)
+	g := t.files().WithIndex(spare)
 	if err := g.Run("read-tree", tree); err != nil {
 		return "", err
 	}
-	if err := g.Stage(edits, t.Start); err != nil {
+	if err := g.Stage(edits, t.Head); err != nil {
 		return "", err
 	}
 	return g.Line("write-tree")

@@ -95,11 +95,11 @@ func (t *Tree) checkOutSubmodule(ctx context.Context, entry git.Entry, theirs st
 		if conflicts, err = inner.Merge(theirs, "--ff", "--message", "Merge the base's commit"); err != nil {
 			return nil, err
 		}
-		if err := t.Stage(git.Edits{entry.Path: git.Submodule(inner.Start)}, t.Start); err != nil {
+		if err := t.Stage(git.Edits{entry.Path: git.Submodule(inner.Head)}, t.Head); err != nil {
 			return nil, err
 		}
 	}
-	inner.Given = inner.Start
+	inner.Given = inner.Head
 	for i, file := range conflicts {
 		conflicts[i] = inner.named(file)
 	}
@@ -180,7 +180,7 @@ func (t *Tree) saveSubmodules(saved *Saved, index map[string]git.Entry) error {
 			edits[path] = git.Object{}
 		}
 		if !about.CheckedOut {
-			if stamp := stampOf(folder); present && stamp != "" && stamp != about.Stamp {
+			if stamp := stampOf(folder); present && stamp != "" && stamp != about.Stamp && !t.isAsFetched(folder, entry.ID) {
 				saved.unsaved("it wrote in %s, a submodule that is not checked out", t.named(path))
 			}
 			continue
@@ -195,12 +195,12 @@ func (t *Tree) saveSubmodules(saved *Saved, index map[string]git.Entry) error {
 			err = inner.save(saved)
 		}
 		// If the folder is as it was, the worker may still have moved the index's entry, as a merge does.
-		if present && inner.Start != inner.Given {
-			edits[path] = git.Submodule(inner.Start)
+		if present && inner.Head != inner.Given {
+			edits[path] = git.Submodule(inner.Head)
 		}
 		if err != nil {
 			return fmt.Errorf("in the submodule %s: %w", t.named(path), err)
 		}
 	}
-	return t.Stage(edits, t.Start)
+	return t.Stage(edits, t.Head)
 }

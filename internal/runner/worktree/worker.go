@@ -3,8 +3,11 @@ package worktree
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/runner/git"
@@ -17,13 +20,15 @@ type history struct {
 	merging []string
 	// made has every commit that the worker made, even those that it has since dropped.
 	made []git.Commit
-	// asides are those that it set aside and did not drop: on another branch, in a stash, or on no branch.
-	asides []aside
+	// strays are those that it set aside and did not drop: on another branch, in a stash, or on no branch.
+	strays []stray
 	// index is nil if it is as the worker got it.
 	index []git.Entry
+	// busyWorktrees are those that it added, and left changes in.
+	busyWorktrees []string
 }
 
-type aside struct{ commit, where string }
+type stray struct{ commit, where string }
 
 // readHistory reads a repository that a worker has written to, and copies its commits to the clone.
 func (t *Tree) readHistory(gitDir string) (h history, err error) {
@@ -32,7 +37,12 @@ func (t *Tree) readHistory(gitDir string) (h history, err error) {
 		return h, err
 	}
 	defer func() { err = errors.Join(err, restore()) }()
-	workers := git.Git{Dir: t.record, Env: t.clone.Operator.WorkerEnv}.At(gitDir, t.record).With("GIT_NO_REPLACE_OBJECTS=1")
+	workers := t.asWorker(gitDir, t.record)
+	for _, record := range foldersIn(filepath.Join(gitDir, "worktrees")) {
+		if dir := folderOf(record); isFolder(dir) && hasChanges(t.asWorker(record, dir)) {
+			h.busyWorktrees = append(h.busyWorktrees, dir)
+		}
+	}
 
 	h.merging = strings.Fields(readFile(filepath.Join(gitDir, "MERGE_HEAD")))
 	h.head = t.headIfUnmoved(gitDir)
@@ -46,13 +56,17 @@ func (t *Tree) readHistory(gitDir string) (h history, err error) {
 	for _, id := range t.lentCommits() {
 		given = append(given, "^"+id)
 	}
-	// What is on a remote's branch is not the worker's, or is safe there.
-	h.made, err = workers.Reading(git.Lines(given)).Commits("--ignore-missing", "--stdin", "--all", "--reflog", "--not", "--remotes")
+	// What is on a remote's branch is not the worker's, unless it pushed there.
+	selection := []string{"--ignore-missing", "--stdin", "--all", "--reflog", "--not"}
+	for _, branch := range pushedBranches(gitDir) {
+		selection = append(selection, "--exclude="+branch)
+	}
+	h.made, err = workers.Reading(git.Lines(given)).Commits(append(selection, "--remotes")...)
 	if err != nil {
 		return h, err
 	}
 	if len(h.made) > 0 {
-		if h.asides, err = findAsides(workers, gitDir); err != nil {
+		if h.strays, err = findStrays(workers, gitDir); err != nil {
 			return h, err
 		}
 	}
@@ -62,16 +76,53 @@ func (t *Tree) readHistory(gitDir string) (h history, err error) {
 	return h, t.copyCommits(gitDir, slices.Concat(tipsOf(h.made), h.merging, []string{h.head}))
 }
 
+func (t *Tree) asWorker(gitDir, dir string) git.Git {
+	return git.Git{Env: t.clone.Operator.WorkerEnv}.At(gitDir, dir).With("GIT_NO_REPLACE_OBJECTS=1")
+}
+
+func hasChanges(g git.Git) bool {
+	changes, err := g.Line("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
+	return err != nil || changes != ""
+}
+
+// isAsFetched reports whether a folder that a worker has checked out holds a commit of its remote's, and no more.
+func (t *Tree) isAsFetched(dir, commit string) bool {
+	gitDir := gitDirOf(dir)
+	if inside, err := filepath.Rel(t.WorkersGit, gitDir); err != nil || !filepath.IsLocal(inside) {
+		return false
+	}
+	if _, err := t.distrust(gitDir); err != nil { // for good, since the worker is done with it
+		return false
+	}
+	workers := t.asWorker(gitDir, dir)
+	own, err := workers.Commits("--all", "--reflog", "--not", "--remotes", "--tags", commit)
+	return err == nil && len(own) == 0 && workers.Resolve("HEAD")[0] == commit && !hasChanges(workers)
+}
+
+// pushedBranches returns the remotes' branches that a worker has pushed to, each as REMOTE/BRANCH.
+func pushedBranches(gitDir string) (branches []string) {
+	_ = fs.WalkDir(os.DirFS(filepath.Join(gitDir, "logs", "refs", "remotes")), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if slices.ContainsFunc(readReflog(gitDir, "refs/remotes/"+name), func(m move) bool { return strings.HasPrefix(m.why, "update by push") }) {
+			branches = append(branches, name)
+		}
+		return nil
+	})
+	return branches
+}
+
+// WorkerFetched reports whether the worker may have a newer base than it was given.
+func (t *Tree) WorkerFetched() bool { return exists(t.workers("logs", "refs", "remotes")) }
+
 // headIfUnmoved saves running git for a worker that has not.
 func (t *Tree) headIfUnmoved(gitDir string) string {
 	head := readFile(filepath.Join(gitDir, "HEAD"))
 	if t.Branch != "" && head == "ref: "+git.Heads+t.Branch+"\n" {
 		head = readFile(filepath.Join(gitDir, git.Heads, t.Branch))
 	}
-	if head != t.Start+"\n" {
+	if head != t.Head+"\n" {
 		return ""
 	}
-	return t.Start
+	return t.Head
 }
 
 // distrust puts plain settings in a worker's repository until restore is called. Its own could have git run a program.
@@ -84,23 +135,23 @@ func (t *Tree) distrust(gitDir string) (restore func() error, err error) {
 	return func() error { return writeFile(path, own, 0o666) }, writeFile(path, t.plainSettings(gitDir), 0o666)
 }
 
-func findAsides(workers git.Git, gitDir string) (asides []aside, err error) {
+func findStrays(workers git.Git, gitDir string) (strays []stray, err error) {
 	branches, err := workers.Refs(git.Heads)
 	for _, branch := range branches {
-		asides = append(asides, aside{branch.ID, "on the branch " + strings.TrimPrefix(branch.Name, git.Heads)})
+		strays = append(strays, stray{branch.ID, "on the branch " + strings.TrimPrefix(branch.Name, git.Heads)})
 	}
 	for _, move := range readReflog(gitDir, "refs/stash") {
-		asides = append(asides, aside{move.to, "in a stash"})
+		strays = append(strays, stray{move.to, "in a stash"})
 		if untracked := workers.Resolve(move.to + "^3")[0]; untracked != "" {
-			asides = append(asides, aside{untracked, "in a stash"})
+			strays = append(strays, stray{untracked, "in a stash"})
 		}
 	}
 	for _, move := range readReflog(gitDir, "HEAD") {
 		if move.from != move.to && strings.HasPrefix(move.why, "checkout: moving from "+move.from+" to ") {
-			asides = append(asides, aside{move.from, "on no branch"})
+			strays = append(strays, stray{move.from, "on no branch"})
 		}
 	}
-	return asides, err
+	return strays, err
 }
 
 // move is a line of a reflog.
@@ -118,7 +169,7 @@ func readReflog(gitDir, ref string) (moves []move) {
 
 // copyCommits fetches a worker's commits, which checks that each is well formed.
 func (t *Tree) copyCommits(gitDir string, wanted []string) error {
-	wanted = slices.DeleteFunc(wanted, func(id string) bool { return id == "" || id == t.Start || id == t.Merging })
+	wanted = slices.DeleteFunc(wanted, func(id string) bool { return id == "" || id == t.Head || id == t.Merging })
 	if len(wanted) == 0 {
 		return nil
 	}
@@ -126,13 +177,15 @@ func (t *Tree) copyCommits(gitDir string, wanted []string) error {
 		return fmt.Errorf("the worker's MERGE_HEAD has %q, which is no commit", wanted[i])
 	}
 	// Only version 2 of the protocol gives a commit that no ref names.
-	local := t.clone.Setting("protocol.version=2", "protocol.file.allow=always", "fetch.fsckObjects=true").Reading(git.Lines(wanted))
+	local := t.clone.Setting("protocol.version=2", "protocol.file.allow=always").Reading(git.Lines(wanted))
+	// The check wants every file that a commit names, which a partial clone does not have.
+	local = local.Setting("fetch.fsckObjects=" + strconv.FormatBool(!t.clone.IsPartial()))
 	err := local.Run("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--stdin", gitDir)
 	if err != nil {
 		return err
 	}
 	// A fetch from a shallow repository can succeed, and still leave a commit without its parents.
-	return t.clone.Reading(git.Lines(wanted)).Run("rev-list", "--quiet", "--stdin", "--not", t.Start)
+	return t.clone.Reading(git.Lines(wanted)).Run("rev-list", "--quiet", "--stdin", "--not", t.Head)
 }
 
 // tipsOf returns the commits that are no other's parent.

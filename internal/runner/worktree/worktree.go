@@ -3,6 +3,9 @@
 // The folder is a linked worktree of the clone, which the runner's git uses. The worker's git does not: the folder's
 // .git leads to a repository of the worker's own, which borrows the clone's objects. So every branch, stash and
 // setting in that repository is this worker's, and nothing that it does with git changes the clone.
+//
+// A Tree is made, merged into and furnished. After any set-up, Begin hands it to the worker. Save commits the work, and
+// Show then lets a check see that commit. Only a Tree whose work is saved can be removed.
 package worktree
 
 import (
@@ -45,14 +48,16 @@ type marker struct {
 	Working bool `json:"working"`
 
 	WorkersGit string `json:"workers_git"`
-	// Start is the commit that is checked out or was last saved, and Merging the one being merged into it, if any.
-	Start   string `json:"start"`
+	// Head is the commit that is checked out or was last saved, and Merging the one being merged into it, if any.
+	Head    string `json:"head"`
 	Merging string `json:"merging"`
 	// Given is the commit at which a submodule was checked out.
 	Given string `json:"given"`
 	// BeforeSetUp and AfterSetUp are trees of the whole folder, if a set-up ran.
 	BeforeSetUp string `json:"before_set_up"`
 	AfterSetUp  string `json:"after_set_up"`
+	// SetUpSettings are those of the set-up's git settings that decide what a commit holds, each as KEY=VALUE.
+	SetUpSettings []string `json:"set_up_settings"`
 	// Submodules has every submodule in the index, by path.
 	Submodules map[string]submodule `json:"submodules"`
 	Sparse     bool                 `json:"sparse"`
@@ -84,7 +89,7 @@ func Make(c *clone.Clone, dir, commit, branch string, purpose Purpose) (*Tree, e
 		return nil, err
 	}
 	t := at(c, dir, gitDirOf(dir))
-	t.marker = marker{Purpose: purpose, Borrowed: borrowed, WorkersGit: filepath.Join(t.record, workersDir), Start: commit}
+	t.marker = marker{Purpose: purpose, Borrowed: borrowed, WorkersGit: filepath.Join(t.record, workersDir), Head: commit}
 	err := t.mark()
 	if err == nil {
 		err = t.shareKeys(t.record)
@@ -107,15 +112,37 @@ func (t *Tree) shareKeys(gitDir string) error {
 	return os.Symlink(keys, filepath.Join(gitDir, "git-crypt"))
 }
 
+// OfCard returns the folders of the worktrees that any runner has made for a card.
+func OfCard(c *clone.Clone, card string) (dirs []string) {
+	for _, record := range recordsOf(c) {
+		if t, marked := read(c, record); marked && t.Card == card {
+			dirs = append(dirs, t.Dir)
+		}
+	}
+	return dirs
+}
+
+func recordsOf(c *clone.Clone) []string { return foldersIn(filepath.Join(c.Common, "worktrees")) }
+
+func read(c *clone.Clone, record string) (t *Tree, marked bool) {
+	t = at(c, folderOf(record), record)
+	content, err := os.ReadFile(filepath.Join(record, markerFile))
+	return t, err == nil && json.Unmarshal(content, &t.marker) == nil
+}
+
+// Unsaved reports whether the folder may hold work that is in no commit.
+func (t *Tree) Unsaved() bool { return t.Working || t.Foreign() }
+
+// Foreign reports whether an earlier version of the runner made the worktree for a card. Those have no worker's
+// repository, and some were left because git would not remove them without losing work.
+func (t *Tree) Foreign() bool { return t.Card != "" && t.WorkersGit == "" }
+
 // Find returns the worktree that the clone has a record of at dir, or nil. The folder itself may be gone. marked is
 // false if it is someone else's, or the runner was killed as it began to make it.
 func Find(c *clone.Clone, dir string) (t *Tree, marked bool) {
-	records, _ := os.ReadDir(filepath.Join(c.Common, "worktrees"))
-	for _, entry := range records {
-		if record := filepath.Join(c.Common, "worktrees", entry.Name()); folderOf(record) == dir {
-			t = at(c, dir, record)
-			content, err := os.ReadFile(filepath.Join(record, markerFile))
-			return t, err == nil && json.Unmarshal(content, &t.marker) == nil
+	for _, record := range recordsOf(c) {
+		if folderOf(record) == dir {
+			return read(c, record)
 		}
 	}
 	return nil, false
@@ -165,12 +192,12 @@ func (t *Tree) Merge(commit string, options ...string) (conflicts []string, err 
 		return conflicts, err
 	}
 	head, err := t.Line("rev-parse", "HEAD")
-	if made := head != t.Start && head != commit; made && t.clone.Signs && err == nil {
-		if head, err = t.clone.Recommit(head, head+"^{tree}", []string{t.Start, commit}); err == nil {
+	if made := head != t.Head && head != commit; made && t.clone.Signs && err == nil {
+		if head, err = t.clone.Recommit(head, head+"^{tree}", []string{t.Head, commit}); err == nil {
 			err = t.Run("update-ref", "HEAD", head)
 		}
 	}
-	t.Start = head
+	t.Head = head
 	return nil, err
 }
 
@@ -179,9 +206,6 @@ func (t *Tree) AbortMerge() error {
 	t.Merging = ""
 	return t.Run("merge", "--abort")
 }
-
-// Head returns the commit that is checked out: the last that was merged or saved.
-func (t *Tree) Head() string { return t.Start }
 
 // GitDirs returns the folders outside the worktree to which the worker's git writes.
 func (t *Tree) GitDirs() []string {
