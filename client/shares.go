@@ -18,6 +18,11 @@ func (c *Client) Shares(ctx context.Context, planID string) iter.Seq2[wire.Share
 	return pages[wire.Share](ctx, c, path("/plans/%s/shares", planID), nil)
 }
 
+// UpdateShare changes what a share shows. Its link stays, and its open pages follow within two seconds.
+func (c *Client) UpdateShare(ctx context.Context, id string, patch wire.SharePatch) (wire.Share, error) {
+	return call[wire.Share](ctx, c, write(http.MethodPatch, path("/shares/%s", id), patch))
+}
+
 // RevokeShare stops a share from working, and closes its sockets.
 func (c *Client) RevokeShare(ctx context.Context, id string) error {
 	_, err := c.send(ctx, write(http.MethodDelete, path("/shares/%s", id), nil))

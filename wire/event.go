@@ -27,6 +27,16 @@ const (
 	RunHandedOff EventType = "run.handed_off"
 )
 
+// EventTypes lists every type of event.
+var EventTypes = []EventType{
+	PlanCreated, PlanUpdated, PlanArchived, PlanRestored, TaskCreated, TaskUpdated, TaskMoved, TaskArchived,
+	TaskRestored, CommentAdded, RunStarted, RunNoted, RunEnded, RunHandedOff,
+	DocUpdated, DocDeleted, DocRestored, DocReviewRequested, DocApproved, DocChangesRequested, DocApplied, SessionPlanUpdated,
+	AttachmentAdded, AttachmentRemoved,
+	PlanImported, TaskPurged, TaskBlanked,
+	TaskOffer, TaskBid, TaskAssignment, ResourceRequest, ResourceGrant, StatusUpdate, PlanProposal, ResourceUpdated,
+}
+
 // Action says what was done to a task, where the fields that changed do not tell. Readers skip those that they do not know.
 type Action string
 

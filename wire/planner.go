@@ -79,6 +79,7 @@ type Schedule struct {
 	Items        []Slot      `json:"items" doc:"By start."`
 	Unscheduled  []LeftOut   `json:"unscheduled"`
 	Departures   []Departure `json:"departures"`
+	Holds        []Hold      `json:"holds" doc:"The dependencies that applying it adds."`
 	Seed         int64       `json:"seed"`
 	Steps        int64       `json:"steps"`
 	Planned
@@ -93,10 +94,17 @@ type Slot struct {
 	End   float64 `json:"end"`
 }
 
-// Departure is a place where claims, which go by priority first, will not keep to a schedule.
+// Hold is a dependency that keeps a task from starting before its time in a schedule.
+type Hold struct {
+	TaskID string `json:"task_id"`
+	DepID  string `json:"dep_id"`
+	Detail string `json:"detail"`
+}
+
+// Departure is a place where claims, which go by priority first, keep a schedule from being faster.
 type Departure struct {
 	TaskID  string `json:"task_id" doc:"The task that will be claimed early."`
-	AheadOf string `json:"ahead_of" doc:"The task that the schedule has first."`
+	AheadOf string `json:"ahead_of" doc:"The task that a faster schedule has first."`
 	Agent   string `json:"agent"`
 	Detail  string `json:"detail"`
 }

@@ -2,7 +2,7 @@ package wire
 
 // Search looks for tasks by their words.
 type Search struct {
-	Q        string   `query:"q" doc:"Words, or parts of words, that must all be in a task's title, description or comments; or a number such as #12."`
+	Q        string   `query:"q" doc:"Words, or parts of words, that must all be in a task's title, labels, description or comments; or a number such as #12."`
 	PlanID   string   `query:"plan_id" doc:"Only this plan. By default, every plan that the caller sees and that is not archived."`
 	Archived Archived `query:"archived" default:"false"`
 }

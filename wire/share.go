@@ -32,7 +32,7 @@ type ShareFilter struct {
 // Empty reports whether the filter admits every task.
 func (f ShareFilter) Empty() bool { return len(f.Labels)+len(f.Assignees)+len(f.States) == 0 }
 
-// Share is a read-only live view that needs no sign-in. Nothing about it can be changed.
+// Share is a read-only live view that needs no sign-in.
 type Share struct {
 	ID        string       `json:"id"`
 	URL       string       `json:"url,omitempty" doc:"It holds the secret, and is shown once, when the share is made."`
@@ -53,6 +53,15 @@ type NewShare struct {
 	PlanIDs   []string     `json:"plan_ids,omitempty" doc:"Further plans for it to cover."`
 	Filter    ShareFilter  `json:"filter,omitzero"`
 	Fields    []ShareField `json:"fields,omitempty" doc:"title, assignee, labels and state by default."`
+}
+
+// SharePatch changes a share. Its link and its plans stay.
+type SharePatch struct {
+	Name      Optional[string]       `json:"name,omitzero"`
+	ExpiresAt Optional[time.Time]    `json:"expires_at,omitzero" doc:"null is never."`
+	Origins   Optional[[]string]     `json:"origins,omitzero"`
+	Filter    Optional[ShareFilter]  `json:"filter,omitzero" doc:"Replaced whole."`
+	Fields    Optional[[]ShareField] `json:"fields,omitzero"`
 }
 
 // SharedBoard is what a share shows.

@@ -29,6 +29,7 @@ type Webhook struct {
 	PausedBecause string        `json:"paused_because,omitempty"`
 	Failures      int           `json:"failures" doc:"Attempts that have failed since the last that did not."`
 	NextAttemptAt *time.Time    `json:"next_attempt_at" doc:"When it tries again, after a failure."`
+	Warnings      []string      `json:"warnings,omitempty" doc:"About entries of events that match no type of event."`
 	CreatedAt     time.Time     `json:"created_at"`
 	Secret        string        `json:"secret,omitempty" doc:"Signs each message. It is shown once, when the webhook is made."`
 }

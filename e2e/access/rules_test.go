@@ -109,7 +109,7 @@ var stated = map[*rule]string{
 	planAdmin: `PATCH api/plan, DELETE api/plan, POST api/plan/restore, POST api/plan/purge, POST api/task/purge, POST plan/purge, POST task/purge,
 		POST api/plan/columns, PATCH api/plan/columns/{column}, DELETE api/plan/columns/{column},
 		GET api/plan/members, PUT api/plan/members/{person}, DELETE api/plan/members/{person}, DELETE api/tokens/{id},
-		GET api/plan/shares, POST api/plan/shares, DELETE api/shares/{id},
+		GET api/plan/shares, POST api/plan/shares, PATCH api/shares/{id}, DELETE api/shares/{id},
 		GET api/plan/webhooks, POST api/plan/webhooks, GET api/webhooks/{id}, PATCH api/webhooks/{id}, DELETE api/webhooks/{id},
 		GET api/webhooks/{id}/deliveries, POST api/webhooks/{id}/deliveries/{delivery}/redeliver,
 		GET plan/settings, POST plan/settings, POST plan/policy, POST plan/workflow, POST plan/planner/pace,
@@ -117,7 +117,7 @@ var stated = map[*rule]string{
 		POST plan/columns, POST plan/columns/{column}, POST plan/columns/{column}/move, POST plan/columns/{column}/remove,
 		GET plan/access, POST plan/access, POST plan/members, POST plan/members/{person}/remove,
 		GET /tokens/{id}/first-call, POST /tokens/{id}/revoke,
-		GET plan/shares, POST plan/shares, POST plan/shares/{share}/revoke,
+		GET plan/shares, POST plan/shares, GET plan/shares/{share}, POST plan/shares/{share}, POST plan/shares/{share}/revoke,
 		GET plan/webhooks, POST plan/webhooks, GET /webhooks/{id}, POST /webhooks/{id}, POST /webhooks/{id}/delete,
 		POST /webhooks/{id}/deliveries/{delivery}/redeliver`,
 }

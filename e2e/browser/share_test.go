@@ -137,3 +137,36 @@ func TestTheSharePageHasALivePreviewAndSnippets(t *testing.T) {
 	b.until(preview+".documentElement.dataset.view", "compact")
 	b.sees("#element", `?view=compact"></plan-board>`)
 }
+
+func TestAShareStartsFromTheBoardsFilterAndCanBeEdited(t *testing.T) {
+	s := newSite(t)
+	s.agent.Patch(s.card("shown", "todo").ID, `{"labels": ["public"]}`)
+	s.card("hidden", "todo")
+	b := s.board()
+	b.visit(s.base + "/plans/" + s.plan.ID + "?label=public&q=sh")
+	b.click("#plan-menu summary")
+	b.click(`#plan-menu a[href*="/shares"]`)
+	b.holds("#labels", "public")
+	b.sees(".notice", "cannot filter by words")
+	b.until(find("#share-preview")+`.textContent.includes("hidden")`, "false")
+	b.click("#new-share .primary")
+	b.sees("[aria-label=Shares]", "only public")
+
+	b.click("[aria-label=Shares] a")
+	b.fill("#labels", "public, other")
+	b.click("#new-share .primary")
+	b.sees("[aria-label=Shares]", "only public, other")
+}
+
+func TestAnEmbeddedChartGoesBlankWhenItsShareIsRevoked(t *testing.T) {
+	s := newSite(t)
+	s.agent.Move(s.card("a", "todo").ID, wire.Move{Status: "done"})
+	share := s.share(wire.NewShare{})
+	b := sharedChromium(t).newTab(t)
+	b.expectRefusals()
+	b.visit(share.URL + "/charts/throughput")
+	b.sees("main", "1 in all, or 7.0 a week")
+	b.until(find("#link")+".dataset.state", "live")
+	s.Admin.Do("DELETE /shares/"+share.ID, nil)
+	b.sees("body", "was revoked")
+}

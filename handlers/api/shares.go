@@ -25,6 +25,11 @@ func (d *door) shareRoutes() {
 			return reply(shares.List(ctx, by, p.ID, p.Paging))
 		})
 
+	handleBody(s, spec{"PATCH /shares/{id}", "updateShare", "Change what a share shows, and keep its link", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *ByID, in wire.SharePatch) (*answer[wire.Share], error) {
+			return reply(shares.Update(ctx, by, p.ID, in))
+		})
+
 	handle(s, spec{"DELETE /shares/{id}", "revokeShare", "Revoke a share, and close its sockets", http.StatusNoContent},
 		func(ctx context.Context, by auth.Actor, p *ByID) (*none, error) {
 			return &none{}, shares.Revoke(ctx, by, p.ID)

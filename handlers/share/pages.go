@@ -129,5 +129,6 @@ func (d *door) showChart(w http.ResponseWriter, r *http.Request, share shares.Op
 		return kit.Send(w, r, http.StatusOK, kit.SVG, chart.SVG(figure, chart.InkOnLight))
 	}
 	w.Header().Set("Refresh", "60")
-	return kit.Send(w, r, http.StatusOK, kit.HTML, views.Chart(figure, o.Look))
+	socket := d.gate.Prefix() + shares.Path + url.PathEscape(chi.URLParam(r, "secret")) + "/live?limit=0"
+	return kit.Send(w, r, http.StatusOK, kit.HTML, views.Chart(figure, o.Look, socket, static.Build()))
 }

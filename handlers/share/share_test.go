@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gorilla/websocket"
+
 	"github.com/planboard-dev/planboard/db/dbtest"
 	"github.com/planboard-dev/planboard/handlers/live"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
@@ -174,4 +176,28 @@ func TestABadParameterIsRefused(t *testing.T) {
 	for _, query := range []string{"theme=pink", "view=%00", "limit=-1", "done_days=x", "page_s=0", "days=1000"} {
 		viewer.Do("GET ?"+query, nil).Refused(422, "invalid_value")
 	}
+}
+
+func TestAnEditedShareKeepsItsLinkAndItsOpenPagesFollow(t *testing.T) {
+	s, plan := start(t)
+	other := webtest.Start(t, webtest.Beside(s))
+	s.Admin.Task(plan.ID, "a secret", "")
+	made, viewer := share(s, s.Admin, plan.ID, wire.NewShare{Name: "wall", ExpiresAt: new(time.Now().Add(time.Hour))})
+	socket := viewer.Under(strings.Replace(made.URL, s.URL, other.URL, 1)).Dial("/live")
+	next(t, socket)
+	edited := webtest.OK[wire.Share](s.Admin.Do("PATCH /shares/"+made.ID, `{"filter": {"labels": ["public"]}}`))
+	expect.Equal(t, "its name, link and end", []any{edited.Name, edited.URL, edited.ExpiresAt.Equal(*made.ExpiresAt)}, []any{"wall", "", true})
+	socket.ClosedWith(websocket.CloseTryAgainLater)
+	expect.Same(t, strings.Contains(string(viewer.Do("GET /board.json", nil).Body), "a secret"), false)
+
+	s.Admin.Do("PATCH /shares/"+made.ID, `{"origins": ["nonsense"]}`).Refused(422, "invalid_value")
+	expect.Same(t, webtest.OK[wire.Share](s.Admin.Do("PATCH /shares/"+made.ID, `{"expires_at": null}`)).ExpiresAt == nil, true)
+}
+
+func TestOnlyAnAdminOfAllItsPlansEditsAShare(t *testing.T) {
+	s, plan := start(t)
+	half := s.Invite("half", wire.RoleMember)
+	s.Admin.Grant(plan.ID, half, wire.RoleAdmin)
+	made, _ := share(s, s.Admin, plan.ID, wire.NewShare{PlanIDs: []string{s.Admin.PrivatePlan("Private").ID}})
+	half.Do("PATCH /shares/"+made.ID, `{"fields": ["cost"]}`).Refused(403, "forbidden")
 }

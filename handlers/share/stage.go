@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/access/shares"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/views/kit"
 )
@@ -18,11 +19,13 @@ const (
 	longestRest = 5 * time.Second
 	// idleRead lets done cards grow old in a plan where nothing happens.
 	idleRead = 10 * time.Minute
+	// lookEvery is how soon a stage finds that its share was edited.
+	lookEvery = time.Second
 )
 
 type stageKey struct {
-	shareID string
-	extent  shares.Extent
+	shareID, settings string
+	extent            shares.Extent
 }
 
 // stage keeps one share's scene current for all who are watching it on this server.
@@ -44,7 +47,7 @@ type stages struct {
 
 // join returns the share's stage, with one more viewer until leave is called.
 func (d *door) join(share shares.Opened, extent shares.Extent) (_ *stage, leave func()) {
-	key, all := stageKey{share.ID, extent}, &d.stages
+	key, all := stageKey{share.ID, share.Settings(), extent}, &d.stages
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	s := all.open[key]
@@ -96,6 +99,7 @@ func (d *door) play(ctx context.Context, s *stage, share shares.Opened, extent s
 		}
 		go func() { fail(listen(ctx, follower, wake)) }()
 	}
+	go func() { fail(d.awaitChange(ctx, share)) }()
 	for last := (*scene)(nil); ; {
 		began := time.Now()
 		shared, err := d.app.Shares.Board(ctx, share, extent)
@@ -120,6 +124,20 @@ func (d *door) play(ctx context.Context, s *stage, share shares.Opened, extent s
 		case <-rested:
 		case <-ctx.Done():
 			return context.Cause(ctx)
+		}
+	}
+}
+
+// awaitChange returns once the share has been edited, on any server. Its pages then connect again, under its new settings.
+func (d *door) awaitChange(ctx context.Context, share shares.Opened) error {
+	for tick := time.Tick(lookEvery); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		if outdated, _ := d.app.Shares.Outdated(ctx, share); outdated { // after an error, the next look asks again
+			return fault.TooFast(0, "share_changed", "the share has changed; connect again")
 		}
 	}
 }

@@ -108,7 +108,7 @@ func TestAWebhookIsManagedWithoutScripts(t *testing.T) {
 	v.get(list).submit(list, "url", hook.URL, "events", "moved").is(http.StatusUnprocessableEntity, "such as task.moved")
 	expect.Same(t, strings.HasPrefix(v.get(list).submit(list, "url", hook.URL, "events", "run.*, doc.*").secret(), "whsec_"), true)
 	v.post(one, "paused", "true").is(http.StatusOK, "Paused: admin paused it", "Delivered (200)")
-	v.post(one+"/deliveries/"+delivery.ID+"/redeliver").is(http.StatusOK, "Waiting")
+	v.post(one+"/deliveries/"+delivery.ID+"/redeliver").is(http.StatusConflict, "Waiting", "since this webhook is paused")
 	v.post(one+"/delete").is(http.StatusOK, "run.*, doc.*")
 	v.get(one).is(http.StatusNotFound)
 }

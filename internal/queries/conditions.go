@@ -73,7 +73,7 @@ func conditionsOf(f wire.TaskFilter) (where conditions, err error) {
 		where.add(`t.number = ?`, number)
 	}
 	for _, word := range words {
-		where.add(HasWord("?"), word, word, word)
+		where.add(HasWord("?"), word, word)
 	}
 	err = cmp.Or(err, where.due(f))
 	return where, err
@@ -82,11 +82,11 @@ func conditionsOf(f wire.TaskFilter) (where conditions, err error) {
 // None, in a filter, matches the tasks that have no assignee, or no label.
 const None = "-"
 
-// HasWord returns SQL for whether the task t has the text of a parameter in its title, description or comments.
+// HasWord returns SQL for whether the task t has the text of a parameter in its title, labels, description or comments.
 func HasWord(parameter string) string {
-	word := `lower(` + parameter + `)`
-	return `(strpos(lower(t.title), ` + word + `) > 0 OR strpos(lower(t.description), ` + word + `) > 0
-		OR EXISTS (SELECT FROM comments WHERE task_id = t.id AND strpos(lower(body), ` + word + `) > 0 OFFSET 0))`
+	word := `(SELECT search_fold(` + parameter + `))` // once, and not for each task
+	return `(strpos(search_fold(concat_ws(E'\n', t.title, array_to_string(t.labels, E'\n'), t.description)), ` + word + `) > 0
+		OR EXISTS (SELECT FROM comments WHERE task_id = t.id AND strpos(search_fold(body), ` + word + `) > 0 OFFSET 0))`
 }
 
 func (c *conditions) due(f wire.TaskFilter) error {

@@ -32,13 +32,14 @@ export function whenFiltered(show) {
   addEventListener("popstate", update);
 }
 
-// The filters hold from the board to the list, and back.
+// The filters hold from the board to the list, and back, and into a new share.
 function carryOver() {
   const query = new URLSearchParams(location.search);
   for (const own of ["lanes", "sort", "cursor"]) query.delete(own);
   for (const tab of [...document.querySelectorAll(".board-head .tabs a")].slice(0, 2)) {
     if (!tab.ariaCurrent) tab.search = query;
   }
+  for (const share of document.querySelectorAll("#plan-menu a")) if (share.pathname.endsWith("/shares")) share.search = query;
 }
 
 carryOver();

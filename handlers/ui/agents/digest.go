@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/input"
 	views "github.com/planboard-dev/planboard/views/agents"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -14,7 +15,7 @@ func (h handlers) showDigest(w http.ResponseWriter, r *door.Request) error {
 	if err != nil {
 		return err
 	}
-	digest, err := h.App.Runs.Digest(r.Context(), r.By, plan.ID, r.Query("since"))
+	digest, err := h.App.Runs.Digest(r.Context(), r.By, plan.ID, input.WithZone(r.Query("since"), r.LocalNow()))
 	if err != nil {
 		return err
 	}

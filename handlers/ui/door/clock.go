@@ -8,13 +8,21 @@ import (
 // offsetCookie holds the minutes that the reader's clock is ahead of UTC. A script sets it.
 const offsetCookie = "planboard_utc_offset"
 
-// ReaderNow is a time whose date is the reader's.
-func (r *Request) ReaderNow() time.Time {
+// LocalNow is the time in the reader's zone.
+func (r *Request) LocalNow() time.Time {
 	var minutes int
 	if cookie, err := r.Cookie(offsetCookie); err == nil {
 		minutes, _ = strconv.Atoi(cookie.Value)
 	}
-	return time.Now().UTC().Add(time.Duration(min(max(minutes, -24*60), 24*60)) * time.Minute)
+	const most = 24*60 - 1
+	return time.Now().In(time.FixedZone("", 60*min(max(minutes, -most), most)))
+}
+
+// ReaderNow is a time in UTC whose date is the reader's.
+func (r *Request) ReaderNow() time.Time {
+	now := r.LocalNow()
+	_, ahead := now.Zone()
+	return now.UTC().Add(time.Duration(ahead) * time.Second)
 }
 
 func (r *Request) Today() string { return r.ReaderNow().Format(time.DateOnly) }

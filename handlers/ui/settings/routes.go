@@ -31,6 +31,8 @@ func Mount(r chi.Router, d door.Door) {
 
 	r.Get("/plans/{id}/shares", h.Closed(h.listShares))
 	r.Post("/plans/{id}/shares", h.Closed(h.createShare))
+	r.Get("/plans/{id}/shares/{share}", h.Closed(h.editShare))
+	r.Post("/plans/{id}/shares/{share}", h.Closed(h.updateShare))
 	r.Post("/plans/{id}/shares/{share}/revoke", h.Closed(h.revokeShare))
 
 	r.Get("/plans/{id}/webhooks", h.Closed(h.listWebhooks))

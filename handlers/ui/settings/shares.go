@@ -5,11 +5,14 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/access/shares"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
+	"github.com/planboard-dev/planboard/views/kit"
 	views "github.com/planboard-dev/planboard/views/settings"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -17,23 +20,78 @@ import (
 // previewCards is for each column.
 const previewCards = 5
 
+// listShares starts a new share from the filters of the board that the reader came from.
 func (h handlers) listShares(w http.ResponseWriter, r *door.Request) error {
-	return h.previewShare(w, r, wire.NewShare{}, nil)
+	var page views.ShareList
+	page.From.Filter, page.Dropped = filterOf(r.URL.Query())
+	return h.previewShare(w, r, page, wire.NewShare{Filter: page.From.Filter}, nil)
+}
+
+// filterOf also returns the board's filters that a share cannot have.
+func filterOf(board url.Values) (filter wire.ShareFilter, dropped []string) {
+	one := func(name, words string) []string {
+		switch value := board.Get(name); value {
+		case "":
+		case queries.None:
+			dropped = append(dropped, words)
+		default:
+			return []string{value}
+		}
+		return nil
+	}
+	filter.Labels, filter.Assignees = one("label", "no label"), one("assignee", "no assignee")
+	if state := wire.State(board.Get("state")); state != "" {
+		filter.States = []wire.State{state}
+	}
+	for _, other := range []kit.Choice{{Value: "q", Label: "words"}, {Value: "priority", Label: "priority"}, {Value: "due", Label: "due date"}, {Value: "status", Label: "column"}, {Value: "parent_id", Label: "parent"}} {
+		if board.Get(other.Value) != "" {
+			dropped = append(dropped, other.Label)
+		}
+	}
+	return filter, dropped
 }
 
 // createShare answers with the page itself: a redirect would have to carry the secret.
 func (h handlers) createShare(w http.ResponseWriter, r *door.Request) error {
 	in, err := readShare(r)
 	if err != nil || r.PostForm.Has("preview") {
-		return h.previewShare(w, r, in, err)
+		return h.previewShare(w, r, views.ShareList{}, in, err)
 	}
 	made, err := h.App.Shares.Create(r.Once(), r.By, h.Gate.URL(r.Request, ""), r.ID(), in)
 	return h.renderShares(w, r, views.ShareList{Made: made}, err)
 }
 
+func (h handlers) editShare(w http.ResponseWriter, r *door.Request) error {
+	share, err := h.App.Shares.Get(r.Context(), r.By, r.Param("share"))
+	if err != nil {
+		return err
+	}
+	return h.previewShare(w, r, views.ShareList{From: share}, wire.NewShare{Filter: share.Filter, Fields: share.Fields, PlanIDs: share.PlanIDs}, nil)
+}
+
+func (h handlers) updateShare(w http.ResponseWriter, r *door.Request) error {
+	share, err := h.App.Shares.Get(r.Context(), r.By, r.Param("share"))
+	if err != nil {
+		return err
+	}
+	in, err := readShare(r)
+	if in.PlanIDs = share.PlanIDs; err != nil || r.PostForm.Has("preview") {
+		return h.previewShare(w, r, views.ShareList{From: share}, in, err)
+	}
+	patch := wire.SharePatch{Name: wire.Set(in.Name), Origins: wire.Set(in.Origins), Filter: wire.Set(in.Filter), Fields: wire.Set(in.Fields)}
+	if in.ExpiresAt != nil {
+		patch.ExpiresAt = wire.Set(*in.ExpiresAt)
+	} else if r.Text("expires_at") != views.KeepExpiry {
+		patch.ExpiresAt = wire.Optional[time.Time]{Given: true, Null: true}
+	}
+	if _, err := h.App.Shares.Update(r.Context(), r.By, share.ID, patch); err != nil {
+		return h.renderShares(w, r, views.ShareList{From: share}, err)
+	}
+	return h.Redirect(w, "/plans/"+url.PathEscape(r.ID())+"/shares")
+}
+
 // previewShare shows the form with what it would share. A script gets the preview alone.
-func (h handlers) previewShare(w http.ResponseWriter, r *door.Request, in wire.NewShare, err error) error {
-	var page views.ShareList
+func (h handlers) previewShare(w http.ResponseWriter, r *door.Request, page views.ShareList, in wire.NewShare, err error) error {
 	if err == nil {
 		page.Preview, err = h.App.Shares.Preview(r.Context(), r.By, r.ID(), in, shares.Extent{Cards: previewCards})
 	}

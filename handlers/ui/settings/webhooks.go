@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/fault"
 	views "github.com/planboard-dev/planboard/views/settings"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -71,6 +72,9 @@ func (h handlers) updateWebhook(w http.ResponseWriter, r *door.Request) error {
 func (h handlers) redeliver(w http.ResponseWriter, r *door.Request) error {
 	if _, err := h.App.Webhooks.Redeliver(r.Context(), r.By, r.ID(), r.Param("delivery")); err != nil {
 		return err
+	}
+	if hook, err := h.App.Webhooks.Get(r.Context(), r.By, r.ID()); err == nil && hook.Paused {
+		return h.renderWebhook(w, r, fault.Conflict("webhook_paused", "nothing was sent, since this webhook is paused; the message goes when you resume it"))
 	}
 	return h.Redirect(w, "/webhooks/"+r.ID())
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -20,12 +21,19 @@ const (
 )
 
 func clean(tx *journal.Tx, in wire.NewShare) (share wire.Share, err error) {
+	if share, err = cleanSettings(tx.By, in); err == nil {
+		share.PlanIDs, err = covered(tx, in.PlanIDs)
+	}
+	return share, err
+}
+
+func cleanSettings(by auth.Actor, in wire.NewShare) (share wire.Share, err error) {
 	if strings.TrimSpace(in.Name) != "" {
 		if share.Name, err = input.CleanName("name", in.Name); err != nil {
 			return share, err
 		}
 	}
-	if share.ExpiresAt, err = tx.By.Expiry(in.ExpiresAt); err != nil {
+	if share.ExpiresAt, err = by.Expiry(in.ExpiresAt); err != nil {
 		return share, err
 	}
 	if share.Origins, err = cleanOrigins(in.Origins); err != nil {
@@ -40,8 +48,7 @@ func clean(tx *journal.Tx, in wire.NewShare) (share wire.Share, err error) {
 	if len(share.Fields) == 0 {
 		share.Fields = wire.DefaultShareFields
 	}
-	share.PlanIDs, err = covered(tx, in.PlanIDs)
-	return share, err
+	return share, nil
 }
 
 // chosen returns the choices that are given, each once.

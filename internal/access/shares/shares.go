@@ -3,7 +3,6 @@ package shares
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/lib/pq"
@@ -11,7 +10,6 @@ import (
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/charts"
-	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -109,11 +107,8 @@ func (s *Service) Revoke(ctx context.Context, by auth.Actor, id string) error {
 		if _, err := tx.Find(&r, selectShares+` WHERE id = $1 FOR UPDATE`, input.Storable(id)); err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(r.PlanIDs, func(id string) bool { return by.Can(wire.RoleAdmin, id) == nil }) {
-			if i := slices.IndexFunc(r.PlanIDs, by.Sees); i >= 0 {
-				return by.Can(wire.RoleAdmin, r.PlanIDs[i])
-			}
-			return fault.NotFound("share")
+		if err := checkAdminOfAny(by, r); err != nil {
+			return err
 		}
 		if err := tx.Exec(`DELETE FROM shares WHERE id = $1`, id); err != nil {
 			return err

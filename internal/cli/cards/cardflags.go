@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/text/priority"
+	"github.com/planboard-dev/planboard/internal/text/quickadd"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -42,8 +44,8 @@ func (f *cardFlags) addTo(cmd *cobra.Command) {
 	bind(f, flags.StringSliceVar, &card.Deps, "dep", "the `ID` of a card that must be done first; repeat for more")
 	bind(f, flags.StringVar, &card.ParentID, "parent", "the `ID` of the card that this is a part of")
 	bind(f, flags.StringSliceVar, &card.Labels, "label", "a `label`; repeat for more")
-	bind(f, flags.StringVar, &card.Due, "due", "the `date` that it is due, as YYYY-MM-DD")
 	bind(f, priorityVar, &card.Priority, "priority", "its `priority`: "+strings.Join(priority.Words(), ", ")+", or a number; higher is claimed first")
+	bind(f, flags.StringVar, &card.Due, "due", "the `date` that it is due, such as 2027-01-31, tomorrow or friday")
 	bind(f, flags.Float64Var, &card.Effort, "effort", "its size; 1 unless set")
 	bind(f, flags.StringSliceVar, &card.Capabilities, "capability", "the `name` of something that its agent must be able to do; repeat for more")
 	bind(f, flags.StringSliceVar, &card.Resources, "resource", "the `name` of something that one run at a time may use; repeat for more")
@@ -88,6 +90,9 @@ func (f *cardFlags) fields(ctx context.Context, a *command.Action) (card wire.Ta
 		return card, err
 	}
 	card.Paths.Value = slices.DeleteFunc(card.Paths.Value, func(path string) bool { return path == "" })
+	if day, understood := quickadd.ReadDay(card.Due.Value, time.Now()); understood {
+		card.Due.Value = day.Format(time.DateOnly)
+	}
 	clearIfEmpty(&card.ParentID, &card.Due, &card.Workspace)
 	return card, nil
 }

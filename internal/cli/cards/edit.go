@@ -2,6 +2,7 @@ package cards
 
 import (
 	"context"
+	"math"
 	"reflect"
 	"slices"
 
@@ -13,13 +14,14 @@ import (
 
 func editCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "edit ID",
-		Short: "Change a card's fields",
+		Use:   "edit ID...",
+		Short: "Change the fields of one card, or of several",
 		Long: `Change the fields whose flags are given. A list is replaced whole, and an empty
-value clears a field.`,
+value clears a field. Several cards are changed all or none.`,
 		Example: `  planboard edit 12 --title "Sort the list" --priority 2
-  planboard edit 12 --assignee "" --add-dep 9`,
-		Args:              command.Takes(1, 1),
+  planboard edit 12 --assignee "" --add-dep 9
+  planboard edit 10 11 --due friday`,
+		Args:              command.Takes(1, math.MaxInt),
 		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
 	}
 	var flags cardFlags
@@ -39,6 +41,9 @@ value clears a field.`,
 		}
 		patch.Title = command.IfGiven(cmd.Flags(), "title", *title)
 		if len(*add)+len(*remove) > 0 {
+			if len(a.Args) > 1 {
+				return command.Usagef("--add-dep and --remove-dep change one card at a time; give one ID")
+			}
 			if patch.Deps.Given {
 				return command.Usagef("--dep replaces every dependency, so it cannot go with --add-dep or --remove-dep")
 			}
@@ -51,8 +56,27 @@ value clears a field.`,
 		if reflect.ValueOf(patch).IsZero() {
 			return command.Usagef("say what to change, such as --title or --assignee; `planboard edit --help` lists the fields")
 		}
+		if len(a.Args) > 1 {
+			return editSeveral(ctx, a, task.PlanID, patch.TaskFields)
+		}
 		task, err = a.Client.UpdateTask(ctx, task.ID, patch)
 		return a.ReportCard("Edited", task, err)
+	})
+}
+
+func editSeveral(ctx context.Context, a *command.Action, planID string, fields wire.TaskFields) error {
+	ids, err := a.CardIDs(ctx, a.Args)
+	if err != nil {
+		return err
+	}
+	edited, err := a.Client.EditTasks(ctx, planID, wire.BulkEdit{TaskIDs: ids, Set: fields})
+	if err != nil {
+		return err
+	}
+	return a.Report(edited, func() {
+		for _, task := range edited {
+			a.SayCard("Edited", task)
+		}
 	})
 }
 

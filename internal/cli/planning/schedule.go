@@ -69,10 +69,16 @@ func printSchedule(a *command.Action, s wire.Schedule) {
 	}.Table(a.Width(), s.Items))
 	if len(s.Items) > 0 {
 		a.Say("Done at %v, on %s. No schedule is done before %v.", s.Makespan, s.Finish, s.LowerBound)
+		if len(s.Unscheduled) > 0 {
+			a.Say("That leaves out %d of %d cards.", len(s.Unscheduled), len(s.Items)+len(s.Unscheduled))
+		}
 	} else if len(s.Unscheduled) == 0 {
 		a.Say("There is no work left to schedule.")
 	}
 	printLeftOut(a, "Not scheduled:", s.Unscheduled)
+	for _, hold := range s.Holds {
+		a.Say("Note: %s.", hold.Detail)
+	}
 	for _, departure := range s.Departures {
 		a.Say("Note: %s.", departure.Detail)
 	}

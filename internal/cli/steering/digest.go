@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
@@ -27,29 +28,12 @@ func digestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		digest, err := a.Client.Digest(ctx, plan.ID, withZone(*since, time.Now()))
+		digest, err := a.Client.Digest(ctx, plan.ID, input.WithZone(*since, time.Now()))
 		if err != nil {
 			return err
 		}
 		return a.Report(digest, func() { printDigest(a, plan, digest) })
 	})
-}
-
-// withZone writes a local time as the server needs it. A time of day is the last one that has passed.
-func withZone(text string, now time.Time) string {
-	if clock, err := time.Parse("15:04", text); err == nil {
-		at := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), 0, 0, now.Location())
-		if at.After(now) {
-			at = at.AddDate(0, 0, -1)
-		}
-		return at.Format(time.RFC3339)
-	}
-	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04"} {
-		if at, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return at.Format(time.RFC3339)
-		}
-	}
-	return text
 }
 
 func printDigest(a *command.Action, plan wire.Plan, digest wire.Digest) {

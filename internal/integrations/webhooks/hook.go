@@ -49,6 +49,7 @@ func (h hook) wire() wire.Webhook {
 	w := wire.Webhook{
 		ID: h.ID, PlanID: h.PlanID, URL: h.URL, Format: h.Format, Events: append([]string{}, h.Events...), DigestHour: h.DigestHour,
 		Paused: h.PausedBecause != "", PausedBecause: h.PausedBecause, Failures: h.Failures, CreatedAt: h.CreatedAt.UTC(),
+		Warnings: h.warnings(),
 	}
 	if h.Failures > 0 && !w.Paused {
 		w.NextAttemptAt = new(h.NextAttemptAt.UTC())
@@ -58,10 +59,29 @@ func (h hook) wire() wire.Webhook {
 
 // wants reports whether the filter admits a type of event, or a kind of notice.
 func (h hook) wants(kind string) bool {
-	return len(h.Events) == 0 || slices.ContainsFunc(h.Events, func(pattern string) bool {
-		start, wild := strings.CutSuffix(pattern, "*")
-		return pattern == kind || wild && strings.HasPrefix(kind, start)
-	})
+	return len(h.Events) == 0 || slices.ContainsFunc(h.Events, func(pattern string) bool { return matches(pattern, kind) })
+}
+
+func matches(pattern, kind string) bool {
+	start, wild := strings.CutSuffix(pattern, "*")
+	return pattern == kind || wild && strings.HasPrefix(kind, start)
+}
+
+// warnings names the entries of the filter that would never fire. They are not refused, since a later version may have them.
+func (h hook) warnings() []string {
+	var types, unknown []string
+	for _, kind := range wire.EventTypes {
+		types = append(types, string(kind))
+	}
+	for _, pattern := range h.Events {
+		if !slices.ContainsFunc(types, func(kind string) bool { return matches(pattern, kind) }) {
+			unknown = append(unknown, pattern)
+		}
+	}
+	if len(unknown) == 0 || h.Format == wire.FormatSlack {
+		return nil
+	}
+	return []string{fmt.Sprintf("no event is of the type %s; the types are %s", strings.Join(unknown, " or "), strings.Join(types, ", "))}
 }
 
 var (

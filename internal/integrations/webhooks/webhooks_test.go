@@ -231,3 +231,10 @@ func TestBadInputMakesNoWebhook(t *testing.T) {
 	}
 	expect.Same(t, len(webtest.All[wire.Webhook](s.Admin, "/plans/"+plan.ID+"/webhooks")), 0)
 }
+
+func TestATypeThatNeverFiresIsAcceptedWithAWarning(t *testing.T) {
+	s, plan := start(t)
+	url := "https://example.invalid/hook"
+	expect.Contains(t, hook(s.Admin, plan.ID, wire.NewWebhook{URL: url, Events: []string{"run.*", "task.move"}}).Warnings[0], "the type task.move;", "task.moved")
+	expect.Same(t, len(hook(s.Admin, plan.ID, wire.NewWebhook{URL: url, Events: []string{"run.*", "task_bid"}}).Warnings), 0)
+}

@@ -96,6 +96,10 @@ func (g *graph) whyNobodyIsAble(card Card) string {
 	if len(g.Agents) == 0 {
 		return "there are no agents to give it to; add one to the team"
 	}
+	isAble := func(a Agent) bool { return len(board.Lacking(a.Capabilities, card.Capabilities)) == 0 }
+	if card.ForPeople && slices.ContainsFunc(g.Agents, isAble) {
+		return "agents take only this plan's labelled cards, and no person on the team can do it; label it, or assign it"
+	}
 	unknown := slices.Clone(card.Capabilities)
 	for _, agent := range g.Agents {
 		unknown = board.Lacking(agent.Capabilities, unknown)

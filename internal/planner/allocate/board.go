@@ -43,8 +43,13 @@ type Card struct {
 	Repo string
 	// Waits counts its dependencies that are not done, archived ones too.
 	Waits int
-	// Place orders cards of one priority as they will be taken.
-	Place int
+	// Place orders cards of one priority as they will be taken. Column names the one that it is in.
+	Place  int
+	Column string
+	// InSubtasks is the effort of its subtasks, done or not, which is a part of its own.
+	InSubtasks float64
+	// ForPeople means that the plan gives it to no agent unless a person assigns it.
+	ForPeople bool
 }
 
 // Agent is a person or an agent from the registry.
@@ -55,6 +60,8 @@ type Agent struct {
 	Slots        int
 	// Load is the effort of its unfinished cards, in every plan.
 	Load float64
+	// Program means an agent, and not a person.
+	Program bool
 	// Repos are the only repositories that it works in. It is nil for one that finds any by itself.
 	Repos []string
 	// Unfit is why it can take no card of this plan, or nil.
@@ -88,7 +95,7 @@ func (a Agent) fits(effort float64) bool {
 type graph struct {
 	Board
 	needs [][]int // by card, its unfinished dependencies
-	able  [][]int // by card, the agents that have its capabilities
+	able  [][]int // by card, the agents that have its capabilities, and may be given it
 	// work is what may yet be spent on making room for cards, and polish on evening them out. They count moves,
 	// not time, so that a preview and its apply agree.
 	work, polish int
@@ -100,10 +107,7 @@ func (b Board) graph() *graph {
 	g := &graph{Board: b, needs: make([][]int, len(b.Cards)), able: make([][]int, len(b.Cards)), work: packingWork, polish: packingWork}
 	g.Cards, g.Agents, g.Others = slices.Clone(b.Cards), slices.Clone(b.Agents), slices.Clone(b.Others)
 	g.requireRepos()
-	index := make(map[string]int, len(g.Cards))
-	for i, card := range g.Cards {
-		index[card.ID] = i
-	}
+	index := g.indexByID()
 	skills := make([]board.Skills, len(g.Agents))
 	for a, agent := range g.Agents {
 		skills[a] = board.SkillsOf(agent.Capabilities)
@@ -115,12 +119,12 @@ func (b Board) graph() *graph {
 				g.needs[i] = append(g.needs[i], dep)
 			}
 		}
-		key := strings.Join(card.Capabilities, "\n")
+		key := strconv.FormatBool(card.ForPeople) + strings.Join(card.Capabilities, "\n")
 		if _, ok := known[key]; !ok {
 			needed := board.SkillsOf(card.Capabilities)
 			known[key] = nil
-			for a := range g.Agents {
-				if skills[a].Cover(needed) {
+			for a, agent := range g.Agents {
+				if skills[a].Cover(needed) && (!agent.Program || !card.ForPeople) {
 					known[key] = append(known[key], a)
 				}
 			}
@@ -128,6 +132,14 @@ func (b Board) graph() *graph {
 		g.able[i] = known[key]
 	}
 	return g
+}
+
+func (g *graph) indexByID() map[string]int {
+	index := make(map[string]int, len(g.Cards))
+	for i, card := range g.Cards {
+		index[card.ID] = i
+	}
+	return index
 }
 
 // agent returns the registered agent with a name, or nil.

@@ -64,7 +64,7 @@ func timeline(s wire.Schedule) (lines []string) {
 }
 
 func TestAScheduleKeepsWhatIsGivenAndListsWhatItCannotPlace(t *testing.T) {
-	b := boardOf(team(0), []card{
+	b := boardOf(team(1), []card{
 		{Effort: 2, Runner: "A", Resources: words("stage")},
 		{Effort: 1, Assignee: "Pat", Resources: words("stage")},
 		{Effort: 4, State: wire.StateReview},
@@ -90,7 +90,7 @@ func TestAScheduleSaysWherePriorityWillOverruleIt(t *testing.T) {
 		t.Fatalf("by priority it takes %v", got)
 	}
 	s := allocate.Optimise(t.Context(), b, schedule.Search{Steps: 1000})
-	if s.Makespan != 6 || len(s.Departures) != 1 || s.Departures[0].Detail != "A will claim #1 (priority 5) before #2 (priority 0), which the schedule has first" {
+	if s.Makespan != 7 || len(s.Holds) != 0 || len(s.Departures) != 1 || s.Departures[0].Detail != "A will claim #1 (priority 5) before #2 (priority 0), which a faster schedule has first" {
 		t.Fatalf("got %q, with %+v", timeline(s), s.Departures)
 	}
 }

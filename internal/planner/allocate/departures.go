@@ -10,10 +10,7 @@ import (
 
 // departures finds the cards that will be claimed before their turn, for being ready and of higher priority.
 func (t *timetable) departures(items []wire.Slot) []wire.Departure {
-	index, ends := map[string]int{}, map[int]float64{}
-	for i, card := range t.Cards {
-		index[card.ID] = i
-	}
+	index, ends := t.indexByID(), map[int]float64{}
 	found, earlier := []wire.Departure{}, map[string][]wire.Slot{}
 	for _, item := range items {
 		ends[index[item.TaskID]] = item.End
@@ -37,7 +34,7 @@ func (t *timetable) departures(items []wire.Slot) []wire.Departure {
 		for _, other := range before[from:] {
 			if passed := t.Cards[index[other.TaskID]]; passed.Priority < card.Priority && other.Start < item.Start && other.End > ready {
 				found = append(found, wire.Departure{TaskID: card.ID, AheadOf: passed.ID, Agent: item.Agent, Detail: fmt.Sprintf(
-					"%s will claim %s (priority %d) before %s (priority %d), which the schedule has first",
+					"%s will claim %s (priority %d) before %s (priority %d), which a faster schedule has first",
 					item.Agent, card.ref(), card.Priority, passed.ref(), passed.Priority)})
 				break
 			}

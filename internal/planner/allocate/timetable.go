@@ -18,12 +18,11 @@ func Forecast(b Board) wire.Schedule {
 	return t.wire(schedule.Forecast(t.Problem))
 }
 
-// Optimise searches for the schedule that finishes soonest, until ctx ends.
+// Optimise searches for the schedule that finishes soonest, until ctx ends. It returns the forecast that the board
+// will have once that is applied.
 func Optimise(ctx context.Context, b Board, search schedule.Search) wire.Schedule {
 	t := b.graph().timetable()
-	out := t.wire(schedule.Optimise(ctx, t.Problem, search))
-	out.Departures = t.departures(out.Items)
-	return out
+	return t.applied(t.wire(schedule.Optimise(ctx, t.Problem, search)))
 }
 
 // timetable is a board as a scheduling problem. A card in review is left out, as work that is done.
@@ -34,6 +33,8 @@ type timetable struct {
 	names     []string       // of the agents, and then of whoever else has a card
 	agents    map[string]int // a name's place in that
 	resources map[string]int
+	present   [][]int        // by card, those who are able and have some capacity
+	subtasks  map[int][]int  // by card, those that it is scheduled after
 	left      map[int]string // why each card that cannot be scheduled is not
 }
 
@@ -41,6 +42,14 @@ func (g *graph) timetable() *timetable {
 	t := &timetable{graph: g, agents: map[string]int{}, resources: map[string]int{}, left: map[int]string{}}
 	for _, agent := range g.Agents {
 		t.agentFor(agent.Name)
+	}
+	t.present, t.subtasks = make([][]int, len(g.Cards)), map[int][]int{}
+	isAway := func(a int) bool { return g.Agents[a].Capacity == 0 }
+	anyAway := slices.ContainsFunc(g.Agents, func(a Agent) bool { return a.Capacity == 0 })
+	for i, able := range g.able {
+		if t.present[i] = able; anyAway {
+			t.present[i] = slices.DeleteFunc(slices.Clone(able), isAway)
+		}
 	}
 	all := g.byPriority(func(c Card) bool { return c.State != wire.StateReview })
 	for _, i := range g.withNeeds(all, func(need int) bool { return g.Cards[need].State != wire.StateReview }) {
@@ -59,6 +68,8 @@ func (g *graph) timetable() *timetable {
 	for _, i := range t.cards {
 		t.Jobs = append(t.Jobs, t.job(i, jobOf))
 	}
+	t.putParentsLast(jobOf)
+	t.startWhatIsInProgress()
 	t.makeRoomForStarted()
 	return t
 }
@@ -78,6 +89,8 @@ func (t *timetable) whyNever(i int) string {
 		return assignee.Unfit.Detail
 	case card.Assignee == "" && len(t.able[i]) == 0:
 		return t.whyNobodyIsAble(card)
+	case card.Assignee == "" && len(t.present[i]) == 0:
+		return "everyone who can do it has a capacity of 0"
 	case none >= 0:
 		return "the resource " + card.Resources[none] + " has no units"
 	case card.Waits > len(t.needs[i]):
@@ -90,7 +103,7 @@ func (t *timetable) whyNever(i int) string {
 
 func (t *timetable) job(i int, jobOf map[int]int) schedule.Job {
 	card := t.Cards[i]
-	job := schedule.Job{Effort: card.Effort, Agents: t.able[i], Started: card.Runner != ""}
+	job := schedule.Job{Effort: max(0, card.Effort-card.InSubtasks), Agents: t.present[i], Started: card.Runner != ""}
 	if name := cmp.Or(card.Runner, card.Assignee); name != "" {
 		job.Agents = []int{t.agentFor(name)}
 	}
@@ -106,6 +119,51 @@ func (t *timetable) job(i int, jobOf map[int]int) schedule.Job {
 		job.Resources = append(job.Resources, t.resources[name])
 	}
 	return job
+}
+
+// putParentsLast has a parent finish after its subtasks, but for any that waits for it.
+func (t *timetable) putParentsLast(jobOf map[int]int) {
+	index := t.indexByID()
+	for j, i := range t.cards {
+		parent, unfinished := index[t.Cards[i].ParentID]
+		job, scheduled := jobOf[parent]
+		if unfinished && scheduled && !t.Jobs[job].Started && !t.waitsFor(i, parent) {
+			t.Jobs[job].After, t.subtasks[parent] = append(t.Jobs[job].After, j), append(t.subtasks[parent], i)
+		}
+	}
+}
+
+// waitsFor reports whether a card comes after another, however indirectly.
+func (t *timetable) waitsFor(card, other int) bool {
+	seen := map[int]bool{}
+	for next := []int{card}; len(next) > 0; next = next[1:] {
+		if i := next[0]; !seen[i] {
+			seen[i], next = true, append(append(next, t.needs[i]...), t.subtasks[i]...)
+		}
+	}
+	return seen[other]
+}
+
+// startWhatIsInProgress has the cards that people have begun start now, as far as their slots go.
+func (t *timetable) startWhatIsInProgress() {
+	free := slices.Clone(t.Slots)
+	for _, job := range t.Jobs {
+		if job.Started {
+			free[job.Agents[0]]--
+		}
+	}
+	for _, assigned := range []bool{true, false} { // an unassigned one goes to whoever is left
+		for j, i := range t.cards {
+			card, job := t.Cards[i], &t.Jobs[j]
+			if card.State != wire.StateActive || job.Started || len(t.subtasks[i]) > 0 || (card.Assignee != "") != assigned {
+				continue
+			}
+			if at := slices.IndexFunc(job.Agents, func(a int) bool { return free[a] > 0 }); at >= 0 {
+				job.Started, job.After, job.Agents = true, nil, job.Agents[at:at+1]
+				free[job.Agents[0]]--
+			}
+		}
+	}
 }
 
 // agentFor gives someone who is not in the registry one slot.
@@ -140,7 +198,7 @@ func (t *timetable) makeRoomForStarted() {
 func (t *timetable) wire(s schedule.Schedule) wire.Schedule {
 	out := wire.Schedule{
 		Makespan: s.Makespan, Finish: t.dayOf(s.Makespan), LowerBound: s.LowerBound, Steps: s.Steps,
-		CriticalPath: []string{}, Items: make([]wire.Slot, len(t.cards)), Unscheduled: []wire.LeftOut{}, Departures: []wire.Departure{},
+		CriticalPath: []string{}, Items: make([]wire.Slot, len(t.cards)), Unscheduled: []wire.LeftOut{}, Departures: []wire.Departure{}, Holds: []wire.Hold{},
 	}
 	for j, at := range s.Placements {
 		out.Items[j] = wire.Slot{TaskName: t.Cards[t.cards[j]].name(), Agent: t.names[at.Agent], Lane: at.Lane, Start: at.Start, End: at.End}

@@ -164,3 +164,16 @@ func TestOnlyThoseWhoCanClaimInAPlanAreGivenItsCards(t *testing.T) {
 		expect.Contains(t, unscheduled, name)
 	}
 }
+
+func TestWhereAgentsTakeOnlyLabelledCardsTheOthersAreNotProposedForThem(t *testing.T) {
+	workflow := wire.WorkflowFields{AgentsTake: wire.Set(wire.TakeAssigned), AgentLabel: wire.Set("agent")}
+	w := apptest.New(t).WithPlan(wire.NewPlan{Name: "mixed", WorkflowFields: workflow})
+	join(w, "bot")
+	w.Card("theirs", `"labels": ["agent"]`)
+	w.Card("ours")
+	expect.Contains(t, allocate(w, w.Admin, wire.Allocate{Planning: applying}).OK(t).Unassigned[0].Reason, "labelled")
+	expect.Equal(t, "with no person", owners(w), "theirs:bot ours:")
+	apptest.Try(w.Agents.Register(w.Ctx, w.Admin, "ana", wire.Registration{})).OK(t)
+	allocate(w, w.Admin, wire.Allocate{Planning: applying}).OK(t)
+	expect.Equal(t, "with one", owners(w), "theirs:bot ours:ana")
+}

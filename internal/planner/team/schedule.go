@@ -21,7 +21,7 @@ const (
 	maxBudgetMS     = 30_000
 	maxSearches     = 2
 	// answerTime is kept back from the budget for each card, to put the answer together and send it.
-	answerTime = 8 * time.Microsecond
+	answerTime = 20 * time.Microsecond
 )
 
 // Schedule searches for the schedule that finishes soonest, and may assign and order the tasks by it.
@@ -66,6 +66,9 @@ func editsOf(found snapshot, s wire.Schedule) edits {
 			e.amendments, e.order = append(e.amendments, wire.Amendment{TaskID: item.TaskID, Assignee: &item.Agent}), append(e.order, item.TaskID)
 			e.reasons[item.TaskID] = fmt.Sprintf("the schedule has it from %v to %v", item.Start, item.End)
 		}
+	}
+	for _, hold := range s.Holds {
+		e.amendments = append(e.amendments, wire.Amendment{TaskID: hold.TaskID, AddDeps: []string{hold.DepID}})
 	}
 	return e
 }

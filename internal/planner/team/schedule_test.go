@@ -3,6 +3,7 @@ package team_test
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
@@ -99,4 +100,52 @@ func TestResolvingKeepsTheFirstCardsAndLeavesARunningOne(t *testing.T) {
 	expect.Equal(t, "the later contender", w.Task(second.ID).State, wire.StateWaiting)
 	expect.Equal(t, "the date has moved", *w.Task(first.ID).Due > "2020-01-01", true)
 	expect.Equal(t, "conflicts left", len(conflicts(w)), 0)
+}
+
+func TestAScheduleInWhichSomeoneShouldWaitHoldsOnceItIsApplied(t *testing.T) {
+	w := apptest.Serial(t)
+	long := w.Card("long", `"effort": 6, "assignee": "A"`)
+	first := w.Card("first", `"effort": 1, "assignee": "B"`)
+	second := w.Card("second", `"effort": 1, "assignee": "A"`, apptest.After(first))
+	w.Card("third", `"effort": 8, "assignee": "B"`, apptest.After(second))
+	expect.Equal(t, "as it stands", forecast(w).Makespan, 15.0)
+	applied := schedule(w, wire.ScheduleSearch{Planning: applying}).OK(t)
+	expect.Equal(t, "the finish, and the cards that wait", []any{applied.Makespan, len(applied.Holds), applied.Holds[0].TaskID}, []any{10.0, 1, long.ID})
+	expect.Equal(t, "the forecast", forecast(w).Items, applied.Items)
+}
+
+func TestAnyScheduleIsTheForecastOnceItIsApplied(t *testing.T) {
+	dice := rand.New(rand.NewPCG(1, 2))
+	server := apptest.Serial(t)
+	join(server, "A", `"slots": 2`)
+	join(server, "B")
+	for round := range 12 {
+		w := server.WithPlan(wire.NewPlan{Name: fmt.Sprint("plan ", round)})
+		var cards []wire.Task
+		for n := range 9 {
+			fields := []string{fmt.Sprintf(`"effort": %d, "priority": %d, "assignee": %q`, 1+dice.IntN(7), dice.IntN(12)/11, []string{"", "A", "B", "C"}[dice.IntN(4)])}
+			if n > 0 && dice.IntN(3) > 0 {
+				fields = append(fields, apptest.After(cards[dice.IntN(n)]))
+			}
+			cards = append(cards, w.Card(fmt.Sprint(n), fields...))
+		}
+		applied := schedule(w, wire.ScheduleSearch{Steps: 2000, Planning: applying}).OK(t)
+		expect.Equal(t, w.Plan.Name, forecast(w).Makespan, applied.Makespan)
+	}
+}
+
+func TestAScheduleKnowsWhoIsAwayWhatHasBegunAndWhatWasSplit(t *testing.T) {
+	w := apptest.Serial(t)
+	join(w, "Away", `"capacity": 0`)
+	join(w, "Here")
+	parent := w.Card("parent", `"effort": 4`)
+	for _, half := range []string{"left", "right"} {
+		w.Card(half, `"effort": 2, "priority": 1, "parent_id": "`+parent.ID+`"`)
+	}
+	w.Card("begun", `"effort": 3, "assignee": "Here", "status": "in_progress"`)
+	for _, s := range []wire.Schedule{forecast(w), schedule(w, wire.ScheduleSearch{}).OK(t)} {
+		times := apptest.Join(s.Items, func(at wire.Slot) string { return fmt.Sprint(at.Agent, ":", at.Start, "-", at.End) })
+		expect.Equal(t, "the times", times, "Here:0-3 Here:3-5 Here:5-7 Here:7-7")
+		expect.Equal(t, "the first and the last", s.Items[0].Title+" "+s.Items[3].Title, "begun parent")
+	}
 }

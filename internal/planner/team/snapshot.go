@@ -40,7 +40,7 @@ func (s snapshot) basis(loads bool) string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%x %v %v", s.versions, s.Units, s.EffortPerDay)
 	for _, agent := range s.Agents {
-		if fmt.Fprintf(sum, "%q %q %d %#v", agent.Name, agent.Capabilities, agent.Slots, agent.Repos); loads {
+		if fmt.Fprintf(sum, "%q %q %d %#v %t %t", agent.Name, agent.Capabilities, agent.Slots, agent.Repos, agent.Program, agent.Capacity == 0); loads {
 			fmt.Fprintf(sum, " %.6f %.6f", agent.Capacity, agent.Load)
 		}
 	}
@@ -76,6 +76,7 @@ func (s *snapshot) readTeam(r db.Reader, planID string, names []string) error {
 		Runner       bool           `db:"runner"`
 		LandsOnly    bool           `db:"lands_only"`
 		ShutOut      bool           `db:"shut_out"`
+		Program      bool           `db:"program"`
 	}
 	if len(names) > maxAgents {
 		return fault.Invalid("agents", "too_many", "has %d entries; keep it to %d", len(names), maxAgents)
@@ -89,7 +90,9 @@ func (s *snapshot) readTeam(r db.Reader, planID string, names []string) error {
 	}
 	err := r.Select(&rows, `
 		SELECT name, capabilities, capacity, slots, repos, runner, lands_only, `+agents.Load("true")+` AS load,
-		       `+auth.ShutOut("a.name", "$3")+` AS shut_out
+		       `+auth.ShutOut("a.name", "$3")+` AS shut_out,
+		       (runner OR last_seen_at IS NOT NULL OR name IN (SELECT name FROM tokens WHERE kind = 'agent'))
+		           AND name NOT IN (SELECT name FROM people) AS program
 		FROM agents a ORDER BY name = ANY ($1) DESC, name COLLATE "C" LIMIT $2`, append([]string{}, names...), maxAgents+1, planID)
 	if err != nil {
 		return err
@@ -98,7 +101,7 @@ func (s *snapshot) readTeam(r db.Reader, planID string, names []string) error {
 		return fault.Invalid("agents", "too_many", "is required, since over %d agents are registered; name those to plan for", maxAgents)
 	}
 	for _, row := range rows {
-		agent := allocate.Agent{Name: row.Name, Capabilities: row.Capabilities, Capacity: row.Capacity, Slots: row.Slots, Load: row.Load}
+		agent := allocate.Agent{Name: row.Name, Capabilities: row.Capabilities, Capacity: row.Capacity, Slots: row.Slots, Load: row.Load, Program: row.Program}
 		worker := board.Worker{Name: row.Name, Verifies: row.Runner, Repos: row.Repos, LandsOnly: row.LandsOnly, ShutOut: row.ShutOut}
 		if agent.Unfit = worker.Unfit(); !worker.AnyRepo() {
 			agent.Repos = append([]string{}, row.Repos...)
@@ -138,6 +141,9 @@ type cardRow struct {
 	Deps         pq.StringArray `db:"deps"`
 	Workspace    string         `db:"workspace"`
 	Waits        int            `db:"waiting_count"`
+	Column       string         `db:"column_id"`
+	Labels       pq.StringArray `db:"labels"`
+	InSubtasks   float64        `db:"in_subtasks"`
 }
 
 func (s *snapshot) readCards(r db.Reader, plan journal.Plan) error {
@@ -155,18 +161,20 @@ func (s *snapshot) readCards(r db.Reader, plan journal.Plan) error {
 	err := r.Select(&rows, `
 		SELECT t.id, number, version, title, state, coalesce(parent_id, '') AS parent_id, assignee,
 		       CASE WHEN state = 'running' THEN run ->> 'agent' ELSE '' END AS runner,
-		       priority, effort, coalesce(due::text, '') AS due, capabilities, resources, deps, workspace, waiting_count
+		       priority, effort, coalesce(due::text, '') AS due, capabilities, resources, deps, workspace, waiting_count, column_id, labels,
+		       (SELECT coalesce(sum(effort), 0) FROM tasks WHERE parent_id = t.id AND NOT archived) AS in_subtasks
 		FROM unnest($1::text[]) WITH ORDINALITY AS c (id, place), LATERAL (
 			SELECT * FROM tasks WHERE column_id = c.id AND NOT archived AND state <> 'done' OFFSET 0) t
 		ORDER BY c.place, t.rank`, columns)
 	sum := sha256.New()
 	s.Cards = make([]allocate.Card, len(rows))
 	for i, row := range rows {
-		fmt.Fprint(sum, row.ID, row.Version, " ")
+		fmt.Fprint(sum, row.ID, row.Version, row.InSubtasks, " ")
 		s.Cards[i] = allocate.Card{
 			ID: row.ID, Number: row.Number, Title: row.Title, State: row.State, ParentID: row.ParentID, Assignee: row.Assignee, Runner: row.Runner,
 			Priority: row.Priority, Effort: row.Effort, Due: row.Due, Capabilities: row.Capabilities, Resources: row.Resources,
 			Deps: row.Deps, Repo: wire.Task{Workspace: row.Workspace}.Repo(), Waits: row.Waits, Place: i,
+			Column: row.Column, InSubtasks: row.InSubtasks, ForPeople: !plan.Policy.OpenToAgents(wire.Task{Labels: row.Labels}),
 		}
 	}
 	slices.SortFunc(s.Cards, func(a, b allocate.Card) int { return cmp.Compare(a.Number, b.Number) })

@@ -21,11 +21,11 @@ const (
 // byIndexOnly holds for a transaction. Statistics lag behind a young index, and a plan that is kept outlives them.
 const byIndexOnly = `SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
 
-// grams returns the hashes of a text's runs of three characters. In Chinese, Japanese and Korean, runs of
+// grams returns the hashes of a folded text's runs of three characters. In Chinese, Japanese and Korean, runs of
 // one and two count as well. A text that holds another has all of that one's grams.
 func grams(text string) []int32 {
 	found := map[int32]bool{}
-	for word := range strings.FieldsSeq(strings.ToLower(text)) {
+	for word := range strings.FieldsSeq(text) {
 		runes := []rune(word)
 		for i, first := range runes {
 			for size := 1; size <= 3 && i+size <= len(runes); size++ {
@@ -68,7 +68,7 @@ func fill(ctx context.Context, q db.Querier) (more bool, err error) {
 	}
 	sources, more, err := db.SelectPage[source](ctx, q, db.Page{Rows: fillBatch, Bytes: maxIndexedBytes}, `
 		SELECT t.id, CASE WHEN octet_length(t.description) + (SELECT coalesce(sum(octet_length(body)), 0) FROM comments WHERE task_id = t.id) <= $2
-		    THEN concat_ws(' ', t.title, t.description, (SELECT string_agg(body, ' ') FROM comments WHERE task_id = t.id)) END AS text
+		    THEN search_fold(concat_ws(' ', t.title, array_to_string(t.labels, ' '), t.description, (SELECT string_agg(body, ' ') FROM comments WHERE task_id = t.id))) END AS text
 		FROM unnest($1::text[]) AS wanted (id), LATERAL (SELECT * FROM tasks WHERE id = wanted.id OFFSET 0) t`, ids, maxIndexedBytes)
 	if err != nil {
 		return false, err

@@ -103,16 +103,17 @@ func (f *finding) query(plans, candidates, excerpt string) string {
 }
 
 func (f *finding) byWords(ctx context.Context, q db.Querier, plans string, words []string, limit int) (rows []hitRow, err error) {
-	first := `lower(` + f.parameter(words[0]) + `)`
+	first := `search_fold(` + f.parameter(words[0]) + `)`
 	for _, word := range words {
 		f.where += ` AND ` + queries.HasWord(f.parameter(word))
 	}
 	around := func(text string) string {
-		return `substr(` + text + `, greatest(strpos(lower(` + text + `), ` + first + `) - 40, 1), 160)`
+		return `substr(` + text + `, greatest(strpos(search_fold(` + text + `), ` + first + `) - 40, 1), 160)`
 	}
-	excerpt := `CASE WHEN strpos(lower(t.title), ` + first + `) > 0 THEN ''
-		WHEN strpos(lower(t.description), ` + first + `) > 0 THEN ` + around("t.description") + `
-		ELSE (SELECT ` + around("body") + ` FROM comments WHERE task_id = t.id AND strpos(lower(body), ` + first + `) > 0 ORDER BY seq DESC LIMIT 1) END`
+	excerpt := `CASE WHEN strpos(search_fold(t.title), ` + first + `) > 0 THEN ''
+		WHEN strpos(search_fold(t.description), ` + first + `) > 0 THEN ` + around("t.description") + `
+		ELSE (SELECT ` + around("body") + ` FROM comments WHERE task_id = t.id AND strpos(search_fold(body), ` + first + `) > 0 ORDER BY seq DESC LIMIT 1) END`
+	excerpt = `coalesce(` + excerpt + `, '')` // the word is in a label
 
 	if err := q.Exec(ctx, byIndexOnly); err != nil {
 		return nil, err
@@ -122,7 +123,11 @@ func (f *finding) byWords(ctx context.Context, q db.Querier, plans string, words
 		return rows, err
 	}
 	candidates := `SELECT task_id FROM search_index WHERE age > 0 ORDER BY age DESC`
-	if wanted := grams(strings.Join(words, " ")); len(wanted) > 0 {
+	var folded string
+	if _, err := q.Find(ctx, &folded, `SELECT search_fold($1)`, strings.Join(words, " ")); err != nil {
+		return nil, err
+	}
+	if wanted := grams(folded); len(wanted) > 0 {
 		candidates = fmt.Sprint(`
 			SELECT task_id FROM (
 				SELECT task_id, age FROM search_index WHERE grams @> `, f.parameter(pq.Int32Array(wanted)), `::integer[]

@@ -29,6 +29,7 @@ func TestSearchFindsTheSameWithAndWithoutItsIndex(t *testing.T) {
 	const tokyo = "東京の会議室を予約"
 	login := w.Card("Authentication")
 	w.Card(tokyo, `"description": "100% of O'Neil's rooms"`)
+	w.Card("Straße", `"description": "ΟΔΟΣ Résumé API", "labels": ["backend"]`)
 	large := w.Card("large")
 	w.Comment(w.Admin, login.ID, "the cookie expires")
 	for range 3 {
@@ -43,6 +44,7 @@ func TestSearchFindsTheSameWithAndWithoutItsIndex(t *testing.T) {
 		for q, want := range map[string]string{
 			"THENTIC": "Authentication", "cookie auth": "Authentication", "needle": "large",
 			"#2": tokyo, "会議": tokyo, "京": tokyo, "0%": tokyo, "o'neil": tokyo,
+			"STRASSE": "Straße", "οδος": "Straße", "Re\u0301sume\u0301": "Straße", "ＡＰＩ": "Straße", "BACKEND": "Straße",
 			"cookie 会議": "", "a_t": "",
 		} {
 			expect.Equal(t, q, found(q), want)
@@ -51,6 +53,8 @@ func TestSearchFindsTheSameWithAndWithoutItsIndex(t *testing.T) {
 		expect.Equal(t, "fills at once", apptest.AtOnce(2, func(int) error { return w.Search.Fill(w.Ctx) }), map[string]int{"ok": 2})
 	}
 	w.Edit(login.ID, `"title": "Signing in"`)
+	w.Edit(large.ID, `"labels": ["later"]`)
+	expect.Equal(t, "a new label", found("later"), "large")
 	expect.Equal(t, "the old title", found("thentic"), "")
 	expect.Equal(t, "the new one", found("signing"), "Signing in")
 	expect.Equal(t, "an excerpt", find(w, w.Admin, wire.Search{Q: "cookie"})[0].Excerpt, "the cookie expires")

@@ -43,7 +43,7 @@ func readQuickLine(line string, names []string, today time.Time) (task wire.Task
 	}
 	title = quickLabel.ReplaceAllString(title, "")
 	if at := quickDate.FindStringSubmatchIndex(title); at != nil {
-		if day, ok := readDay(title[at[2]:at[3]], today); ok {
+		if day, ok := ReadDay(title[at[2]:at[3]], today); ok {
 			task.Due, title = wire.Set(day.Format(time.DateOnly)), title[:at[0]]
 		}
 	}
@@ -54,8 +54,8 @@ func readQuickLine(line string, names []string, today time.Time) (task wire.Task
 	return task
 }
 
-// readDay takes a day with no year to be the next such day.
-func readDay(words string, today time.Time) (time.Time, bool) {
+// ReadDay takes a day with no year to be the next such day.
+func ReadDay(words string, today time.Time) (time.Time, bool) {
 	if day, err := time.Parse(time.DateOnly, words); err == nil {
 		return day, day.Year() > 0
 	}

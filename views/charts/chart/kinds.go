@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -16,7 +17,7 @@ func All(c wire.Charts) []Figure {
 	for _, day := range c.Flow {
 		dates = append(dates, day.Date)
 	}
-	return []Figure{flow(c.Flow, dates), throughput(c.Throughput, dates), cycleTime(c.CycleTime, dates), ageing(c.Ageing), agents(c.Agents)}
+	return []Figure{flow(c.Flow, dates), throughput(c.Throughput, dates, age(c.Flow)), cycleTime(c.CycleTime, dates), ageing(c.Ageing), agents(c.Agents)}
 }
 
 // Names lists the charts, as they are called in addresses.
@@ -63,13 +64,22 @@ func slots(days int) (middle func(int) float64, each float64) {
 	return func(i int) float64 { return left + each*(float64(i)+0.5) }, each
 }
 
-func throughput(days []wire.ThroughputDay, dates []string) Figure {
+// age returns for how many of the days the plan has had cards.
+func age(days []wire.FlowDay) int {
+	first := slices.IndexFunc(days, func(day wire.FlowDay) bool { return day.Stages != wire.Stages{} })
+	return len(days) - max(first, 0)
+}
+
+func throughput(days []wire.ThroughputDay, dates []string, age int) Figure {
 	f := Figure{Name: Names[1], Title: "Throughput", Data: days, Head: []string{"Day", "Finished"}}
 	most, sum := 0, 0
 	for _, day := range days {
 		f.Rows, most, sum = append(f.Rows, []string{day.Date, strconv.Itoa(day.Done)}), max(most, day.Done), sum+day.Done
 	}
-	f.Summary = fmt.Sprintf("Cards finished each day: %d in all, or %.1f a week.", sum, 7*float64(sum)/float64(len(days)))
+	f.Summary = fmt.Sprintf("Cards finished each day: %d in all, or %.1f a week.", sum, 7*float64(sum)/float64(age))
+	if age < len(days) {
+		f.Summary += " That is over the plan's " + say.Count(age, "day") + " so far."
+	}
 	x, each := slots(len(days))
 	y := f.axes(float64(most), "", dates, x)
 	for i, day := range days {
