@@ -81,14 +81,15 @@ type Membership struct {
 
 // AuditEntry is one sign-in, or one change of access.
 type AuditEntry struct {
-	Seq      int64     `json:"seq"`
-	At       time.Time `json:"at"`
-	Action   string    `json:"action" doc:"Such as sign_in.failed or member.removed."`
-	Actor    string    `json:"actor"`
-	ActorID  string    `json:"actor_id" db:"actor_id"`
-	Address  string    `json:"address" doc:"The network address that it came from."`
-	Subject  string    `json:"subject" doc:"The person, token, share or webhook that it was done to."`
-	PlanID   string    `json:"plan_id,omitempty" db:"plan_id"`
-	PlanName string    `json:"plan_name,omitempty" db:"plan_name" doc:"That plan's name today."`
-	Detail   string    `json:"detail"`
+	Seq        int64     `json:"seq"`
+	At         time.Time `json:"at"`
+	Action     string    `json:"action" doc:"Such as sign_in.failed or member.removed."`
+	Actor      string    `json:"actor"`
+	ActorID    string    `json:"actor_id" db:"actor_id"`
+	ActorEmail string    `json:"actor_email,omitempty" db:"actor_email" doc:"If the actor is a person."`
+	Address    string    `json:"address" doc:"The network address that it came from."`
+	Subject    string    `json:"subject" doc:"The person, token, share or webhook that it was done to."`
+	PlanID     string    `json:"plan_id,omitempty" db:"plan_id"`
+	PlanName   string    `json:"plan_name,omitempty" db:"plan_name" doc:"That plan's name today."`
+	Detail     string    `json:"detail"`
 }

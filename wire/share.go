@@ -43,6 +43,7 @@ type Share struct {
 	Fields    []ShareField `json:"fields"`
 	CreatedAt time.Time    `json:"created_at"`
 	ExpiresAt *time.Time   `json:"expires_at"`
+	Stopped   string       `json:"stopped,omitempty" doc:"Why it does not work now: its maker is deactivated, or has lost one of its plans."`
 }
 
 // NewShare makes a share.

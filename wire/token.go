@@ -38,6 +38,8 @@ type Token struct {
 	CreatedAt  time.Time  `json:"created_at"`
 	ExpiresAt  *time.Time `json:"expires_at" doc:"null if it never does."`
 	LastUsedAt *time.Time `json:"last_used_at" doc:"Its last call, to within a minute, or null before its first."`
+	Stopped    string     `json:"stopped,omitempty" doc:"Why it does not work now: its maker is deactivated, or has lost its plan."`
+	LimitedTo  Role       `json:"limited_to,omitempty" doc:"Its maker's role now, on its plan or else on the server, if that is below its own."`
 	Token      string     `json:"token,omitempty" doc:"The secret. It is shown once, when the token is made."`
 }
 

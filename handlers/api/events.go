@@ -38,7 +38,8 @@ func (d *door) eventRoutes() {
 
 	type liveParams struct {
 		InLog
-		Since int64 `query:"since" minimum:"0" doc:"The seq of the last event that you have. Without it, only new events come."`
+		Since int64     `query:"since" minimum:"0" doc:"The seq of the last event that you have. Without it, only new events come."`
+		Role  wire.Role `query:"role" doc:"With it, the socket closes with 4403 once you have less than this role on the plan."`
 	}
 	socket := s.operation(spec{"GET /plans/{id}/live", "followEvents", "Follow a plan's log over a websocket", http.StatusSwitchingProtocols})
 	socket.Description = "Each text message is one Event, each once and in order. The socket closes with 4401 when its " +

@@ -2,6 +2,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -15,6 +16,8 @@ import (
 	"github.com/planboard-dev/planboard/internal/app"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/feed"
+	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/wire"
 )
 
 const (
@@ -27,6 +30,7 @@ const (
 // The close codes that are planboard's own: 4000 plus the HTTP status that a new connection would get.
 const (
 	CloseUnauthenticated = 4000 + http.StatusUnauthorized
+	CloseRoleLowered     = 4000 + http.StatusForbidden
 	CloseNotFound        = 4000 + http.StatusNotFound
 	CloseLogReset        = 4000 + http.StatusConflict
 )
@@ -61,7 +65,28 @@ func (s *Sockets) Serve(w http.ResponseWriter, r *http.Request, by auth.Actor, f
 		follower.Close()
 		return fault.Forbidden("cross_origin", "a page on another origin cannot use your session; behind a proxy, set --base-url")
 	}
+	if role := wire.Role(r.URL.Query().Get("role")); role != "" {
+		if err := input.CheckChoice("role", role, wire.Roles); err != nil {
+			follower.Close()
+			return err
+		}
+		pump = s.whileRoleLasts(by, role, follower.PlanID(), pump)
+	}
 	return s.ServeAny(w, r, by, []string{follower.PlanID()}, follower.Close, pump)
+}
+
+// whileRoleLasts ends a pump once the actor has less than a role on the plan. A page asks for the role that it was
+// drawn for, and so learns when its controls are out of date.
+func (s *Sockets) whileRoleLasts(by auth.Actor, role wire.Role, planID string, pump Pump) Pump {
+	return func(ctx context.Context, send func([]byte) error) error {
+		if err := by.Can(role, planID); err != nil {
+			return err
+		}
+		ctx, stop := s.app.Auth.WatchRole(ctx, by, role, planID)
+		defer stop()
+		err := pump(ctx, send)
+		return cmp.Or(context.Cause(ctx), err)
+	}
 }
 
 // ServeAny is Serve for a caller that no cookie admitted, from any origin. The socket lasts while by sees the
@@ -147,6 +172,8 @@ func closeMessage(err error) []byte {
 	switch {
 	case fault.Is(err, fault.KindUnauthenticated):
 		return websocket.FormatCloseMessage(CloseUnauthenticated, "unauthenticated")
+	case fault.Is(err, fault.KindForbidden):
+		return websocket.FormatCloseMessage(CloseRoleLowered, "forbidden")
 	case fault.Is(err, fault.KindNotFound):
 		return websocket.FormatCloseMessage(CloseNotFound, "not_found")
 	case fault.Is(err, fault.KindConflict):

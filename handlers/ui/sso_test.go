@@ -1,9 +1,16 @@
 package ui_test
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
 
+	"golang.org/x/net/html"
+
+	"github.com/planboard-dev/planboard/internal/testkit/apptest"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/internal/testkit/ssotest"
 	"github.com/planboard-dev/planboard/web"
 	"github.com/planboard-dev/planboard/web/webtest"
@@ -85,11 +92,100 @@ func TestSingleSignOnDoesNotJoinAnAccountWhoseAddressWasOnlyTyped(t *testing.T) 
 	p.signIn(p.stranger(), `"email": "invited@example.com", "sub": "2"`).is(http.StatusOK, "Viewer of this server")
 }
 
-func TestSingleSignOnGivesNobodyAnAgentsName(t *testing.T) {
+// follow clicks the link that has a text, with the provider set to answer with claims.
+func (p *provider) follow(from page, text, claims string) page {
+	p.t.Helper()
+	p.issuer.SetClaims(claims)
+	links, targets := from.with("href")
+	i := slices.IndexFunc(links, func(link *html.Node) bool { return textOf(link) == text })
+	if i < 0 {
+		p.t.Fatalf("%s has no link %q", from.location, text)
+	}
+	return from.get(targets[i])
+}
+
+func (p *provider) withPassword(name string) visitor {
+	v := p.stranger()
+	v.get("/signin").submit("/signin", "email", name+"@example.com", "password", webtest.Password).is(http.StatusOK)
+	return v
+}
+
+func (p *provider) accounts() string {
+	return apptest.Join(webtest.All[wire.Account](p.Admin, "/people"), func(a wire.Account) string {
+		return fmt.Sprint(a.Email, ":", a.Role, ":", a.SingleSignOn)
+	})
+}
+
+func TestSingleSignOnJoinsTheAccountThatAskedWhateverItsAddress(t *testing.T) {
+	const join, work = "Join this account to single sign-on", `"email": "v.ng@corp.test"`
+	p := startWithProvider(t, "corp.test", "example.com")
+	p.Invite("vic", wire.RoleViewer)
+	p.Invite("bo", wire.RoleMember)
+	vic, bo := p.withPassword("vic"), p.withPassword("bo")
+
+	p.follow(vic.get("/profile"), join, `"email": "vic@elsewhere.test"`).is(http.StatusForbidden, "Not joined", "not in a domain")
+	p.follow(vic.get("/profile"), join, `"email": "admin@example.com"`).is(http.StatusForbidden, "Not joined", "has another account here")
+	p.issuer.SetClaims(work)
+	vic.request(http.MethodGet, "/signin/oidc?next=/profile", "", "Sec-Fetch-Site", "cross-site").is(http.StatusOK, join)
+
+	p.follow(vic.get("/profile"), join, work).is(http.StatusOK, "vic@example.com", "You can sign in with single sign-on")
+	p.signIn(vic, work).is(http.StatusOK, "vic@example.com")
+	p.signIn(p.stranger(), work).is(http.StatusOK, "vic@example.com", "Viewer of this server")
+	p.signIn(vic, `"email": "other@corp.test", "sub": "2"`).is(http.StatusForbidden, "joined to someone else")
+	p.follow(bo.get("/profile"), join, work).is(http.StatusForbidden, "has another account here")
+	bo.get("/profile").is(http.StatusOK, "bo@example.com")
+	expect.Equal(t, "accounts", p.accounts(), "admin@example.com:admin:false bo@example.com:member:false vic@example.com:viewer:true")
+}
+
+func TestSigningOutAtTheProvidersDoorJoinsNothing(t *testing.T) {
+	p := startWithProvider(t, "corp.test")
+	p.issuer.SetClaims(`"email": "new@corp.test"`)
+	admin := p.withPassword("admin")
+	admin.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	atProvider := admin.get("/signin/oidc").header.Get("Location")
+	admin.client.CheckRedirect = nil
+	admin.post("/signout")
+	admin.url = ""
+	admin.get(atProvider).is(http.StatusForbidden, "no longer signed in")
+	expect.Equal(t, "accounts", p.accounts(), "admin@example.com:admin:false")
+}
+
+func TestAnInvitationAcceptedBySingleSignOnGivesItsRoleOrSaysWhyNot(t *testing.T) {
+	const signOn = "Continue with single sign-on"
+	p := startWithProvider(t, "corp.test")
+	invite := func(email string) page {
+		made := webtest.OK[wire.Invitation](p.Admin.Do("POST /invitations", wire.NewInvitation{Email: email, Role: wire.RoleViewer}))
+		return p.stranger().get(strings.TrimPrefix(made.URL, p.URL))
+	}
+	refused := p.follow(invite("vic@corp.test"), signOn, `"email": "v.ng@corp.test"`)
+	refused.is(http.StatusForbidden, "for vic@corp.test", "as v.ng@corp.test", "Create account")
+	expect.Equal(t, "accounts", p.accounts(), "admin@example.com:admin:false")
+	p.follow(refused, signOn, `"email": "Vic@corp.test"`).is(http.StatusOK)
+
+	open := invite("")
+	p.follow(open, signOn, `"email": "wu@corp.test", "sub": "2"`).is(http.StatusOK)
+	p.follow(open, signOn, `"email": "xi@corp.test", "sub": "3"`).is(http.StatusForbidden, "link was used")
+	expect.Equal(t, "accounts", p.accounts(), "admin@example.com:admin:false vic@corp.test:viewer:true wu@corp.test:viewer:true")
+}
+
+func TestAnAddressThatTheProviderDoesNotVouchForClaimsNothing(t *testing.T) {
+	const claims = `"email": "admin@example.com", "email_verified": false`
+	p := startWithProvider(t)
+	p.signIn(p.stranger(), claims).is(http.StatusForbidden, "has not verified")
+	made := webtest.OK[wire.Invitation](p.Admin.Do("POST /invitations", `{}`))
+	p.follow(p.stranger().get(strings.TrimPrefix(made.URL, p.URL)), "Continue with single sign-on", claims).is(http.StatusForbidden, "has not verified")
+
+	// Its owner can still join it, having shown the password.
+	p.signIn(p.withPassword("admin"), claims).is(http.StatusOK, "You can sign in with single sign-on")
+	p.signIn(p.stranger(), claims).is(http.StatusOK, "Admin of this server")
+}
+
+func TestSingleSignOnGivesNobodyANameInUse(t *testing.T) {
 	p := startWithProvider(t, "example.com")
 	p.Admin.NewToken(wire.NewToken{Name: "builder"})
 	p.signIn(p.stranger(), `"email": "new@example.com", "name": "builder"`).is(http.StatusOK, "N new@example.com")
 	p.signIn(p.stranger(), `"email": "ana@example.com", "name": "Ana", "sub": "2"`).is(http.StatusOK, "A Ana")
+	p.signIn(p.stranger(), `"email": "other@example.com", "name": "ANA", "sub": "4"`).is(http.StatusOK, "O other@example.com")
 
 	p.Admin.NewToken(wire.NewToken{Name: "bot@example.com"})
 	p.signIn(p.stranger(), `"email": "bot@example.com", "name": "builder", "sub": "3"`).is(http.StatusConflict, "the name of an agent")

@@ -115,6 +115,9 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Runs = runs.New(database, a.journal, a.Feed, a.Queries, a.Agents)
 	a.Search, a.Inbox, a.Visits = search.New(database), inbox.New(database, a.Runs), visits.New(database)
 	a.Webhooks = webhooks.New(database, a.journal, a.Runs, settings.WebhookAllow, settings.Log)
+	if err := a.tellNamesakesApart(ctx); err != nil {
+		return nil, errors.Join(err, database.Close())
+	}
 
 	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, work := range []func(context.Context){a.Feed.Run, a.Auth.Run, a.Webhooks.Run, a.sweep, a.fillIndex, a.expireLeases} {

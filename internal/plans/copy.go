@@ -18,6 +18,11 @@ func (s *Service) Copy(ctx context.Context, by auth.Actor, id string, in wire.Pl
 	if err := cmp.Or(err, by.CanEverywhere(wire.RoleMember)); err != nil {
 		return wire.Plan{}, err
 	}
+	if in.Tasks {
+		if err := by.CanCopyOut(source.ID, source.Private); err != nil {
+			return wire.Plan{}, err
+		}
+	}
 	defer s.auth.Changed(ctx)
 	return journal.Create(ctx, s.journal, by, func(tx *journal.Tx) (none wire.Plan, err error) {
 		if _, err = Found(tx, source.Private); err != nil {

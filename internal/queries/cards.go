@@ -14,6 +14,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
+	"github.com/planboard-dev/planboard/internal/text/naming"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -43,7 +44,7 @@ type CardFacts struct {
 	Note string `db:"note"`
 }
 
-const forAgent = `t.assignee <> '' AND EXISTS (
+const forAgent = `t.assignee NOT IN ('', '` + naming.Admin + `') AND EXISTS (
 		SELECT FROM tokens WHERE name = t.assignee AND kind = 'agent' AND (plan_id IS NULL OR plan_id = t.plan_id)
 		UNION ALL SELECT FROM agents WHERE name = t.assignee
 	) AND NOT EXISTS (SELECT FROM people WHERE name = t.assignee) AS for_agent`

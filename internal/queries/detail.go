@@ -1,6 +1,7 @@
 package queries
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -76,6 +77,28 @@ func (d *Detail) readActivity(ctx context.Context, q db.Querier, page db.Page) e
 	}
 	events, err := history(ctx, q, d.Task.ID, math.MaxInt64, wire.RunNoted, page) // notes would crowd out the rest
 	d.History, d.EarlierHistory, d.EarlierComments = events.Items, events.Next != "", more
+	if err != nil {
+		return err
+	}
+	return d.useNamesOfToday(q.With(ctx))
+}
+
+// useNamesOfToday shows people as they are called now, since a name that they had may be another's.
+func (d *Detail) useNamesOfToday(r db.Reader) error {
+	var ids []string
+	for _, comment := range d.Comments {
+		ids = append(ids, comment.AuthorID)
+	}
+	for _, event := range d.History {
+		ids = append(ids, event.ActorID)
+	}
+	names, err := auth.NamesToday(r, ids)
+	for i, comment := range d.Comments {
+		d.Comments[i].Author = cmp.Or(names[comment.AuthorID], comment.Author)
+	}
+	for i, event := range d.History {
+		d.History[i].Actor = cmp.Or(names[event.ActorID], event.Actor)
+	}
 	return err
 }
 

@@ -44,16 +44,20 @@ func (s *Service) Copy(ctx context.Context, by auth.Actor, id string, to wire.Tr
 
 // checkCopy returns the plan that a task is to be copied to, if the actor may write to it and to the task.
 func (s *Service) checkCopy(ctx context.Context, by auth.Actor, id string, to wire.Transfer) (journal.Plan, error) {
-	home, err := s.planOf(ctx, by, id)
+	homeID, err := s.planOf(ctx, by, id)
 	if err != nil {
 		return journal.Plan{}, err
 	}
-	if err := by.Can(wire.RoleMember, home); err != nil {
+	home, err := journal.ReadPlanAs(ctx, s.db.Querier, by, wire.RoleMember, homeID)
+	if err != nil {
 		return journal.Plan{}, err
 	}
 	plan, err := journal.ReadPlanAs(ctx, s.db.Querier, by, wire.RoleMember, to.PlanID)
 	if fault.Is(err, fault.KindNotFound) {
 		err = fault.Invalid("plan_id", "unknown_plan", "must be the id of a plan that you can write to")
+	}
+	if err == nil && plan.ID != home.ID {
+		err = by.CanCopyOut(home.ID, home.Private)
 	}
 	return plan, err
 }

@@ -1,6 +1,7 @@
 // What every page that follows a socket shares: the sign that says if it is live, and the wait before trying again.
 
 export const closedSignedOut = 4401;
+const closedRoleLowered = 4403;
 export const longestSilence = 40_000; // the server speaks every 15 s
 
 const words = { live: "Live", stale: "Reconnecting. This page may be out of date." };
@@ -10,6 +11,16 @@ export function showLink(state) {
   if (sign.dataset.state === state) return;
   sign.dataset.state = state;
   sign.textContent = words[state];
+}
+
+// roleQuery has the server close the socket once the reader has less than the role that the page was drawn for.
+export const roleQuery = () => `role=${document.getElementById("link").dataset.role}`;
+
+// redrawIfLowered loads the page again after such a close. It tries once, so that someone who stays to copy their text can.
+export function redrawIfLowered(code) {
+  if (code !== closedRoleLowered) return;
+  document.getElementById("link").dataset.role = "viewer";
+  location.reload();
 }
 
 // backoff is partly random, so that pages which lost one server do not all come back at once.

@@ -1,7 +1,7 @@
 // Follows the plan over a socket, resumes where it left off, and says when the board may be out of date.
 
 import { apply, board, changes, holding, startOver } from "./cards.js";
-import { backoff, closedSignedOut, longestSilence, showLink } from "./link.js";
+import { backoff, closedSignedOut, longestSilence, redrawIfLowered, roleQuery, showLink } from "./link.js";
 import { allowDragging } from "./moves.js";
 import { watchColumnEnds, withLoaded } from "./paging.js";
 import { ask, morph, parse, signIn } from "./server.js";
@@ -63,7 +63,7 @@ function lose() {
   after(backoff(failures++), connect);
 }
 
-const liveURL = () => `${board().dataset.url}/live?since=${cursor}&epoch=${board().dataset.epoch}&${location.search.slice(1)}`;
+const liveURL = () => `${board().dataset.url}/live?since=${cursor}&epoch=${board().dataset.epoch}&${roleQuery()}&${location.search.slice(1)}`;
 
 async function connect() {
   const mine = hangUp();
@@ -81,6 +81,7 @@ async function connect() {
   socket.onmessage = (event) => receive(parse(event.data));
   socket.onclose = ({ code }) => {
     if (code === closedSignedOut) signIn();
+    redrawIfLowered(code);
     outdated ||= code === closedLogReset;
     lose();
   };

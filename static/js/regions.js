@@ -1,7 +1,7 @@
 // Keeps a page's live regions up to date: it follows the plan's log, and fetches a region again when an
 // event may have changed it.
 
-import { backoff, closedSignedOut, showLink } from "./link.js";
+import { backoff, closedSignedOut, redrawIfLowered, roleQuery, showLink } from "./link.js";
 import { ask, morph, signIn } from "./server.js";
 import { localise } from "./times.js";
 
@@ -19,7 +19,7 @@ let refreshing = false;
 let socket = null;
 
 function connect() {
-  socket = new WebSocket(location.origin.replace(/^http/, "ws") + sign.dataset.log + (since ? `?since=${since}` : ""));
+  socket = new WebSocket(location.origin.replace(/^http/, "ws") + sign.dataset.log + `?${roleQuery()}` + (since ? `&since=${since}` : ""));
   socket.onopen = () => {
     if (!since) {
       refreshRegions(); // what was missed is fetched, not replayed
@@ -38,6 +38,7 @@ function connect() {
   socket.onclose = ({ code }) => {
     if (code === closedSignedOut) signIn();
     if (code === closedPlanLost) location.reload();
+    redrawIfLowered(code);
     lose();
   };
 }
@@ -77,10 +78,8 @@ async function refresh() {
   refreshing = false;
 }
 
-if (regions().length > 0 || document.getElementById("panel")) {
-  connect();
-  addEventListener("offline", () => socket && lose());
-  document.addEventListener("visibilitychange", () => mark([]));
-} else {
-  sign.hidden = true;
-}
+// A page with nothing live in it follows too, so that it closes when its reader loses the plan.
+sign.hidden = regions().length === 0 && !document.getElementById("panel");
+connect();
+addEventListener("offline", () => socket && lose());
+document.addEventListener("visibilitychange", () => mark([]));

@@ -1,5 +1,7 @@
 // Asks the server for fragments.
 
+import { complain } from "./toast.js";
+
 const patience = 20_000;
 
 export const unreachable = "The server did not answer. Check your connection, and try again.";
@@ -34,6 +36,7 @@ export async function ask(url, fields) {
     throw new Failure(0, unreachable);
   }
   if (!response.ok) throw failureOf(response.status, response.headers, text);
+  if (response.headers.has("Planboard-Warning")) complain(decodeURIComponent(response.headers.get("Planboard-Warning")));
   return text;
 }
 

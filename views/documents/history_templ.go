@@ -232,7 +232,7 @@ func revisionLine(r wire.RevisionInfo) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.Who(r.WrittenBy, kit.IsAgent(r.WriterKind)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.Who(r.WrittenBy, kit.IsAgent(r.WrittenBy, r.WriterKind)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -477,7 +477,7 @@ func accountMenu(me auth.Actor, section Section) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Who(me.Name, me.Kind == wire.Agent).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Who(me.Name, IsAgent(me.Name, me.Kind)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -15,6 +15,9 @@ func May(ctx context.Context, role wire.Role, planID string) bool {
 	return auth.From(ctx).Can(role, planID) == nil
 }
 
+// RoleOn is the reader's role on a plan. A page's socket asks for it, and is closed when it is lowered.
+func RoleOn(ctx context.Context, planID string) string { return string(auth.From(ctx).RoleOn(planID)) }
+
 func MayMakePlans(ctx context.Context) bool {
 	return auth.From(ctx).CanEverywhere(wire.RoleMember) == nil
 }

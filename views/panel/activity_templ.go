@@ -58,7 +58,7 @@ func comments(p View, prose markdown.Page) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = kit.Who(comment.Author, kit.IsAgent(comment.AuthorKind)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = kit.Who(comment.Author, kit.IsAgent(comment.Author, comment.AuthorKind)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -20,7 +20,7 @@ import (
 func (p View) Entry(event wire.Event) (name string, agent bool, deed string) {
 	var run wire.RunEvent
 	if !strings.HasPrefix(string(event.Type), "run.") || json.Unmarshal(event.Data, &run) != nil {
-		return event.Actor, kit.IsAgent(event.ActorKind), p.deed(event)
+		return event.Actor, kit.IsAgent(event.Actor, event.ActorKind), p.deed(event)
 	}
 	return run.Agent, true, runDeed(event.Type, run)
 }

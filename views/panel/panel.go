@@ -32,6 +32,8 @@ type View struct {
 	// Fields are those of the main form, by name.
 	Fields    map[string]Field
 	Teammates []auth.Teammate
+	// AssigneeWarning is set if the card is assigned to none of them.
+	AssigneeWarning string
 	// Runs are the latest attempts, newest first.
 	Runs []wire.Run
 	// Reviewed is the attempt that has the commit which is under review, or was when the card became done.

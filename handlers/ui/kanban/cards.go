@@ -19,6 +19,7 @@ func (h handlers) quickAdd(w http.ResponseWriter, r *door.Request) error {
 	in := wire.QuickAdd{Text: r.Text("title"), Status: r.Text("status"), Today: r.Today()}
 	made, err := h.App.Tasks.QuickAdd(r.Once(), r.By, r.ID(), in, h.App.Auth.Teammates)
 	if err == nil {
+		h.warnOfStranger(w, r, made.Items)
 		return h.answerWithCards(w, r, r.ID(), made.Items...)
 	}
 	if r.FromScript() {
@@ -81,6 +82,12 @@ func (h handlers) editCards(w http.ResponseWriter, r *door.Request) (err error) 
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
+	assignee, err := h.ResolveName(r, r.ID(), in.Set.Assignee.Value)
+	if err != nil {
+		return err
+	}
+	in.Set.Assignee.Value = assignee.Name
+	door.Warn(w, assignee.Warning)
 	changed, err := h.App.Tasks.EditMany(r.Context(), r.By, r.ID(), in)
 	if err != nil {
 		return err

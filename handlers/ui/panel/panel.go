@@ -62,11 +62,15 @@ func (h handlers) readPanel(r *door.Request) (panel views.View, err error) {
 		return panel, err
 	}
 	panel.Why, panel.Attachments, panel.Undo = why[0], files.Items, r.Undo
-	if panel.Destinations, err = h.PlansWhere(r, func(plan wire.Plan) bool { return r.By.Can(wire.RoleMember, plan.ID) == nil }); err != nil {
+	mayLeave := r.By.CanCopyOut(panel.Plan.ID, panel.Plan.Private) == nil
+	takesCopy := func(plan wire.Plan) bool {
+		return r.By.Can(wire.RoleMember, plan.ID) == nil && (mayLeave || plan.ID == panel.Plan.ID)
+	}
+	if panel.Destinations, err = h.PlansWhere(r, takesCopy); err != nil {
 		return panel, err
 	}
 	if r.By.Can(wire.RoleMember, panel.Plan.ID) == nil {
-		panel.Teammates, err = h.App.Auth.Teammates(r.Context(), r.By, panel.Plan.ID)
+		err = h.readTeam(r, &panel)
 	}
 	return panel, err
 }

@@ -22,6 +22,9 @@ func (h handlers) updateTask(w http.ResponseWriter, r *door.Request) error {
 	}
 	patch, refused := patchOf(edits)
 	if refused == nil {
+		refused = h.resolveAssignee(r, &patch.Assignee)
+	}
+	if refused == nil {
 		patch.Commit = r.Text("commit")
 		refused = r.Undoable(h.App.Tasks.Update(r.Context(), r.By, r.Task(), patch))
 	}

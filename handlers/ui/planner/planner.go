@@ -21,7 +21,7 @@ const (
 )
 
 func (h handlers) renderPlanner(w http.ResponseWriter, r *door.Request, status int, view views.Tab, refusal kit.Refusal) (err error) {
-	p := views.View{View: view, Refusal: refusal, Editing: r.Query("edit")}
+	p := views.View{View: view, Refusal: refusal, Editing: r.Query("edit"), Stranger: r.Query("stranger")}
 	if p.Plan, err = h.App.Plans.Get(r.Context(), r.By, r.ID()); err != nil {
 		return err
 	}

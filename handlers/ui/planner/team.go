@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
@@ -28,7 +29,18 @@ func (h handlers) saveTeammate(w http.ResponseWriter, r *door.Request) error {
 	if err == nil && r.Text("leave") != "" {
 		_, err = h.App.Team.Leave(r.Context(), r.By, name)
 	} else if err == nil {
-		_, err = h.App.Agents.Describe(r.Context(), r.By, name, patch)
+		return h.describeTeammate(w, r, name, patch)
+	}
+	return h.answerPlanner(w, r, views.TabTeam, views.FormTeammate, err)
+}
+
+func (h handlers) describeTeammate(w http.ResponseWriter, r *door.Request, typed string, patch wire.AgentPatch) error {
+	meant, err := h.ResolveName(r, r.ID(), typed)
+	if err == nil {
+		_, err = h.App.Agents.Describe(r.Context(), r.By, meant.Name, patch)
+	}
+	if err == nil && meant.Warning != "" {
+		return h.Redirect(w, "/plans/"+r.ID()+"/planner/team?stranger="+url.QueryEscape(meant.Name))
 	}
 	return h.answerPlanner(w, r, views.TabTeam, views.FormTeammate, err)
 }

@@ -36,5 +36,9 @@ func (h handlers) showMyCards(w http.ResponseWriter, r *door.Request) error {
 	if err != nil {
 		return err
 	}
-	return door.Render(w, r, http.StatusOK, views.MyCards(hits))
+	sharedName, err := h.App.People.SharedName(r.Context(), r.By)
+	if err != nil {
+		return err
+	}
+	return door.Render(w, r, http.StatusOK, views.MyCards(hits, sharedName))
 }

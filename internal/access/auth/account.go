@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"net/mail"
 
@@ -45,16 +46,20 @@ func (s *Service) newAccount(ctx context.Context, in NewPerson) (a account, err 
 	return a, err
 }
 
-// checkName lets an admin have any name, since they may speak for any agent.
 func (a account) checkName(r db.Reader) error {
-	if a.role == wire.RoleAdmin {
-		return nil
-	}
-	return CheckPersonName(r, ident.New(), a.name) // a newcomer has made no token
+	return CheckPersonName(r, ident.New(), a.role, a.name) // a newcomer has made no token
+}
+
+func errEmailTaken() error {
+	return fault.Conflict("email_taken", "has an account already; sign in with it, or use another address").On("email")
 }
 
 // join stores an account, and signs its person in. how says what let them in.
 func (a account) join(ctx context.Context, q db.Querier, from Visit, how string) (session string, err error) {
+	// Someone who has an account already should hear that, and not that their own name is taken.
+	if exists, err := q.Find(ctx, new(string), `SELECT id FROM people WHERE email = $1`, a.email); err != nil || exists {
+		return "", cmp.Or(err, errEmailTaken())
+	}
 	if err := a.checkName(q.With(ctx)); err != nil {
 		return "", err
 	}
@@ -67,7 +72,7 @@ func (a account) join(ctx context.Context, q db.Querier, from Visit, how string)
 		return "", err
 	}
 	if !made {
-		return "", fault.Conflict("email_taken", "has an account already; sign in with it, or use another address").On("email")
+		return "", errEmailTaken()
 	}
 	if err := Record(q.With(ctx).Exec, person, Act{Action: "person.joined", Subject: a.email, Detail: "as " + string(a.role) + ", by " + how}); err != nil {
 		return "", err

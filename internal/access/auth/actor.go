@@ -6,6 +6,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/text/naming"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -48,7 +49,7 @@ func (a Actor) shown(secret string, lookUp func(*Service, context.Context, strin
 }
 
 // Server is who acts when nobody does, as when a lease runs out.
-var Server = Actor{ID: "000000000001", Name: "planboard", Kind: wire.Agent, Role: wire.RoleAdmin}
+var Server = Actor{ID: "000000000001", Name: naming.Server, Kind: wire.Agent, Role: wire.RoleAdmin}
 
 // Trusted reports whether the actor is a person or an admin, whose word can finish work and direct runners.
 func (a Actor) Trusted() bool { return a.Kind == wire.Person || a.Role == wire.RoleAdmin }
@@ -83,6 +84,15 @@ func (a Actor) Can(role wire.Role, planID string) error {
 		return fault.NotFound("plan")
 	}
 	return a.On(planID).Has(role)
+}
+
+// CanCopyOut returns nil if the actor may copy or move a plan's tasks to another plan, where other people could see
+// them. For a private plan that takes its admin, as sharing it does.
+func (a Actor) CanCopyOut(planID string, private bool) error {
+	if private && a.Can(wire.RoleAdmin, planID) != nil {
+		return fault.Forbidden("forbidden", "only an admin of a private plan may copy or move its cards to another; ask one")
+	}
+	return nil
 }
 
 // CanSomewhere returns nil if the actor has the role on the server, or on any one plan.

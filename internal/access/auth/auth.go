@@ -13,12 +13,12 @@ import (
 	"unicode"
 
 	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/text/naming"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 const (
 	minAdminTokenChars = 24
-	adminName          = "admin"
 	// configuredAdminID stands in the log for the admin token from the settings, which has no row.
 	configuredAdminID = "000000000000"
 )
@@ -78,7 +78,7 @@ func (s *Service) Token(ctx context.Context, secret string) (Actor, error) {
 	hash := HashSecret(secret)
 	if subtle.ConstantTimeCompare(hash, s.adminHash) == 1 {
 		return Actor{
-			ID: configuredAdminID, Name: adminName, Kind: wire.Agent, Role: wire.RoleAdmin,
+			ID: configuredAdminID, Name: naming.Admin, Kind: wire.Agent, Role: wire.RoleAdmin,
 			CredentialID: hex.EncodeToString(derive(secret, "credential id")), secret: secret,
 		}, nil
 	}

@@ -14,7 +14,7 @@ func TestAnIdentityKeepsItsAccountWhenItsAddressChanges(t *testing.T) {
 	w.Person("owner", wire.RoleAdmin)
 	signIn := func(key, email string) apptest.Answer[string] {
 		identity := auth.Identity{Key: key, Name: "ana", Email: email, EmailVerified: true, Role: wire.RoleMember}
-		return apptest.Try(w.Auth.SignInAs(w.Ctx, identity, auth.Actor{}, auth.Visit{}))
+		return apptest.Try(w.Auth.SignInAs(w.Ctx, identity, auth.Visit{}))
 	}
 	account := func(session string) string { return apptest.Try(w.Auth.Session(w.Ctx, session)).OK(t).ID }
 

@@ -45,14 +45,18 @@ func (s *Service) AcceptInvitation(ctx context.Context, code string, in NewPerso
 		return "", err
 	}
 	a.vouched = invited.Email != ""
-	err = s.db.Write(ctx, func(q db.Querier) error {
-		err := orDeadLink(q.Find(ctx, &a.role, `DELETE FROM invitations l WHERE secret_hash = $1 AND `+LinkWorks+` RETURNING role`, HashSecret(code)))
-		if err == nil {
+	err = s.db.Write(ctx, func(q db.Querier) (err error) {
+		if a.role, err = spendInvitation(ctx, q, code); err == nil {
 			session, err = a.join(ctx, q, from, "invitation")
 		}
 		return err
 	})
 	return session, err
+}
+
+func spendInvitation(ctx context.Context, q db.Querier, code string) (role wire.Role, err error) {
+	err = orDeadLink(q.Find(ctx, &role, `DELETE FROM invitations l WHERE secret_hash = $1 AND `+LinkWorks+` RETURNING role`, HashSecret(code)))
+	return role, err
 }
 
 const passwordLinkOf = `p.id = l.person_id AND p.active AND l.secret_hash = $1 AND ` + LinkWorks

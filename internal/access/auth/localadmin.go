@@ -11,6 +11,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
+	"github.com/planboard-dev/planboard/internal/text/naming"
 )
 
 // KeepLocalAdmin makes sure that the file at path holds a working admin token, readable by its owner
@@ -42,7 +43,7 @@ func (s *Service) adoptLocalAdmin(ctx context.Context, path string) (Actor, erro
 	}
 	err = s.db.Exec(ctx, `
 		INSERT INTO tokens (id, secret_hash, name, role, kind) VALUES ($1, $2, $3, 'admin', 'agent')
-		ON CONFLICT (secret_hash) DO NOTHING`, ident.New(), HashSecret(secret), adminName)
+		ON CONFLICT (secret_hash) DO NOTHING`, ident.New(), HashSecret(secret), naming.Admin)
 	if err != nil {
 		return Actor{}, err
 	}

@@ -1,11 +1,17 @@
 package auth
 
 import (
+	"slices"
+
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/text/naming"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
+
+// namedToken is SQL for whether the row t of tokens writes under a name of its own.
+const namedToken = `(t.role <> 'viewer' AND (t.kind = 'agent' OR t.person_id IS NULL))`
 
 // nameUse is who, besides a maker, has a name. Cards are assigned, and agents registered, by name alone, so
 // whoever can act under a name can speak for all who have it.
@@ -19,22 +25,35 @@ type nameUse struct {
 	Person     bool  `db:"person"`
 }
 
-// lockName holds a name until the transaction ends. It leaves out tokens that only read, or that act as a person.
+// NamesInUse returns the name of every person, token and registered agent. They are compared here, and not in SQL,
+// where what a capital letter is depends on how the database was made.
+func NamesInUse(r db.Reader) (names []string, err error) {
+	err = r.Select(&names, `SELECT name FROM people UNION SELECT name FROM tokens UNION SELECT name FROM agents`)
+	return names, fault.While("reading the names in use", err)
+}
+
+// lockName holds a name, however it is written, until the transaction ends.
 func lockName(r db.Reader, name, makerID string) (use nameUse, err error) {
-	if _, err := r.Find(new(string), `SELECT pg_advisory_xact_lock(hashtextextended('name ' || $1, 0))::text`, name); err != nil {
+	folded := naming.Fold(name)
+	if _, err := r.Find(new(string), `SELECT pg_advisory_xact_lock(hashtextextended('name ' || $1, 0))::text`, folded); err != nil {
 		return use, err
 	}
+	spellings, err := NamesInUse(r)
+	if err != nil {
+		return use, err
+	}
+	spellings = slices.DeleteFunc(spellings, func(other string) bool { return naming.Fold(other) != folded })
 	_, err = r.Find(&use, `
 		WITH named AS (
 			SELECT coalesce(maker_id, '') = $2 AS own, created_at, `+TokenWorks+` AS works,
 			       (SELECT role <> 'admin' FROM people WHERE id = t.maker_id) AS by_non_admin
-			FROM tokens t WHERE name = $1 AND role <> 'viewer' AND (kind = 'agent' OR person_id IS NULL)
+			FROM tokens t WHERE name = ANY ($1) AND `+namedToken+`
 		)
 		SELECT EXISTS (SELECT FROM named WHERE works AND NOT own) AS by_other,
 		       EXISTS (SELECT FROM named WHERE works AND NOT own AND by_non_admin) AS by_non_admin,
 		       (SELECT own FROM named ORDER BY created_at DESC LIMIT 1) AS last_own,
-		       EXISTS (SELECT FROM agents WHERE name = $1) AS registered,
-		       EXISTS (SELECT FROM people WHERE name = $1 AND id <> $2) AS person`, name, makerID)
+		       EXISTS (SELECT FROM agents WHERE name = ANY ($1)) AS registered,
+		       EXISTS (SELECT FROM people WHERE name = ANY ($1) AND id <> $2) AS person`, spellings, makerID)
 	return use, err
 }
 
@@ -47,6 +66,7 @@ func nameTaken(name, whose, fix string) error {
 func CheckAgentName(r db.Reader, by Actor, name string) error {
 	use, err := lockName(r, name, by.MakerID)
 	admin := by.CanEverywhere(wire.RoleAdmin) == nil
+	ownName := naming.Fold(name) == naming.Fold(by.Name)
 	switch {
 	case err != nil:
 		return err
@@ -56,17 +76,38 @@ func CheckAgentName(r db.Reader, by Actor, name string) error {
 		return nil
 	case use.Person:
 		return nameTaken(name, "another person", "")
-	case use.ByOther, use.Registered && name != by.Name && (use.LastOwn == nil || !*use.LastOwn):
+	case naming.Fold(name) == naming.Admin:
+		return nameTaken(name, "the server's admin token", "")
+	case use.ByOther, use.Registered && !ownName && (use.LastOwn == nil || !*use.LastOwn):
 		return nameTaken(name, "someone else's agent", "")
 	}
 	return nil
 }
 
-// CheckPersonName returns nil unless a name is that of an agent which someone else runs.
-func CheckPersonName(r db.Reader, personID, name string) error {
+// CheckPersonName returns nil if a person with that role on the server may have a name. No two people have the same.
+// An admin may have an agent's, since they may speak for any agent.
+func CheckPersonName(r db.Reader, personID string, role wire.Role, name string) error {
 	use, err := lockName(r, name, personID)
-	if err == nil && (use.ByOther || use.Registered && use.LastOwn != nil && !*use.LastOwn) {
+	switch folded := naming.Fold(name); {
+	case err != nil:
+		return err
+	case folded == "":
+		return fault.Invalid("name", "required", "has nothing that can be seen; type a name")
+	case use.Person:
+		return nameTaken(name, "another person", ", such as your full name")
+	case role == wire.RoleAdmin:
+		return nil
+	case folded == naming.Admin, folded == naming.Server:
+		return nameTaken(name, "the server or its admin token", "")
+	case use.ByOther, use.Registered && use.LastOwn != nil && !*use.LastOwn:
 		return nameTaken(name, "an agent", "")
 	}
-	return err
+	return nil
+}
+
+// NamesToday returns the names of those among the ids who are people.
+func NamesToday(r db.Reader, ids []string) (map[string]string, error) {
+	var names db.JSON[map[string]string]
+	_, err := r.Find(&names, `SELECT coalesce(json_object_agg(id, name), '{}') FROM people WHERE id = ANY ($1)`, ids)
+	return names.V, fault.While("reading people's names", err)
 }

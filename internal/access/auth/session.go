@@ -50,9 +50,6 @@ func (s *Service) checkSignIn(ctx context.Context, email, password string, from 
 	if err := input.CheckStorable("email", email); err != nil {
 		return Actor{}, err
 	}
-	if err := s.countAttempt(ctx, email, from.Address); err != nil {
-		return Actor{}, err
-	}
 	var person struct {
 		ID     string `db:"id"`
 		Name   string `db:"name"`
@@ -61,6 +58,10 @@ func (s *Service) checkSignIn(ctx context.Context, email, password string, from 
 	}
 	known, err := s.db.Find(ctx, &person, `SELECT id, name, password_hash, active FROM people WHERE email = $1`, email)
 	if err != nil {
+		return Actor{}, err
+	}
+	limits := attemptLimits(email, person.Hash, from.Address)
+	if err := s.countAttempt(ctx, limits); err != nil {
 		return Actor{}, err
 	}
 	ok, err := s.passwordMatches(ctx, person.Hash, password)
@@ -75,7 +76,7 @@ func (s *Service) checkSignIn(ctx context.Context, email, password string, from 
 	case !person.Active:
 		return Actor{}, s.refuseSignIn(ctx, from, email, "deactivated", errDeactivated())
 	}
-	return from.as(person.ID, person.Name), s.forgiveAttempt(ctx, email, from.Address)
+	return from.as(person.ID, person.Name), s.forgiveAttempt(ctx, limits)
 }
 
 func errDeactivated() error {

@@ -14,6 +14,16 @@ import (
 // TokenWorks is SQL for whether the row t of tokens has been neither revoked nor outlived.
 const TokenWorks = `(t.revoked_at IS NULL AND coalesce(t.expires_at > now(), true))`
 
+// WhyStopped returns SQL for why a token or a share does not work now, which is empty if it does. maker and plans are expressions for
+// the id of the person behind it, and for an array of its plans.
+func WhyStopped(maker, plans string) string {
+	return `coalesce((
+		SELECT CASE WHEN NOT p.active THEN p.name || ', who made it, is deactivated'
+		            WHEN EXISTS (SELECT FROM unnest(` + plans + `) AS its (plan) WHERE ` + RoleOfPerson("its.plan") + ` IS NULL)
+		            THEN p.name || ', who made it, has lost access to its plan' END
+		FROM people p WHERE p.id = ` + maker + `), '')`
+}
+
 // useIsUnnoted keeps a busy token to one write a minute.
 const useIsUnnoted = `(last_used_at IS NULL OR last_used_at < now() - interval '1 minute')`
 

@@ -21,17 +21,19 @@ type attemptLimit struct {
 	most    int
 }
 
-func attemptLimits(email, address string) []attemptLimit {
+// attemptLimits counts the guesses at one stored password, so that a new password ends a lockout.
+func attemptLimits(email, passwordHash, address string) []attemptLimit {
+	target := email + " " + passwordHash
 	return []attemptLimit{
-		{HashSecret("pair " + address + " " + email), maxPairAttempts},
+		{HashSecret("pair " + address + " " + target), maxPairAttempts},
 		{HashSecret("address " + address), maxWideAttempts},
-		{HashSecret("email " + email), maxWideAttempts},
+		{HashSecret("email " + target), maxWideAttempts},
 	}
 }
 
 // countAttempt counts before the password is checked, so that attempts made at once are all counted.
-func (s *Service) countAttempt(ctx context.Context, email, address string) error {
-	for _, limit := range attemptLimits(email, address) {
+func (s *Service) countAttempt(ctx context.Context, limits []attemptLimit) error {
+	for _, limit := range limits {
 		var count struct {
 			Attempts int     `db:"attempts"`
 			Seconds  float64 `db:"seconds"`
@@ -56,8 +58,8 @@ func (s *Service) countAttempt(ctx context.Context, email, address string) error
 }
 
 // forgiveAttempt takes back the count of an attempt that succeeded.
-func (s *Service) forgiveAttempt(ctx context.Context, email, address string) error {
-	for _, limit := range attemptLimits(email, address) {
+func (s *Service) forgiveAttempt(ctx context.Context, limits []attemptLimit) error {
+	for _, limit := range limits {
 		if err := s.db.Exec(ctx, `UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE subject = $1`, limit.subject); err != nil {
 			return err
 		}

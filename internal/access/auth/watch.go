@@ -17,7 +17,18 @@ const accessChannel = "planboard_access"
 type watcher struct {
 	actor  Actor // only Run changes it
 	plans  []string
+	role   wire.Role // the least that it needs on each
 	cancel context.CancelCauseFunc
+}
+
+// lacks returns why a later reading of the actor is not enough for the request, if it is not.
+func (w *watcher) lacks(now Actor) error {
+	for _, id := range w.plans {
+		if err := now.Can(w.role, id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type watchers struct {
@@ -30,11 +41,20 @@ type watchers struct {
 // longer sees one of the plans, the cause is a fault. With no plans named, any loss cancels the context, so
 // that the caller asks again. Call stop when the request is over.
 func (s *Service) Watch(ctx context.Context, actor Actor, plans ...string) (watched context.Context, stop func()) {
+	return s.watch(ctx, actor, wire.RoleViewer, plans)
+}
+
+// WatchRole is Watch for a request that also ends, as forbidden, once the actor has less than a role on the plan.
+func (s *Service) WatchRole(ctx context.Context, actor Actor, role wire.Role, planID string) (watched context.Context, stop func()) {
+	return s.watch(ctx, actor, role, []string{planID})
+}
+
+func (s *Service) watch(ctx context.Context, actor Actor, role wire.Role, plans []string) (watched context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	if actor.reach == nil {
 		return ctx, func() { cancel(nil) }
 	}
-	w := &watcher{actor: actor, plans: plans, cancel: cancel}
+	w := &watcher{actor: actor, plans: plans, role: role, cancel: cancel}
 	s.watchers.mu.Lock()
 	defer s.watchers.mu.Unlock()
 	s.watchers.open[w] = struct{}{}
@@ -123,8 +143,8 @@ func (s *Service) reread(ctx context.Context, group []*watcher) {
 		case fault.Is(err, fault.KindUnauthenticated):
 			w.cancel(err)
 		case err != nil:
-		case slices.ContainsFunc(w.plans, func(id string) bool { return now.Can(wire.RoleViewer, id) != nil }):
-			w.cancel(fault.NotFound("plan"))
+		case w.lacks(now) != nil:
+			w.cancel(w.lacks(now))
 		case len(w.plans) == 0 && w.actor.lostAny(now):
 			w.cancel(nil)
 		default:

@@ -22,7 +22,8 @@ func (s *Service) Audit(ctx context.Context, by auth.Actor, paging wire.Paging) 
 	var rows []wire.AuditEntry
 	err = s.db.Select(ctx, &rows, `
 		SELECT seq, at, action, actor, actor_id, address, subject, plan_id, detail,
-		       coalesce((SELECT name FROM plans WHERE id = plan_id), '') AS plan_name
+		       coalesce((SELECT name FROM plans WHERE id = plan_id), '') AS plan_name,
+		       coalesce((SELECT email FROM people WHERE id = actor_id), '') AS actor_email
 		FROM audit WHERE seq < $1 ORDER BY seq DESC LIMIT $2`, before, limit+1)
 	return pager.PageOf(rows, limit,
 		func(e wire.AuditEntry) wire.AuditEntry {

@@ -35,10 +35,10 @@ func (s *Service) UpdateProfile(ctx context.Context, by auth.Actor, patch wire.P
 	act := auth.Act{Action: "person.renamed", Subject: profile.Email, Detail: "to " + name}
 	profile.Name = name
 	return profile, journal.Do(ctx, s.journal, by, func(tx *journal.Tx) error {
-		if err := auth.CheckPersonName(tx, by.ID, name); err != nil {
+		if err := auth.CheckPersonName(tx, by.ID, profile.Role, name); err != nil {
 			return err
 		}
-		if err := tx.Exec(`UPDATE people SET name = $2 WHERE id = $1`, by.ID, name); err != nil {
+		if err := tx.Exec(`UPDATE people SET name = $2, shared_name = '' WHERE id = $1`, by.ID, name); err != nil {
 			return err
 		}
 		return auth.Record(tx.Exec, by, act)

@@ -42,14 +42,16 @@ type row struct {
 	Fields    db.JSON[[]wire.ShareField] `db:"fields"`
 	CreatedAt time.Time                  `db:"created_at"`
 	ExpiresAt *time.Time                 `db:"expires_at"`
+	Stopped   string                     `db:"stopped"`
 }
 
-const selectShares = `SELECT id, name, plan_ids, origins, filter, fields, created_at, expires_at FROM shares s`
+var selectShares = `SELECT id, name, plan_ids, origins, filter, fields, created_at, expires_at,
+	` + auth.WhyStopped("s.maker_id", "s.plan_ids") + ` AS stopped FROM shares s`
 
 func (r row) share() wire.Share {
 	return wire.Share{
 		ID: r.ID, Name: r.Name, PlanIDs: r.PlanIDs, Origins: append([]string{}, r.Origins...), Filter: r.Filter.V, Fields: r.Fields.V,
-		CreatedAt: r.CreatedAt.UTC(), ExpiresAt: db.UTC(r.ExpiresAt),
+		CreatedAt: r.CreatedAt.UTC(), ExpiresAt: db.UTC(r.ExpiresAt), Stopped: r.Stopped,
 	}
 }
 

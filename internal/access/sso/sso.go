@@ -2,13 +2,11 @@
 package sso
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -56,7 +54,7 @@ func (p *Provider) discover(ctx context.Context, callback string) (*oidc.Provide
 	if provider == nil {
 		var err error
 		if provider, err = oidc.NewProvider(ctx, p.settings.Issuer); err != nil {
-			return nil, nil, fmt.Errorf("discover the provider: %w", err)
+			return nil, nil, discoveryFailed(err)
 		}
 		p.discovered.Store(provider)
 	}
@@ -66,6 +64,17 @@ func (p *Provider) discover(ctx context.Context, callback string) (*oidc.Provide
 	}, nil
 }
 
+func discoveryFailed(err error) error {
+	mismatch, ok := errors.AsType[*oidc.IssuerMismatchError](err)
+	switch {
+	case !ok:
+		return fmt.Errorf("discover the provider: %w", err)
+	case strings.Contains(mismatch.Discovered, "{tenantid}"):
+		return fmt.Errorf("this issuer stands for every tenant of Entra ID; set --oidc-issuer to %.200q, with your tenant's id", mismatch.Discovered)
+	}
+	return fmt.Errorf("the provider calls itself %.200q; if that is the one that you mean, set --oidc-issuer to it", mismatch.Discovered)
+}
+
 // Begin returns the address at the provider to send a browser to.
 func (p *Provider) Begin(ctx context.Context, callback string) (string, Attempt, error) {
 	_, config, err := p.discover(oidc.ClientContext(ctx, p.http), callback)
@@ -73,13 +82,11 @@ func (p *Provider) Begin(ctx context.Context, callback string) (string, Attempt,
 		return "", Attempt{}, err
 	}
 	a := Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
-	return config.AuthCodeURL(a.State, oidc.Nonce(a.Nonce), oauth2.S256ChallengeOption(a.Verifier)), a, nil
-}
-
-type claims struct {
-	Name     string `json:"name"`
-	Email    string `json:"email"`
-	Verified any    `json:"email_verified"` // some providers send it as a string
+	options := []oauth2.AuthCodeOption{oidc.Nonce(a.Nonce), oauth2.S256ChallengeOption(a.Verifier)}
+	if p.settings.Issuer == googleIssuer && len(p.settings.Domains) > 0 && !p.settings.allows("gmail.com") {
+		options = append(options, oauth2.SetAuthURLParam("hd", "*")) // so that Google offers work accounts
+	}
+	return config.AuthCodeURL(a.State, options...), a, nil
 }
 
 // Finish trades the code that the browser came back with for an identity.
@@ -107,23 +114,14 @@ func (p *Provider) Finish(ctx context.Context, callback, code string, a Attempt)
 	if err := id.Claims(&said); err != nil {
 		return none, fmt.Errorf("read the ID token: %w", err)
 	}
-	if said.Verified == nil { // the code flow lets a provider give these only on request
+	if err := p.settings.checkTenant(said); err != nil {
+		return none, err
+	}
+	if !said.saysIfVerified() { // the code flow lets a provider give these only on request
 		if info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(token)); err == nil && info.Subject == id.Subject {
 			said.Email = ""
-			_ = info.Claims(&said) // UserInfo has parsed it
+			_ = info.Claims(&said.profile) // UserInfo has parsed it
 		}
 	}
-	return p.identity(id.Issuer+" "+id.Subject, said), nil
-}
-
-func (p *Provider) identity(key string, said claims) auth.Identity {
-	id := auth.Identity{Key: key, Name: said.Name, Email: said.Email, EmailVerified: said.Verified == true || said.Verified == "true"}
-	if len(p.settings.Domains) > 0 {
-		email := auth.FoldEmail(said.Email)
-		id.Role = cmp.Or(p.settings.Role, wire.RoleMember)
-		id.Barred = !slices.ContainsFunc(p.settings.Domains, func(domain string) bool {
-			return strings.HasSuffix(email, "@"+strings.TrimPrefix(auth.FoldEmail(domain), "@"))
-		})
-	}
-	return id
+	return p.settings.identity(id.Subject, said), nil
 }

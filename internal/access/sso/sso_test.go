@@ -87,6 +87,72 @@ func TestWhoTheProviderSaysSomeoneIs(t *testing.T) {
 	}
 }
 
+// posingAs returns a client of a provider that has another's issuer.
+func posingAs(t *testing.T, issuer string, domains ...string) (*ssotest.Provider, *sso.Provider) {
+	provider := ssotest.StartAs(t, issuer)
+	client := sso.New(provider.Settings(domains...))
+	client.UseTransport(provider.Transport())
+	return provider, client
+}
+
+func verdict(t *testing.T, provider *ssotest.Provider, client *sso.Provider, claims string) string {
+	t.Helper()
+	provider.SetClaims(claims)
+	id, err := client.Finish(t.Context(), callback, ssotest.Code, visit(t, client))
+	if err != nil {
+		return err.Error()
+	}
+	expect.Equal(t, "key", id.Key, provider.Settings().Issuer+" 1")
+	return fmt.Sprintf("verified %t, barred %t. %s", id.EmailVerified, id.Barred, id.Doubt)
+}
+
+func TestGoogleVouchesOnlyForTheAddressesThatItHosts(t *testing.T) {
+	t.Parallel()
+	const google = "https://accounts.google.com"
+	provider, client := posingAs(t, google, "example.com")
+	for claims, want := range map[string]string{
+		`"email": "ana@example.com", "hd": "example.com"`:                               "verified true, barred false",
+		`"email": "ana@example.com", "hd": "example.com", "iss": "accounts.google.com"`: "verified true, barred false",
+		`"email": "ana@example.com"`:                                                    "verified false, barred true. this is a personal Google account",
+		`"email": "ana@example.com", "hd": "other.test"`:                                "barred true",
+		`"email": "ana@example.com", "hd": "example.com", "email_verified": false`:      "verified false, barred true",
+		`"email": "ana@gmail.com"`:                                                      "verified true, barred true",
+	} {
+		expect.Contains(t, verdict(t, provider, client, claims), want)
+	}
+	provider, client = posingAs(t, google)
+	expect.Contains(t, verdict(t, provider, client, `"email": "ana@gmail.com"`), "verified true, barred false")
+	expect.Contains(t, verdict(t, provider, client, `"email": "ana@example.com"`), "verified false, barred false")
+}
+
+func TestEntraVouchesByItsOwnClaimsAndForOneTenant(t *testing.T) {
+	t.Parallel()
+	const tenant, other = "aaaabbbb-0000-cccc-1111-dddd2222eeee", "bbbbcccc-1111-dddd-2222-eeee3333ffff"
+	const ana = `"email": "ana@example.com", "email_verified": null, "tid": "` + tenant + `"`
+	provider, client := posingAs(t, "https://entra.invalid/"+tenant+"/v2.0", "example.com")
+	provider.SetUserInfo(`{"sub": "1", "email": "ana@example.com"}`)
+	for claims, want := range map[string]string{
+		ana + `, "xms_edov": true`:  "verified true, barred false",
+		ana + `, "xms_edov": "1"`:   "verified true, barred false",
+		ana + `, "xms_edov": false`: "verified false, barred true",
+		ana:                         "add the optional claims email and xms_edov",
+		ana + `, "xms_edov": true, "email": "guest@other.test"`:                       "verified true, barred true",
+		ana + `, "xms_edov": true, "tid": "` + other + `"`:                            "names another",
+		ana + `, "xms_edov": true, "iss": "https://entra.invalid/` + other + `/v2.0"`: "different provider",
+	} {
+		expect.Contains(t, verdict(t, provider, client, claims), want)
+	}
+}
+
+func TestAnIssuerForEveryTenantIsRefusedWithTheFix(t *testing.T) {
+	t.Parallel()
+	provider := ssotest.StartAs(t, "https://entra.invalid/{tenantid}/v2.0")
+	client := sso.New(sso.Settings{Issuer: "https://entra.invalid/common/v2.0"})
+	client.UseTransport(provider.Transport())
+	_, _, err := client.Begin(t.Context(), callback)
+	expect.Contains(t, fmt.Sprint(err), "--oidc-issuer", "your tenant's id")
+}
+
 func TestAnIDTokenThatIsNotForThisSignInIsRefused(t *testing.T) {
 	t.Parallel()
 	provider := ssotest.Start(t)

@@ -35,9 +35,13 @@ type row struct {
 	CreatedAt  time.Time      `db:"created_at"`
 	LastUsedAt *time.Time     `db:"last_used_at"`
 	ExpiresAt  *time.Time     `db:"expires_at"`
+	Stopped    string         `db:"stopped"`
+	MakerRole  wire.Role      `db:"maker_role"`
 }
 
-const fields = `id, name, role, kind, plan_id, created_at, last_used_at, expires_at`
+var fields = `id, name, role, kind, plan_id, created_at, last_used_at, expires_at,
+	` + auth.WhyStopped("t.maker_id", "ARRAY[t.plan_id]") + ` AS stopped,
+	coalesce((SELECT ` + auth.RoleOfPerson("t.plan_id") + ` FROM people p WHERE p.id = t.maker_id), t.role) AS maker_role`
 
 // managed is SQL for whether the caller manages a token. Its parameters come from manager.
 const managed = `($1 OR plan_id = ANY ($2) OR maker_id = $3)`
@@ -53,13 +57,17 @@ func manager(by auth.Actor, more ...any) []any {
 func (r row) Size() int { return len(r.Name) }
 
 func (r row) token() wire.Token {
-	return wire.Token{
-		ID: r.ID, Name: r.Name, Role: r.Role, Kind: r.Kind, PlanID: r.PlanID,
+	token := wire.Token{
+		ID: r.ID, Name: r.Name, Role: r.Role, Kind: r.Kind, PlanID: r.PlanID, Stopped: r.Stopped,
 		CreatedAt: r.CreatedAt.UTC(), LastUsedAt: db.UTC(r.LastUsedAt), ExpiresAt: db.UTC(r.ExpiresAt),
 	}
+	if auth.Outranks(r.Role, r.MakerRole) {
+		token.LimitedTo = r.MakerRole
+	}
+	return token
 }
 
-// Get returns a token that works, without its secret.
+// Get returns a token that has not expired or been revoked, without its secret.
 func (s *Service) Get(ctx context.Context, by auth.Actor, id string) (wire.Token, error) {
 	if err := by.ManagesTokens(); err != nil {
 		return wire.Token{}, err
@@ -76,7 +84,7 @@ func (s *Service) Get(ctx context.Context, by auth.Actor, id string) (wire.Token
 	return r.token(), err
 }
 
-// List returns a page of the tokens that work, oldest first, without their secrets.
+// List returns a page of such tokens, oldest first.
 func (s *Service) List(ctx context.Context, by auth.Actor, paging wire.Paging) (list wire.List[wire.Token], err error) {
 	if err := by.ManagesTokens(); err != nil {
 		return list, err

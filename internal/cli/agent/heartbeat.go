@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -33,7 +32,7 @@ func heartbeatCommand() *cobra.Command {
 		return a.Report(run, func() {
 			a.Say("Run %s holds its card until %s", run.ID, run.LeaseExpiresAt.Local().Format(time.TimeOnly))
 			for _, comment := range run.Comments {
-				a.Section(fmt.Sprintf("New comment by %s (%s)", comment.Author, comment.AuthorKind), comment.Body)
+				a.Section("New comment by "+command.Author(comment), comment.Body)
 			}
 		})
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/planboard-dev/planboard/client"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/naming"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -195,4 +196,17 @@ func editableFields() (names []string) {
 		}
 	}
 	return names
+}
+
+// KindOf says whether a name is a person's or an agent's. The admin token is neither.
+func KindOf(name string, kind wire.ActorKind) string {
+	if kind == wire.Agent && !naming.IsAgent(name, kind) {
+		return "admin token"
+	}
+	return string(kind)
+}
+
+// Author says who wrote a comment.
+func Author(comment wire.Comment) string {
+	return fmt.Sprintf("%s (%s)", comment.Author, KindOf(comment.Author, comment.AuthorKind))
 }

@@ -28,7 +28,7 @@ func tokenCommand() *cobra.Command {
 	}, listTokens)
 	list := command.WithAction(&cobra.Command{
 		Use:     "list",
-		Short:   "List the tokens that work",
+		Short:   "List the tokens that have not expired or been revoked",
 		Example: "  planboard token list",
 		Args:    command.Takes(0, 0),
 	}, listTokens)
@@ -76,7 +76,7 @@ With --plan, the token sees only that plan.`,
 
 func listTokens(ctx context.Context, a *command.Action) error {
 	return command.Listing[wire.Token]{
-		Heading: []string{"ID", "NAME", "ROLE", "KIND", "PLAN", "LAST USED", "EXPIRES"},
+		Heading: []string{"ID", "NAME", "ROLE", "KIND", "PLAN", "LAST USED", "EXPIRES", "NOTE"},
 		Empty:   "No tokens. Make one with `planboard token create NAME`.",
 		Row: func(token wire.Token) []string {
 			plan, used, expires := "all", "never", "never"
@@ -89,9 +89,19 @@ func listTokens(ctx context.Context, a *command.Action) error {
 			if token.PlanID != nil {
 				plan = *token.PlanID
 			}
-			return []string{token.ID, token.Name, string(token.Role), string(token.Kind), plan, used, expires}
+			return []string{token.ID, token.Name, string(token.Role), command.KindOf(token.Name, token.Kind), plan, used, expires, tokenNote(token)}
 		},
 	}.Report(a, a.Client.Tokens(ctx))
+}
+
+func tokenNote(token wire.Token) string {
+	switch {
+	case token.Stopped != "":
+		return "stopped: " + token.Stopped
+	case token.LimitedTo != "":
+		return "limited to " + string(token.LimitedTo)
+	}
+	return ""
 }
 
 func revokeTokenCommand() *cobra.Command {

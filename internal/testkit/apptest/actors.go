@@ -52,7 +52,7 @@ func (w *World) Person(name string, role wire.Role) auth.Actor {
 func (w *World) signIn(name string, role wire.Role) auth.Actor {
 	w.T.Helper()
 	identity := auth.Identity{Key: "test " + name, Name: name, Email: name + "@example.com", EmailVerified: true, Role: role}
-	session := Try(w.Auth.SignInAs(w.Ctx, identity, auth.Actor{}, auth.Visit{})).OK(w.T)
+	session := Try(w.Auth.SignInAs(w.Ctx, identity, auth.Visit{})).OK(w.T)
 	return w.present(credential{session, (*auth.Service).Session})
 }
 

@@ -3,6 +3,7 @@
 package ssotest
 
 import (
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -10,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -25,16 +27,17 @@ import (
 const Code = "the-code"
 
 const (
-	clientID     = "board"
-	clientSecret = "shh"
-	accessToken  = "the-access-token"
-	keyID        = "the-key"
+	clientID      = "board"
+	clientSecret  = "shh"
+	accessToken   = "the-access-token"
+	keyID         = "the-key"
+	discoveryPath = "/.well-known/openid-configuration"
 )
 
 // Provider serves one sign-in at a time.
 type Provider struct {
-	url string
-	key *ecdsa.PrivateKey
+	url, issuer string
+	key         *ecdsa.PrivateKey
 
 	mu       sync.Mutex
 	claims   string
@@ -45,18 +48,25 @@ type Provider struct {
 // Start returns a provider that lasts as long as the test.
 func Start(t *testing.T) *Provider {
 	t.Helper()
+	return StartAs(t, "")
+}
+
+// StartAs is Start for a provider that calls itself issuer, such as Google's. Its client must use Transport.
+func StartAs(t *testing.T, issuer string) *Provider {
+	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		t.Fatal(err)
 	}
 	p, routes := &Provider{key: key}, http.NewServeMux()
 	routes.Handle("/keys", &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: keyID, Algorithm: oidc.ES256}}})
-	routes.HandleFunc("/.well-known/openid-configuration", p.describe)
+	routes.HandleFunc(discoveryPath, p.describe)
 	routes.HandleFunc("/auth", p.authorize)
 	routes.HandleFunc("/token", p.redeem)
 	routes.HandleFunc("/userinfo", p.tellUserInfo)
 	server := httptest.NewUnstartedServer(routes)
 	p.url = "http://" + server.Listener.Addr().String()
+	p.issuer = cmp.Or(issuer, p.url)
 	server.Start()
 	t.Cleanup(server.Close)
 	return p
@@ -64,7 +74,21 @@ func Start(t *testing.T) *Provider {
 
 // Settings are those of a client that the provider knows.
 func (p *Provider) Settings(domains ...string) sso.Settings {
-	return sso.Settings{Issuer: p.url, ClientID: clientID, ClientSecret: clientSecret, Domains: domains}
+	return sso.Settings{Issuer: p.issuer, ClientID: clientID, ClientSecret: clientSecret, Domains: domains}
+}
+
+// Transport takes every request to the provider, whatever host it names.
+func (p *Provider) Transport() http.RoundTripper { return transport{p} }
+
+type transport struct{ *Provider }
+
+func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.URL.Scheme, r.URL.Host = "http", strings.TrimPrefix(t.url, "http://")
+	if strings.HasSuffix(r.URL.Path, discoveryPath) {
+		r.URL.Path = discoveryPath
+	}
+	return http.DefaultTransport.RoundTrip(r)
 }
 
 // SetClaims gives the members of a JSON object, to be laid over those of a good ID token.
@@ -82,8 +106,8 @@ func (p *Provider) SetUserInfo(info string) {
 }
 
 func (p *Provider) describe(w http.ResponseWriter, _ *http.Request) {
-	fmt.Fprintf(w, `{"issuer": "%[1]s", "authorization_endpoint": "%[1]s/auth", "token_endpoint": "%[1]s/token", "jwks_uri": "%[1]s/keys",
-		"userinfo_endpoint": "%[1]s/userinfo", "id_token_signing_alg_values_supported": ["ES256"]}`, p.url)
+	fmt.Fprintf(w, `{"issuer": %[2]q, "authorization_endpoint": "%[1]s/auth", "token_endpoint": "%[1]s/token", "jwks_uri": "%[1]s/keys",
+		"userinfo_endpoint": "%[1]s/userinfo", "id_token_signing_alg_values_supported": ["ES256"]}`, p.url, p.issuer)
 }
 
 func (p *Provider) authorize(w http.ResponseWriter, r *http.Request) {
@@ -105,7 +129,7 @@ func (p *Provider) redeem(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	claims := fmt.Sprintf(`{"iss": %q, "aud": %q, "exp": %d, "nonce": %q, "sub": "1", "name": "Tester", "email_verified": true, %s}`,
-		p.url, clientID, time.Now().Add(time.Hour).Unix(), p.asked.Get("nonce"), p.claims)
+		p.issuer, clientID, time.Now().Add(time.Hour).Unix(), p.asked.Get("nonce"), p.claims)
 	fmt.Fprintf(w, `{"access_token": %q, "id_token": %q}`, accessToken, oidctest.SignIDToken(p.key, keyID, oidc.ES256, claims))
 }
 

@@ -2,39 +2,74 @@
 package mention
 
 import (
+	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/planboard-dev/planboard/internal/text/naming"
 )
 
-const maxMentions = 50 // signs of @ that are read in one text
+const (
+	maxMentions  = 50  // signs of @ that are read in one text
+	maxNameBytes = 800 // that are read after each
+)
 
 // Mention is an @name in a text. Name is its index among the names.
 type Mention struct{ Name, Start, End int }
 
-// Find returns each @ that is followed by one of names, in any case: whole, without its spaces, or by a
-// first word that no other name has.
+// Find returns each @ that is followed by what stands for just one of names, by the rules of package naming.
 func Find(text string, names []string) (found []Mention) {
-	for from, signs := 0, 0; signs < maxMentions; signs++ {
-		i := strings.IndexByte(text[from:], '@')
-		if i < 0 {
-			break
-		}
-		start := from + i
-		from = start + 1
-		if before, _ := utf8.DecodeLastRuneInString(text[:start]); inName(before) {
-			continue // an email address
-		}
-		if name, size := nameAt(text[from:], names); size > 0 {
-			found = append(found, Mention{name, start, from + size})
+	if !strings.Contains(text, "@") {
+		return nil
+	}
+	known := naming.NewIndex(names)
+	for start := range signs(text) {
+		if name, size := nameAt(known, text[start+1:]); size > 0 {
+			found = append(found, Mention{name, start, start + 1 + size})
 		}
 	}
 	return found
 }
 
+// Strangers returns the word after each @ that Find passes over.
+func Strangers(text string, names []string) (words []string) {
+	known := naming.NewIndex(names)
+	for start := range signs(text) {
+		rest := text[start+1:]
+		if _, size := nameAt(known, rest); size > 0 {
+			continue
+		}
+		word := rest[:len(rest)-len(strings.TrimLeftFunc(rest, func(r rune) bool { return inName(r) || Unspaced(r) }))]
+		if word != "" && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// signs yields the place of each @ that is not in an email address.
+func signs(text string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		from := 0
+		for range maxMentions {
+			i := strings.IndexByte(text[from:], '@')
+			if i < 0 {
+				return
+			}
+			before, _ := utf8.DecodeLastRuneInString(text[:from+i])
+			if !inName(before) && !yield(from+i) {
+				return
+			}
+			from += i + 1
+		}
+	}
+}
+
 // inName leaves out the scripts that put no space between a name and the next word.
 func inName(r rune) bool {
-	return r == '_' || r == '-' || (unicode.IsLetter(r) || unicode.IsDigit(r)) && !Unspaced(r)
+	return r == '_' || r == '-' || unicode.Is(unicode.Mn, r) || (unicode.IsLetter(r) || unicode.IsDigit(r)) && !Unspaced(r)
 }
 
 // Unspaced reports whether a character is of Chinese, Japanese or Korean, in which one or two make a word.
@@ -42,27 +77,23 @@ func Unspaced(r rune) bool {
 	return r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
 }
 
-func nameAt(text string, names []string) (name, size int) {
-	starts := func(form string) bool {
-		if form == "" || len(form) > len(text) || !strings.EqualFold(text[:len(form)], form) {
-			return false
+// nameAt returns the name that the longest start of a text stands for, and the size of that start.
+func nameAt(known naming.Index, text string) (name, size int) {
+	for i, last := range text {
+		if i >= maxNameBytes || last == '\n' || i == 0 && unicode.IsSpace(last) {
+			break
 		}
-		next, _ := utf8.DecodeRuneInString(text[len(form):])
-		return !inName(next)
-	}
-	var byFirstWord []Mention
-	for i, whole := range names {
-		for _, form := range []string{whole, strings.ReplaceAll(whole, " ", "")} {
-			if len(form) > size && starts(form) {
-				name, size = i, len(form)
-			}
+		_, width := utf8.DecodeRuneInString(text[i:])
+		typed := text[:i+width]
+		if next, _ := utf8.DecodeRuneInString(text[len(typed):]); unicode.IsSpace(last) || inName(next) {
+			continue
 		}
-		if first, _, _ := strings.Cut(whole, " "); starts(first) {
-			byFirstWord = append(byFirstWord, Mention{Name: i, End: len(first)})
+		if !known.Begins(typed) {
+			break
 		}
-	}
-	if size == 0 && len(byFirstWord) == 1 {
-		return byFirstWord[0].Name, byFirstWord[0].End
+		if found := known.Match(typed); len(found) == 1 {
+			name, size = found[0], len(typed)
+		}
 	}
 	return name, size
 }
