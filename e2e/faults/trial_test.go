@@ -86,7 +86,8 @@ func (t *trial) run(faults []fault) map[check][]string {
 	// Calls in flight when the load stops are still carried to their answers.
 	load, stopLoad := context.WithCancel(t.t.Context())
 	defer stopLoad()
-	writes, history := t.startWriters(load, &clients), t.startMovers(load, &clients)
+	history := t.startMovers(load, &clients) // first, since even a broken build can make its cards while nobody else writes
+	writes := t.startWriters(load, &clients)
 	t.startRunners(load, &clients)
 
 	inflicted := t.torment(faults)
