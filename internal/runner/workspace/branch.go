@@ -120,7 +120,6 @@ func (b *Branch) Unpushed(changes Changes) (submodules []string, err error) {
 func (b *Branch) close() error {
 	return b.repo.withLockAlways(func() (err error) {
 		switch {
-		case b.tree.Aside():
 		case b.tree.Working:
 			b.repo.recover(b.tree, func(string, ...any) {})
 		case b.checked:

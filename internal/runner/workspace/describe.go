@@ -22,7 +22,7 @@ const maxDiffBytes = 8 << 20
 
 // describe compares saved work with the base.
 func (b *Branch) describe(saved worktree.Saved) (changes Changes, err error) {
-	changes = Changes{Missing: saved.Missing, Kept: saved.Kept, Ignored: saved.Ignored, SetUp: saved.SetUp, Aside: b.tree.Aside()}
+	changes = Changes{Missing: saved.Missing, Kept: saved.Kept, Ignored: saved.Ignored, SetUp: saved.SetUp}
 	if saved.Commit == "" {
 		return changes, nil
 	}

@@ -49,10 +49,13 @@ func (s *Site) ownerOf(dir string) (repo, bool) {
 	return repository, ours && !left.Foreign() && !branchOf(repository, left).InRepo
 }
 
-// recover saves a killed runner's work, and has it reported.
+// recover saves a killed runner's work unless that runner had, and has it reported.
 func (r repo) recover(left *worktree.Tree, note worktree.Note) {
 	b := branchOf(r, left)
-	changes, err := b.describe(left.Save())
+	if left.Unsaved() {
+		left.Save()
+	}
+	changes, err := b.describe(*left.Saved)
 	for _, missing := range changes.Missing {
 		note("An earlier run's work is not all saved: %s.", missing)
 	}

@@ -66,8 +66,6 @@ type Changes struct {
 	Unresolved                 bool   // conflict markers remain
 	// These account for what is not in Commit, as worktree.Saved does.
 	Missing, Kept, Ignored, SetUp []string
-	// Aside means that the folder has been moved away, so nothing more can run in it.
-	Aside bool
 }
 
 // Workspace is a folder that one run has to itself, until Close.

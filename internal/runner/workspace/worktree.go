@@ -67,7 +67,7 @@ func (s *Site) repositoryAbove(dir string) (repo, error) {
 func (r repo) vacate(dir string, note worktree.Note) error {
 	left, ours := worktree.Find(r.Clone, dir)
 	isRunners := within(r.site.state, dir)
-	if ours && left.Unsaved() {
+	if ours && (left.Unsaved() || left.Saved != nil) {
 		r.recover(left, note)
 	}
 	if ours || left != nil && (isRunners || !exists(dir)) { // or it was still being made

@@ -8,13 +8,13 @@ import (
 	"time"
 )
 
-// Remove deletes the worktree. It refuses while that may hold work which is not saved.
+// Remove deletes the worktree, or moves it to where Save has said. It refuses while there may be work to save.
 func (t *Tree) Remove() error {
 	switch {
-	case t.aside:
-		return nil
 	case t.Unsaved():
 		return fmt.Errorf("the worktree %s is kept, since its work is not saved", t.Dir)
+	case t.Saved != nil && t.Saved.Folder != "":
+		return t.setAside(t.Saved.Folder)
 	}
 	return t.delete()
 }
@@ -51,9 +51,6 @@ func (t *Tree) forgetSubmodule(path string) {
 	_ = RemoveAll(inner.record)
 }
 
-// Aside reports whether Save has moved the folder away.
-func (t *Tree) Aside() bool { return t.aside }
-
 // AsideName returns where to move a folder that is in the way, and may hold work.
 func AsideName(dir string) string {
 	return dir + "-kept-" + time.Now().UTC().Format("20060102-150405.000")
@@ -61,17 +58,15 @@ func AsideName(dir string) string {
 
 // setAside moves the folder out of the next attempt's way. It becomes a worktree like any of the operator's, on no
 // branch, which the runner never touches again.
-func (t *Tree) setAside() (where string, err error) {
-	where = AsideName(t.Dir)
+func (t *Tree) setAside(where string) (err error) {
 	if err := os.Rename(t.Dir, where); err != nil && exists(t.Dir) {
-		return "", err
+		return fmt.Errorf("the worktree stays at %s: %w", t.Dir, err)
 	}
-	t.aside = true
 	record := t.clone.With("GIT_DIR=" + t.record)
 	if !exists(filepath.Join(where, ".git")) { // or git would prune the record, and the worker's commits with it
 		err = writeFile(filepath.Join(where, ".git"), "gitdir: "+t.record+"\n", 0o666)
 	}
-	return where, errors.Join(err,
+	return errors.Join(err,
 		writeFile(filepath.Join(t.record, "gitdir"), filepath.Join(where, ".git")+"\n", 0o666),
 		record.Run("update-ref", "--no-deref", "HEAD", "HEAD"),
 		os.Remove(filepath.Join(t.record, markerFile)),

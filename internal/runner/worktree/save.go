@@ -22,9 +22,10 @@ type Saved struct {
 	Kept []string
 	// Ignored has the files and folders that git ignores, and SetUp the files whose changes are the set-up's.
 	Ignored, SetUp []string
+	// Folder is where the worktree is kept, if it holds anything that is in no commit.
+	Folder string
 
-	// Unsaved says what is in no commit at all, and so is only in the folder.
-	Unsaved []string
+	reasons []string // why it is
 }
 
 func (s *Saved) kept(format string, args ...any) {
@@ -32,26 +33,22 @@ func (s *Saved) kept(format string, args ...any) {
 }
 
 func (s *Saved) unsaved(format string, args ...any) {
-	s.Unsaved = append(s.Unsaved, fmt.Sprintf(format, args...))
+	s.reasons = append(s.reasons, fmt.Sprintf(format, args...))
 }
 
 // Save commits what the worker left to the card's branch, and keeps its other commits under refs of their own. If
-// anything is in no commit after that, it moves the folder aside for good, and the Tree is not to be used again.
+// anything is in no commit after that, Remove will keep the folder.
 func (t *Tree) Save() (saved Saved) {
 	if err := t.save(&saved); err != nil {
 		saved.unsaved("the work could not be committed: %v", err)
 	} else {
 		saved.Commit = t.Head
 	}
-	if len(saved.Unsaved) > 0 {
-		where, err := t.setAside()
-		if err != nil {
-			where = fmt.Sprintf("%s (%v)", t.Dir, err)
-		}
-		saved.Missing = append(saved.Missing, fmt.Sprintf("%s; all that it left is kept in the folder %s", strings.Join(saved.Unsaved, "; "), where))
-		return saved
+	if len(saved.reasons) > 0 {
+		saved.Folder = AsideName(t.Dir)
+		saved.Missing = append(saved.Missing, fmt.Sprintf("%s; all that it left is kept in the folder %s", strings.Join(saved.reasons, "; "), saved.Folder))
 	}
-	t.Working = false
+	t.Working, t.Saved = false, &saved
 	_ = t.mark() // at worst, the work is saved a second time
 	return saved
 }
@@ -181,7 +178,7 @@ func (t *Tree) parentsFor(tips []string) (parents []string) {
 	}
 	for _, id := range append(tips, t.Resumed) {
 		if id != "" && !slices.ContainsFunc(parents, func(parent string) bool { return t.clone.Contains(parent, id) }) {
-			parents = append(parents, id)
+			parents = append(slices.DeleteFunc(parents, func(parent string) bool { return t.clone.Contains(id, parent) }), id)
 		}
 	}
 	return parents

@@ -46,6 +46,8 @@ type marker struct {
 	Borrowed bool `json:"borrowed"` // the folder was there already, empty
 	// Working means that the folder may hold work which is not saved.
 	Working bool `json:"working"`
+	// Saved is what the last Save made of it, for a runner that is killed before it has reported that.
+	Saved *Saved `json:"saved"`
 
 	WorkersGit string `json:"workers_git"`
 	// Head is the commit that is checked out or was last saved, and Merging the one being merged into it, if any.
@@ -71,7 +73,6 @@ type Tree struct {
 	record string
 	within string // the path of a submodule from the top, or ""
 	depth  int    // how many submodules deep that is
-	aside  bool   // the folder was moved away, with work in it
 }
 
 func at(c *clone.Clone, dir, record string) *Tree {
@@ -131,7 +132,7 @@ func read(c *clone.Clone, record string) (t *Tree, marked bool) {
 }
 
 // Unsaved reports whether the folder may hold work that is in no commit.
-func (t *Tree) Unsaved() bool { return t.Working || t.Foreign() }
+func (t *Tree) Unsaved() bool { return t.Working || t.Foreign() && t.Saved == nil }
 
 // Foreign reports whether an earlier version of the runner made the worktree for a card. Those have no worker's
 // repository, and some were left because git would not remove them without losing work.
