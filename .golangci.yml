@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [faults, presets]
+  build-tags: [faults, firefox, presets]
 
 linters:
   enable:
