@@ -43,7 +43,7 @@ func (c *Client) Import(ctx context.Context, file io.ReaderAt, size int64, how w
 	r.header.Set("Content-Type", "application/octet-stream")
 	r.query = query(map[string]string{
 		"filename": how.Filename, "name": how.Name, "plan_id": how.PlanID, "source": how.Source, "date_order": how.DateOrder, "columns": how.Columns,
-		"sheet": how.Sheet, "dry_run": strconv.FormatBool(how.DryRun), "keep_commands": strconv.FormatBool(how.KeepCommands),
+		"sheet": how.Sheet, "encoding": how.Encoding, "headings": how.Headings, "dry_run": strconv.FormatBool(how.DryRun), "keep_commands": strconv.FormatBool(how.KeepCommands),
 	})
 	err = c.persist(ctx, func() error {
 		answer, err := c.open(ctx, r, io.NewSectionReader(file, 0, size), size)
@@ -67,6 +67,17 @@ func (c *Client) Import(ctx context.Context, file io.ReaderAt, size int64, how w
 		}
 	})
 	return imported, err
+}
+
+// Imports lists the latest imports that changed a plan, newest first.
+func (c *Client) Imports(ctx context.Context, planID string) ([]wire.PastImport, error) {
+	list, err := call[wire.List[wire.PastImport]](ctx, c, get(path("/plans/%s/imports", planID), nil))
+	return list.Items, err
+}
+
+// UndoImport takes an import back.
+func (c *Client) UndoImport(ctx context.Context, planID, importID string, how wire.ImportUndo, options ...WriteOption) (wire.UndoneImport, error) {
+	return call[wire.UndoneImport](ctx, c, write(http.MethodPost, path("/plans/%s/imports/%s/undo", planID, importID), how, options...))
 }
 
 // Export writes a plan to a file, as it arrives. After an error, what has been written is not whole.

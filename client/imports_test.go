@@ -15,6 +15,9 @@ func callImportRoutes(t *testing.T, c *client.Client) {
 	if ok(0, c.Export(ctx, plan.ID, wire.ExportOptions{Format: "csv"}, &exported)); !strings.Contains(exported.String(), "1,Paint the door,todo") {
 		t.Errorf("the export is %q", exported.String())
 	}
+	if undone := ok(c.UndoImport(ctx, plan.ID, ok(c.Imports(ctx, plan.ID))[0].ID, wire.ImportUndo{DryRun: true})); !undone.PlanArchived {
+		t.Errorf("the undo is %+v", undone)
+	}
 	ok(0, c.PurgeTask(ctx, ok(c.TaskByNumber(ctx, plan.ID, 1)).ID))
 	ok(0, c.PurgePlan(ctx, plan.ID))
 }

@@ -159,6 +159,7 @@ type Applied struct {
 	Removed   []Task `json:"removed" doc:"Tasks that are no longer proposed, and have not started. They are archived only on request."`
 	// Changes holds the old values of each updated task's fields.
 	Changes  map[string]Fields `json:"changes" doc:"For each updated task's id, the old value of each field that changed."`
+	Edits    []CardEdit        `json:"edits" doc:"The old and new values of each task that changes, or that keeps a value which its line has changed."`
 	Warnings []string          `json:"warnings"`
 }
 

@@ -11,20 +11,22 @@ type EventType string
 
 // The types of event.
 const (
-	PlanCreated  EventType = "plan.created"
-	PlanUpdated  EventType = "plan.updated"
-	PlanArchived EventType = "plan.archived"
-	PlanRestored EventType = "plan.restored"
-	TaskCreated  EventType = "task.created"
-	TaskUpdated  EventType = "task.updated"
-	TaskMoved    EventType = "task.moved"
-	TaskArchived EventType = "task.archived"
-	TaskRestored EventType = "task.restored"
-	CommentAdded EventType = "comment.added"
-	RunStarted   EventType = "run.started"
-	RunNoted     EventType = "run.noted"
-	RunEnded     EventType = "run.ended"
-	RunHandedOff EventType = "run.handed_off"
+	PlanCreated    EventType = "plan.created"
+	PlanUpdated    EventType = "plan.updated"
+	PlanArchived   EventType = "plan.archived"
+	PlanRestored   EventType = "plan.restored"
+	TaskCreated    EventType = "task.created"
+	TaskUpdated    EventType = "task.updated"
+	TaskMoved      EventType = "task.moved"
+	TaskArchived   EventType = "task.archived"
+	TaskRestored   EventType = "task.restored"
+	CommentAdded   EventType = "comment.added"
+	CommentEdited  EventType = "comment.edited"
+	CommentDeleted EventType = "comment.deleted"
+	RunStarted     EventType = "run.started"
+	RunNoted       EventType = "run.noted"
+	RunEnded       EventType = "run.ended"
+	RunHandedOff   EventType = "run.handed_off"
 )
 
 // EventTypes lists every type of event.
@@ -69,6 +71,12 @@ type Event struct {
 	Set       Fields          `json:"set,omitzero" doc:"The new value of each task field that changed."`
 	Was       Fields          `json:"was,omitzero" doc:"The old value of each."`
 	Data      json.RawMessage `json:"data,omitempty" doc:"The plan's settings, for plan events; the comment, for comment.added; a RunEvent, for run events; a DocEvent, for those of documents."`
+}
+
+// EditedComment is the data of comment.edited. That of comment.deleted is a Comment with no body.
+type EditedComment struct {
+	Comment
+	OldBody string `json:"old_body"`
 }
 
 // RunEvent is the data of a run event.

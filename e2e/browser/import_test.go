@@ -42,6 +42,34 @@ func TestAFileIsDroppedCorrectedImportedAndACardPurged(t *testing.T) {
 	b.seesNo(cardOf(task))
 }
 
+func TestAFileIsMergedInItsOwnEncodingAndUndone(t *testing.T) {
+	const header = "ID,Title,Status,Owner\n"
+	s := newSite(t)
+	webtest.OK[wire.Imported](s.Admin.Do("POST /imports?plan_id="+s.plan.ID, header+"1,Sand,todo,ana\n2,Paint,todo,\n"))
+	cards := webtest.All[wire.Task](s.Admin, "/plans/"+s.plan.ID+"/tasks")
+	s.Admin.Patch(cards[0].ID, `{"assignee": "bo"}`)
+	b := s.board()
+	b.visit(s.base + "/import?plan_id=" + s.plan.ID)
+	b.chooseFile("door.csv", header+"1,Sand,todo,cy\n2,Paint,done,\n3,\xc4\xe2\xe5\xf0\xfc,todo,\n")
+	b.sees(".import-warnings", "choose its encoding under Options")
+	b.until(find("#import-options")+".open", "true")
+	b.eval(`((s) => { s.value = "windows-1251"; return s.dispatchEvent(new Event("change", {bubbles: true})); })(` + find("#encoding") + `)`)
+	b.sees("#edits-added", "Дверь")
+	b.sees("#edits-kept .stays", "bo")
+	b.sees("#edits-kept .wanted", "cy")
+	b.sees("#edits-changed .new", "Done")
+	b.click("#import-go")
+	b.sees(column("todo"), "Дверь")
+
+	s.Admin.Patch(cards[1].ID, `{"status": "doing"}`)
+	b.visit(s.base + "/plans/" + s.plan.ID + "/data")
+	b.click("#imports a")
+	b.sees("#undo-kept", "has since changed its column")
+	b.click("#undo-import")
+	b.sees("h1", "partly undone")
+	b.sees("#undo-summary", "Archived 1 card")
+}
+
 // chooseFile gives the import page's file field a file.
 func (b *tab) chooseFile(name, text string) {
 	b.t.Helper()

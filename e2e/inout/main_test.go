@@ -37,13 +37,17 @@ func cards(c *webtest.Client, planID string) []wire.Task {
 	return webtest.All[wire.Task](c, "/plans/"+planID+"/tasks?archived=any")
 }
 
-var anID = regexp.MustCompile(`"[0-9a-f]{12}"`)
+var (
+	anID = regexp.MustCompile(`"[0-9a-f]{12}"`)
+	// What a file said of a card's links and column is hashed with their ids, after the first 36 bytes.
+	hashedIDs = regexp.MustCompile(`("hashes":"[^"]{48})[^"]*`)
+)
 
 // canonical returns an export's lines with each id numbered in the order that it first appears, and without what
 // an import rightly changes: the plan's head, and the events after the first count.
 func canonical(file string, events int64) []string {
 	numbers := map[string]int{}
-	file = anID.ReplaceAllStringFunc(file, func(id string) string {
+	file = anID.ReplaceAllStringFunc(hashedIDs.ReplaceAllString(file, "$1"), func(id string) string {
 		if numbers[id] == 0 {
 			numbers[id] = len(numbers) + 1
 		}
@@ -97,6 +101,7 @@ func furnish(s *webtest.Server, plan wire.Plan, word string) wire.Task {
 	do("POST"+in+"/messages", `{"type": "task_offer", "task_id": "`+task.ID+`", "body": "`+word+`", "deadline_s": 3600}`)
 	do("PUT"+in+"/docs/notes", `{"content": "- [ ] T1 Sand\n- [ ] T2 Paint (depends on T1)\n"}`)
 	do("POST"+in+"/docs/notes/apply", `{}`)
+	do("POST /imports?plan_id="+plan.ID, "ID,Title,Status,Depends on,Comment\n7,Mask,todo,,With tape\n8,Prime,todo,7,\n")
 	do("PUT"+in+"/resources/ladder", `{"units": 2}`)
 	s.SQL(`INSERT INTO attachments VALUES ($1, $2, $2, 'a.txt', 'text/plain', $3, 'admin', now())`, plan.ID, task.ID, []byte(word))
 	s.SQL(`INSERT INTO saved_views VALUES ($1, 'aaaaaaaaaaaa', 'Mine', 'label=a', 'list')`, plan.ID)

@@ -44,6 +44,19 @@ func (d *door) importRoutes() {
 		linesType: jsonContent(d, reflect.TypeFor[wire.ImportUpdate]())[jsonType],
 	}}
 
+	handle(s, spec{"GET /plans/{id}/imports", "listImports", "List the latest 20 imports that changed a plan, newest first", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *InPlan) (*answer[wire.List[wire.PastImport]], error) {
+			return reply(d.app.Imports.List(ctx, by, p.ID))
+		})
+	type importParams struct {
+		InPlan
+		Import string `path:"import" doc:"The import's id."`
+	}
+	handleBody(s, spec{"POST /plans/{id}/imports/{import}/undo", "undoImport", "Take an import back, or preview that", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *importParams, in wire.ImportUndo) (*answer[wire.UndoneImport], error) {
+			return reply(d.app.Imports.Undo(ctx, by, p.ID, p.Import, in))
+		})
+
 	register(s, s.operation(spec{"GET /plans/{id}/export", "exportPlan", "Download a plan as JSON, CSV or Markdown", http.StatusOK}), d.exportPlan)
 	s.operations[len(s.operations)-1].Responses["200"].Content = map[string]*huma.MediaType{"application/octet-stream": file}
 

@@ -109,7 +109,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Tasks, a.Queries = tasks.New(database, a.journal), queries.New(database)
 	a.Docs = documents.New(database, a.journal, a.Feed, a.Queries)
 	a.Team = team.New(database, a.journal, a.Feed, a.Docs)
-	a.Imports, a.Exports, a.Purge = imports.New(a.journal, a.Auth), exports.New(database), purge.New(a.journal, a.Auth, a.Queries)
+	a.Imports, a.Exports, a.Purge = imports.New(database, a.journal, a.Auth), exports.New(database), purge.New(a.journal, a.Auth, a.Queries)
 	a.Agents = agents.New(database)
 	a.Decompose = decompose.New(settings.Decompose, a.journal, a.Queries, a.Agents, a.Docs)
 	a.Runs = runs.New(database, a.journal, a.Feed, a.Queries, a.Agents)

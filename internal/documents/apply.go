@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/documents/outline"
@@ -35,8 +36,24 @@ func readOutline(q db.Reader, r row) reading {
 	if err != nil {
 		return reading{err: err}
 	}
-	o, err := outline.Read(text)
+	o, err := outlineOf(q, r.ID, text)
 	return reading{o, r.ID, r.TextRevision, err}
+}
+
+// outlineOf reads a document's cards. Numbered steps that have become cards stay cards when a checkbox is added.
+func outlineOf(q db.Reader, docID, text string) (outline.Outline, error) {
+	o, err := outline.Read(text)
+	steps := slices.DeleteFunc(o.Steps, func(title string) bool {
+		return slices.ContainsFunc(o.Cards, func(card proposal.Card) bool { return card.Title.Value == title })
+	})
+	if len(steps) == 0 {
+		return o, err
+	}
+	wereCards, findErr := q.Find(new(bool), `SELECT true FROM proposed_tasks WHERE source = $1 AND memo ->> 'title' = ANY ($2) LIMIT 1`, docID, steps)
+	if wereCards {
+		return outline.ReadWithSteps(text)
+	}
+	return o, cmp.Or(fault.While("reading what the document listed before", findErr), err)
 }
 
 // Apply turns a document into tasks. An agent may apply only a text that was approved, but may preview any.
@@ -65,6 +82,23 @@ func (s *Service) Apply(ctx context.Context, by auth.Actor, ref Ref, in wire.Doc
 
 // Approve approves the text of one revision and, in the same transaction, turns it into tasks.
 func (s *Service) Approve(ctx context.Context, by auth.Actor, ref Ref, in wire.DocApproval) (wire.ApprovedDoc, error) {
+	return s.approve(ctx, by, ref, in, func(wire.Applied) error { return nil })
+}
+
+// ApproveUnseen is Approve for a door that shows neither the preview nor the answer. It refuses if a card would keep a
+// value that its line has changed, since nobody would learn of that.
+func (s *Service) ApproveUnseen(ctx context.Context, by auth.Actor, ref Ref, in wire.DocApproval) (wire.ApprovedDoc, error) {
+	return s.approve(ctx, by, ref, in, func(applied wire.Applied) error {
+		for _, card := range applied.Edits {
+			if slices.ContainsFunc(card.Fields, func(edit wire.FieldEdit) bool { return edit.Kept != "" }) {
+				return fault.Conflict("needs_preview", "this text disagrees with card #%d on the board, so it was not approved; open the document and approve it there, where you see both", card.Number)
+			}
+		}
+		return nil
+	})
+}
+
+func (s *Service) approve(ctx context.Context, by auth.Actor, ref Ref, in wire.DocApproval, check func(wire.Applied) error) (wire.ApprovedDoc, error) {
 	ahead := s.readAhead(ctx, by, ref)
 	return journal.Write(ctx, s.journal, member(by, ref.PlanID), func(tx *journal.Tx) (answer wire.ApprovedDoc, err error) {
 		r, err := live(tx, by, ref)
@@ -84,7 +118,7 @@ func (s *Service) Approve(ctx context.Context, by auth.Actor, ref Ref, in wire.D
 			answer.Applied, err = apply(tx, &r, ahead, in.Archive)
 		}
 		answer.Doc = r.info()
-		return answer, err
+		return answer, cmp.Or(err, check(answer.Applied))
 	})
 }
 
@@ -112,6 +146,9 @@ func apply(tx *journal.Tx, r *row, read reading, archive bool) (wire.Applied, er
 	p := tasks.Proposal{Cards: read.Cards, Source: r.ID, Doc: new(r.Name), Archive: archive}
 	if r.TaskID != nil {
 		p.Under = *r.TaskID
+	}
+	if err := tx.Select(&p.Purged, `SELECT unnest(purged) FROM docs WHERE id = $1 AND plan_id = $2`, r.ID, r.PlanID); err != nil {
+		return wire.Applied{}, fault.While("reading which of the document's cards were purged", err)
 	}
 	seq := tx.Plan.Seq
 	applied, err := tasks.Propose(tx, p)
@@ -153,7 +190,7 @@ func (s *Service) LinesOf(ctx context.Context, doc wire.Doc) ([]wire.DocLine, er
 	if doc.AppliedRevision == 0 {
 		return lines, nil
 	}
-	o, _ := outline.Read(doc.Content) // the cards before a bad line are still worth showing
+	o, _ := outlineOf(s.db.With(ctx), doc.ID, doc.Content) // the cards before a bad line are still worth showing
 	found, err := s.queries.Proposed(ctx, doc.PlanID, doc.ID, o.Cards)
 	for i, task := range found {
 		if task.ID == "" {

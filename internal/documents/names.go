@@ -13,6 +13,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/documents/outline"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -52,6 +53,8 @@ type Draft struct {
 	Title, Content, Author string
 	// TaskID is the task that it breaks down, if any.
 	TaskID string
+	// MergedFrom names the documents that it unites. It revises their cards, and does not make them again.
+	MergedFrom []string
 }
 
 // Add stores a draft under a name made from its title.
@@ -65,6 +68,28 @@ func (s *Service) Add(ctx context.Context, by auth.Actor, planID string, draft D
 		if r.Name = name; draft.TaskID != "" {
 			r.TaskID = &draft.TaskID
 		}
-		return revise(tx, r, wire.DocWrite{Content: wire.Set(draft.Content), Title: wire.Set(draft.Title), Author: wire.Set(draft.Author)})
+		doc, err := revise(tx, r, wire.DocWrite{Content: wire.Set(draft.Content), Title: wire.Set(draft.Title), Author: wire.Set(draft.Author)})
+		if err != nil || len(draft.MergedFrom) == 0 {
+			return doc, err
+		}
+		return doc, inheritCards(tx, r, draft.MergedFrom)
 	})
+}
+
+func inheritCards(tx *journal.Tx, r row, names []string) error {
+	var ids []string
+	for _, name := range names {
+		from, err := lookUp(tx, tx.By, Ref{PlanID: r.PlanID, Name: name})
+		if err != nil {
+			return err
+		}
+		ids = append(ids, from.ID)
+	}
+	err := tx.Exec(`
+		UPDATE docs SET purged = ARRAY(SELECT unnest(purged) FROM docs WHERE id = ANY ($3) AND plan_id = $2)
+		WHERE id = $1 AND plan_id = $2`, r.ID, r.PlanID, ids)
+	if err != nil {
+		return err
+	}
+	return tasks.InheritProposed(tx, r.ID, ids)
 }

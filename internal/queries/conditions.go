@@ -73,7 +73,7 @@ func conditionsOf(f wire.TaskFilter) (where conditions, err error) {
 		where.add(`t.number = ?`, number)
 	}
 	for _, word := range words {
-		where.add(HasWord("?"), word, word)
+		where.add(HasWord("?"), word, word, word, word)
 	}
 	err = cmp.Or(err, where.due(f))
 	return where, err
@@ -82,12 +82,17 @@ func conditionsOf(f wire.TaskFilter) (where conditions, err error) {
 // None, in a filter, matches the tasks that have no assignee, or no label.
 const None = "-"
 
-// HasWord returns SQL for whether the task t has the text of a parameter in its title, labels, description or comments.
+// HasWord returns SQL for whether the task t has the text of a parameter in its title, labels, description or comments,
+// or as its id in another tool.
 func HasWord(parameter string) string {
 	word := `(SELECT search_fold(` + parameter + `))` // once, and not for each task
 	return `(strpos(search_fold(concat_ws(E'\n', t.title, array_to_string(t.labels, E'\n'), t.description)), ` + word + `) > 0
-		OR EXISTS (SELECT FROM comments WHERE task_id = t.id AND strpos(search_fold(body), ` + word + `) > 0 OFFSET 0))`
+		OR EXISTS (SELECT FROM comments WHERE task_id = t.id AND strpos(search_fold(body), ` + word + `) > 0 OFFSET 0)
+		OR strpos(` + word + `, '-') > 0 AND EXISTS (SELECT FROM ` + ForeignIDs + ` AND search_fold(key) = ` + word + ` OFFSET 0))`
 }
+
+// ForeignIDs picks the rows whose key is an id that the task t has in another tool, such as ENG-41.
+const ForeignIDs = `imported_tasks WHERE task_id = t.id AND key ~ '^\w+-\w+' AND NOT starts_with(key, 'pb-')`
 
 func (c *conditions) due(f wire.TaskFilter) error {
 	day, err := input.ReadToday(f.Today, time.Now())

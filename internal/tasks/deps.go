@@ -10,8 +10,8 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// lookUp returns those of the ids that are tasks of the plan.
-func lookUp(tx *journal.Tx, ids []string) (map[string]board.Dep, error) {
+// LookUp returns those of the ids that are tasks of the plan.
+func LookUp(tx *journal.Tx, ids []string) (map[string]board.Dep, error) {
 	found := map[string]board.Dep{}
 	slices.Sort(ids)
 	for chunk := range slices.Chunk(slices.Compact(ids), 10*board.MaxBatch) {
@@ -50,7 +50,7 @@ func checkDepsExist(task wire.Task, known map[string]board.Dep) error {
 // linkNew checks the dependencies and parents of tasks that are being made, and returns the former. No
 // stored task points at a new one, so only the new ones can form a cycle.
 func linkNew(tx *journal.Tx, made []wire.Task, name func(i int) string, at blame) (map[string]board.Dep, error) {
-	deps, err := lookUp(tx, depIDs(made...))
+	deps, err := LookUp(tx, depIDs(made...))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func linkNew(tx *journal.Tx, made []wire.Task, name func(i int) string, at blame
 
 // relink checks a task's new dependencies, and works out what it now waits for.
 func relink(tx *journal.Tx, task *wire.Task) error {
-	deps, err := lookUp(tx, depIDs(*task))
+	deps, err := LookUp(tx, depIDs(*task))
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func dependentsOf(tx *journal.Tx, ids ...string) (board.Graph, error) {
 
 // namer returns how to call the given tasks in a message: by number for people, and id for programs.
 func namer(tx *journal.Tx, ids []string) (func(id string) string, error) {
-	known, err := lookUp(tx, slices.Clone(ids))
+	known, err := LookUp(tx, slices.Clone(ids))
 	return func(id string) string { return board.Ref(known[id].Number) + " (" + id + ")" }, err
 }
 
@@ -171,7 +171,7 @@ func RefreshDependents(tx *journal.Tx, ids ...string) error {
 		if err != nil {
 			return err
 		}
-		deps, err := lookUp(tx, depIDs(dependents...))
+		deps, err := LookUp(tx, depIDs(dependents...))
 		if err != nil {
 			return err
 		}

@@ -71,7 +71,7 @@ func Rewrite(tx *journal.Tx, ids []string, edit func(*wire.Task) error) (Rewritt
 			return Rewritten{}, err
 		}
 	}
-	deps, err := lookUp(tx, depIDs(after...))
+	deps, err := LookUp(tx, depIDs(after...))
 	if err != nil {
 		return Rewritten{}, err
 	}

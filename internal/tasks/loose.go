@@ -78,7 +78,7 @@ func loosen(tx *journal.Tx, task wire.Task, in wire.TaskFields) (_ wire.TaskFiel
 }
 
 func soundDeps(tx *journal.Tx, id string, wanted []string) (kept []string, note string, err error) {
-	known, err := lookUp(tx, slices.DeleteFunc(slices.Clone(wanted), func(dep string) bool { return !ident.Valid(dep) }))
+	known, err := LookUp(tx, slices.DeleteFunc(slices.Clone(wanted), func(dep string) bool { return !ident.Valid(dep) }))
 	if err != nil {
 		return nil, "", err
 	}

@@ -2,18 +2,15 @@ package tasks
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/lib/pq"
 
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/documents/proposal"
-	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
-	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -28,6 +25,8 @@ type Proposal struct {
 	Under string
 	// Archive archives the source's tasks that are no longer proposed, and have not started.
 	Archive bool
+	// Purged holds the proposal.Tombstone of each of the source's tasks that was purged.
+	Purged []string
 }
 
 // proposing is one Proposal on its way to the board. Its lists are in the order of the cards.
@@ -39,8 +38,11 @@ type proposing struct {
 	// matches holds each card's index in earlier, or -1.
 	matches []int
 	// ids holds the task of each key, once it has one.
-	ids     map[string]string
-	tasks   []wire.Task
+	ids   map[string]string
+	tasks []wire.Task
+	// found holds each task that is changed, as it was, by id. held holds what may not be changed, by card.
+	found   map[string]wire.Task
+	held    map[int]held
 	applied wire.Applied
 }
 
@@ -48,7 +50,7 @@ type proposing struct {
 // doubles nothing. Under journal.Rehearse it is the preview. The caller decides who may propose: a card
 // that is ticked is done, with no review of its own.
 func Propose(tx *journal.Tx, p Proposal) (wire.Applied, error) {
-	w := &proposing{Proposal: p, tx: tx, ids: map[string]string{}, tasks: make([]wire.Task, len(p.Cards)), applied: NothingApplied()}
+	w := &proposing{Proposal: p, tx: tx, ids: map[string]string{}, found: map[string]wire.Task{}, held: map[int]held{}, applied: NothingApplied()}
 	w.Cards = slices.Clone(p.Cards)
 	for _, step := range []func() error{w.match, w.resolveNumbers, w.attach, w.add, w.revise, w.finish, w.awaitParts, w.remove, w.remember, w.tell} {
 		if err := step(); err != nil {
@@ -61,35 +63,10 @@ func Propose(tx *journal.Tx, p Proposal) (wire.Applied, error) {
 // NothingApplied is the answer of a proposal that changes nothing.
 func NothingApplied() wire.Applied {
 	none := []wire.Task{}
-	return wire.Applied{Created: none, Updated: none, Unchanged: none, Removed: none, Changes: map[string]wire.Fields{}, Warnings: []string{}}
+	return wire.Applied{Created: none, Updated: none, Unchanged: none, Removed: none, Changes: map[string]wire.Fields{}, Edits: []wire.CardEdit{}, Warnings: []string{}}
 }
 
 func (w *proposing) blame(i int, err error) error { return proposal.Blame(w.Cards[i], i, err) }
-
-func (w *proposing) match() (err error) {
-	if len(w.Cards) > board.MaxBatch {
-		return fault.Invalid("tasks", "too_many", "has %d entries; keep it to %d", len(w.Cards), board.MaxBatch)
-	}
-	if w.earlier, err = store.ProposedBy(w.tx, w.tx.Plan.ID, w.Source, store.AllFields); err != nil {
-		return err
-	}
-	w.matches = store.MatchProposed(w.earlier, w.Cards)
-	keys := map[string]bool{}
-	for i, card := range w.Cards {
-		if card.Key == "" {
-			w.Cards[i].Key = fmt.Sprintf("tasks[%d]", i)
-		}
-		key := w.Cards[i].Key
-		if keys[key] {
-			return w.blame(i, fault.Invalid("key", "duplicate_key", "%s is used twice; give each card its own", say.Quote(key)))
-		}
-		if keys[key] = true; w.matches[i] >= 0 {
-			w.tasks[i] = w.earlier[w.matches[i]].Task()
-			w.ids[key] = w.tasks[i].ID
-		}
-	}
-	return nil
-}
 
 // resolveNumbers finds the tasks that cards name as #12.
 func (w *proposing) resolveNumbers() error {
@@ -129,33 +106,4 @@ func (w *proposing) fields(i int) wire.TaskFields {
 	}
 	fields.ParentID.Value = cmp.Or(w.ids[fields.ParentID.Value], fields.ParentID.Value)
 	return fields
-}
-
-// tell sorts the tasks into the answer, as they now stand.
-func (w *proposing) tell() error {
-	ids := []string{w.under.ID}
-	for _, task := range w.tasks {
-		ids = append(ids, task.ID)
-	}
-	tasks, err := store.Select(w.tx, store.AllFields, `t.id = ANY ($1)`, ids)
-	if err != nil {
-		return err
-	}
-	now := make(map[string]wire.Task, len(tasks))
-	for _, task := range tasks {
-		now[task.ID] = task
-	}
-	if w.applied.Changes[w.under.ID] != nil {
-		w.applied.Updated = append(w.applied.Updated, now[w.under.ID])
-	}
-	for i, task := range w.tasks {
-		list := &w.applied.Unchanged
-		if w.matches[i] < 0 {
-			list = &w.applied.Created
-		} else if w.applied.Changes[task.ID] != nil {
-			list = &w.applied.Updated
-		}
-		*list = append(*list, now[task.ID])
-	}
-	return nil
 }

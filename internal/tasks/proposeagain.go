@@ -1,15 +1,12 @@
 package tasks
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
-	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -22,23 +19,15 @@ func (w *proposing) revise() error {
 		if match < 0 {
 			continue
 		}
-		earlier, before := w.earlier[match], w.tasks[i]
-		after, err := proposal.Revise(before, earlier.Memo.V.Fields, w.fields(i))
-		if err == nil && !w.tx.By.Trusted() {
-			err = board.CheckOrdersKept(before, after)
-		}
+		after, err := w.merge(i)
 		if err != nil {
 			return w.blame(i, err)
 		}
-		switch changed, _ := board.Diff(before, after); {
-		case len(changed) == 0:
-		case settled(earlier):
-			w.warn(i, fmt.Sprintf("#%d %s has started or is archived, so it stays as it is", before.Number, say.Quote(before.Title)))
-		default:
+		if len(proposal.Differences(w.tasks[i], after)) > 0 {
 			cards, revised = append(cards, i), append(revised, after)
 		}
 	}
-	deps, err := lookUp(w.tx, depIDs(revised...))
+	deps, err := LookUp(w.tx, depIDs(revised...))
 	if err != nil {
 		return err
 	}
@@ -54,14 +43,39 @@ func (w *proposing) revise() error {
 			return err
 		}
 	}
-	return checkNoLoops(w.tx, revised)
+	return CheckNoLoops(w.tx, revised)
 }
 
-func (w *proposing) warn(i int, warning string) {
-	if line := w.Cards[i].Line; line > 0 {
-		warning = fmt.Sprintf("line %d: %s", line, warning)
+// merge returns a card's task with what has changed in the card. It holds back what clashes, and all of it if the task
+// is settled.
+func (w *proposing) merge(i int) (wire.Task, error) {
+	earlier, task := w.earlier[w.matches[i]], w.tasks[i]
+	base, err := board.Edit(board.BlankTask(), earlier.Memo.V.Fields)
+	if err != nil {
+		return task, err
 	}
-	w.applied.Warnings = append(w.applied.Warnings, warning)
+	wanted, err := board.Edit(board.BlankTask(), w.fields(i))
+	if err != nil {
+		return task, err
+	}
+	merged, clashes := proposal.Merge(base, task, wanted)
+	if !settled(earlier) {
+		w.held[i] = held{fields: clashes, base: base, wanted: wanted, why: wire.KeptClash}
+		return merged, nil
+	}
+	if done, found := w.tx.Plan.Columns.For(wire.KindDone); found && w.ticked(i) && task.State != wire.StateDone {
+		merged.ColumnID = done.ID
+	}
+	for _, f := range clashes {
+		f.Copy(&merged, &wanted)
+	}
+	w.held[i] = held{fields: proposal.Differences(task, merged), base: base, wanted: merged, why: wire.KeptStarted}
+	return task, nil
+}
+
+// ticked reports whether a card that has a task was ticked since it was last applied.
+func (w *proposing) ticked(i int) bool {
+	return w.Cards[i].Done && !w.earlier[w.matches[i]].Memo.V.Done
 }
 
 func (w *proposing) save(before, after wire.Task) (wire.Task, error) {
@@ -69,20 +83,12 @@ func (w *proposing) save(before, after wire.Task) (wire.Task, error) {
 	return (&change{tx: w.tx, before: before, task: after}).save()
 }
 
-// note records what the proposal changes in a task.
-func (w *proposing) note(before, after wire.Task) {
-	if _, was := board.Diff(before, after); len(was) > 0 {
-		maps.Copy(was, w.applied.Changes[before.ID])
-		w.applied.Changes[before.ID] = was
-	}
-}
-
 // finish moves to done the tasks whose cards have been ticked since the last proposal.
 func (w *proposing) finish() error {
 	var ticked []wire.Task
 	var last proposal.Card
 	for i, match := range w.matches {
-		if match >= 0 && w.Cards[i].Done && !w.earlier[match].Memo.V.Done && !settled(w.earlier[match]) {
+		if match >= 0 && w.ticked(i) && !settled(w.earlier[match]) {
 			ticked, last = append(ticked, w.tasks[i]), w.Cards[i]
 		}
 	}
@@ -130,8 +136,8 @@ func (w *proposing) remove() (err error) {
 	return err
 }
 
-// checkNoLoops checks the stored dependencies and parents of tasks that have just been written.
-func checkNoLoops(tx *journal.Tx, written []wire.Task) error {
+// CheckNoLoops checks the stored dependencies and parents of tasks that have just been written.
+func CheckNoLoops(tx *journal.Tx, written []wire.Task) error {
 	if len(written) == 0 {
 		return nil
 	}

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/documents/proposal"
+	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -40,19 +42,63 @@ func (w *proposing) remember() error {
 	var ids []string
 	var memos []store.Memo
 	for i, identity := range proposal.Identities(w.Cards) {
-		ids, memos = append(ids, w.tasks[i].ID), append(memos, store.Memo{Identity: identity, Fields: w.fields(i), Done: w.Cards[i].Done})
+		ids, memos = append(ids, w.tasks[i].ID), append(memos, w.memo(i, identity))
 	}
 	for _, left := range w.unmatched() {
 		if !left.Archived && (settled(left) || !w.Archive) {
 			ids, memos = append(ids, left.ID), append(memos, left.Memo.V)
 		}
 	}
-	err := w.tx.Exec(`DELETE FROM proposed_tasks WHERE source = $1 AND plan_id = $2`, w.Source, w.tx.Plan.ID)
+	return storeMemos(w.tx, w.Source, ids, memos)
+}
+
+// memo is what a card says, but for what was held back. There the base stays, so that the change is tried again, and
+// warned of, until it is made.
+func (w *proposing) memo(i int, identity proposal.Identity) store.Memo {
+	memo, h := store.Memo{Identity: identity, Fields: w.fields(i), Done: w.Cards[i].Done}, w.held[i]
+	if len(h.fields) == 0 {
+		return memo
+	}
+	said, _ := board.Edit(board.BlankTask(), memo.Fields) // merge has checked them
+	for _, f := range h.fields {
+		f.Copy(&said, &h.base)
+	}
+	all := board.FieldsOf(said)
+	memo.Fields = wire.TaskFields{
+		Title: all.Title, Description: all.Description, Assignee: all.Assignee, Labels: all.Labels, Capabilities: all.Capabilities,
+		Due: all.Due, Priority: all.Priority, Effort: all.Effort, Deps: all.Deps, ParentID: all.ParentID,
+	}
+	memo.Done = memo.Done && !slices.Contains(h.fields, proposal.Column)
+	return memo
+}
+
+// InheritProposed lets a new source revise the tasks of some others, from which it was made.
+func InheritProposed(tx *journal.Tx, source string, from []string) error {
+	var ids []string
+	var memos []store.Memo
+	seen := map[string]bool{}
+	for _, other := range from {
+		rows, err := store.ProposedBy(tx, tx.Plan.ID, other, store.BriefFields)
+		if err != nil {
+			return err
+		}
+		for _, r := range rows {
+			if !seen[r.ID] {
+				seen[r.ID], r.Memo.V.Name = true, "" // the new source has names of its own
+				ids, memos = append(ids, r.ID), append(memos, r.Memo.V)
+			}
+		}
+	}
+	return storeMemos(tx, source, ids, memos)
+}
+
+func storeMemos(tx *journal.Tx, source string, ids []string, memos []store.Memo) error {
+	err := tx.Exec(`DELETE FROM proposed_tasks WHERE source = $1 AND plan_id = $2`, source, tx.Plan.ID)
 	if err != nil || len(ids) == 0 {
 		return err
 	}
-	return w.tx.Exec(`
+	return tx.Exec(`
 		INSERT INTO proposed_tasks (plan_id, source, task_id, position, memo)
 		SELECT $1, $2, id, n, memo FROM ROWS FROM (unnest($3::text[]), json_array_elements($4::json)) WITH ORDINALITY AS p (id, memo, n)`,
-		w.tx.Plan.ID, w.Source, ids, db.JSON[[]store.Memo]{V: memos})
+		tx.Plan.ID, source, ids, db.JSON[[]store.Memo]{V: memos})
 }

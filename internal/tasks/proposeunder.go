@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/documents/proposal"
+	"github.com/planboard-dev/planboard/internal/text/threeway"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -51,7 +51,7 @@ func (w *proposing) awaitParts() error {
 			now = append(now, w.tasks[i].ID)
 		}
 	}
-	after, err := board.Edit(before, wire.TaskFields{Deps: wire.Set(proposal.ReviseList(before.Deps, was, now))})
+	after, err := board.Edit(before, wire.TaskFields{Deps: wire.Set(threeway.Set(was, before.Deps, now))})
 	if err != nil {
 		return err
 	}

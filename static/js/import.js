@@ -37,10 +37,10 @@ form.addEventListener("change", async ({ target }) => {
   if (answer.status !== 200) return refuse(answer.status ? answer.responseText : unreachable);
   const focused = document.activeElement.id;
   part("result").replaceWith(parse(answer.responseText));
-  const { refused } = part("result").dataset;
+  const { refused, guessed } = part("result").dataset;
   part("go").disabled = !part("summary");
-  const field = ["date_order", "sheet", "name"].includes(refused) && document.getElementById(refused);
-  if (field) field.closest("details").open = true;
+  const field = ["date_order", "sheet", "name", "encoding"].includes(refused) && document.getElementById(refused);
+  if (field || guessed !== undefined) part("options").open = true;
   (field || document.getElementById(focused))?.focus();
 });
 
@@ -48,7 +48,7 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const fields = new FormData(form);
   const query = new URLSearchParams(new URL(form.action).search);
-  for (const name of ["name", "source", "date_order", "sheet", "keep_commands", "columns"]) {
+  for (const name of ["name", "source", "date_order", "sheet", "encoding", "headings", "keep_commands", "columns"]) {
     if (fields.get(name)) query.set(name, fields.getAll(name).join(","));
   }
   query.set("filename", picker.files[0].name);
@@ -56,10 +56,22 @@ form.addEventListener("submit", async (event) => {
   const answer = await send(`${form.dataset.api}?${query}`, picker.files[0], { Accept: "application/x-ndjson", "Idempotency-Key": key });
   form.inert = false;
   const last = lastLine(answer.responseText);
-  if (last.imported) return location.assign(`${form.dataset.plans}/${last.imported.plan.id}`);
+  if (last.imported) return finish(last.imported);
   const detail = (last.problem ?? last).detail;
   refuse(detail ? `Nothing was imported: ${detail}.` : unreachable);
 });
+
+// finish opens the board, unless that has changed since the preview so that there is more to warn of.
+function finish({ plan, warnings }) {
+  const board = `${form.dataset.plans}/${plan.id}`;
+  if (warnings.length <= Number(part("result").dataset.warnings)) return location.assign(board);
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const notice = make("p", { className: "notice", role: "alert", textContent: "Imported, with warnings that the preview did not have:" });
+  const list = make("ul", { className: "import-warnings", tabIndex: 0, ariaLabel: "Warnings" });
+  list.append(...warnings.map((textContent) => make("li", { textContent })));
+  part("result").replaceChildren(notice, list, make("a", { href: board, textContent: "Open the board" }));
+  part("go").disabled = true;
+}
 
 // lastLine returns the last whole line of JSON.
 function lastLine(text) {

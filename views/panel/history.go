@@ -144,6 +144,10 @@ func (p View) deed(event wire.Event) string {
 		return "deleted a file"
 	case wire.CommentAdded:
 		return "commented"
+	case wire.CommentEdited:
+		return "edited a comment"
+	case wire.CommentDeleted:
+		return "deleted a comment"
 	}
 	var deeds []string
 	tell := func(field, words string) {

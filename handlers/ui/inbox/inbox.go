@@ -118,7 +118,7 @@ func (h handlers) act(r *door.Request, item wire.InboxItem) (err error) {
 	case action == "dismiss":
 		err = h.App.Inbox.Dismiss(ctx, r.By, item.ID)
 	case action == "approve" && item.Kind == wire.InboxPlan:
-		_, err = h.App.Docs.Approve(ctx, r.By, doc, wire.DocApproval{Revision: version, Comment: text})
+		_, err = h.App.Docs.ApproveUnseen(ctx, r.By, doc, wire.DocApproval{Revision: version, Comment: text})
 	case action == "request-changes" && item.Kind == wire.InboxPlan:
 		_, err = h.App.Docs.RequestChanges(ctx, r.By, doc, wire.DocChangeRequest{Revision: version, Comment: text})
 	case action == "approve":

@@ -76,5 +76,6 @@ func (h handlers) importForm(w http.ResponseWriter, r *door.Request) (none wire.
 	return h.App.Imports.Import(r.Context(), r.By, upload, wire.ImportOptions{
 		Filename: header.Filename, Name: r.Text("name"), PlanID: r.Query("plan_id"), Source: r.Text("source"), DryRun: r.Text("dry_run") != "",
 		DateOrder: r.Text("date_order"), Columns: strings.Join(r.PostForm["columns"], ","), Sheet: r.Text("sheet"), KeepCommands: r.Text("keep_commands") != "",
+		Encoding: r.Text("encoding"), Headings: r.Text("headings"),
 	})
 }

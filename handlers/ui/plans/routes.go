@@ -24,4 +24,6 @@ func Mount(r chi.Router, d door.Door) {
 
 	r.Get(ImportPath, h.Closed(h.showImport))
 	r.Post(ImportPath, h.Closed(h.importFile))
+	r.Get("/plans/{id}/imports/{import}/undo", h.Closed(h.showUndoImport))
+	r.Post("/plans/{id}/imports/{import}/undo", h.Closed(h.undoImport))
 }

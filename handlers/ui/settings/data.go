@@ -20,7 +20,11 @@ func (h handlers) renderData(w http.ResponseWriter, r *door.Request, status int,
 	if err != nil {
 		return err
 	}
-	return door.Render(w, r, status, views.Data(plan, refusal))
+	imports, err := h.App.Imports.List(r.Context(), r.By, plan.ID)
+	if err != nil {
+		return err
+	}
+	return door.Render(w, r, status, views.Data(plan, imports.Items, refusal))
 }
 
 func (h handlers) purgePlan(w http.ResponseWriter, r *door.Request) error {

@@ -28,12 +28,23 @@ func ReadValue(name string, from io.Reader) (string, error) {
 
 var unixLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// ReadFile returns the whole text of a file or, for -, of standard input.
+// ReadFile returns the whole text of a file or, for -, of standard input. It says so if the encoding is a guess.
 func (a *Action) ReadFile(path string) (string, error) {
-	if path == "-" {
-		return readAll("FILE", a.Cmd.InOrStdin())
+	var seen strings.Builder
+	from := a.Cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", Usagef("cannot read FILE: %w", err)
+		}
+		defer file.Close()
+		from = file
 	}
-	return readFile("FILE", path)
+	text, err := readAll("FILE", io.TeeReader(from, &seen))
+	if err == nil && textfile.Guesses(seen.String()) {
+		a.Hint("Note: FILE is not UTF-8, so it was taken for Windows-1252. If its letters come out garbled, save it as UTF-8.")
+	}
+	return text, err
 }
 
 // ReadMetadata reads --metadata: a JSON object, @FILE, or - for standard input. It returns nil for "".

@@ -29,7 +29,7 @@ func importCommand() *cobra.Command {
 		Long: `Make a plan from CSV, TSV, XLSX or Markdown, or from an export of Jira, Linear,
 Asana, Trello, GitHub, Beads, Task Master or planboard. A FILE of - reads standard
 input. With --plan, the cards go into that plan, and those that an earlier
-import made are updated.`,
+import made are merged: what has been edited on the board stays.`,
 		Example: `  planboard import jira.csv --dry-run
   planboard import tasks.xlsx --date-order dmy --columns 'Owner=assignee,#3=due'
   planboard import issues.json --plan release`,
@@ -42,9 +42,12 @@ import made are updated.`,
 	flags.StringVar(&how.DateOrder, "date-order", "", "dmy or mdy, for dates such as 01/02/2027")
 	flags.StringVar(&how.Columns, "columns", "", "what a spreadsheet's columns mean: HEADER=MEANING or #POSITION=MEANING, with commas")
 	flags.StringVar(&how.Sheet, "sheet", "", "a workbook's sheet (default: the first with a table of cards)")
+	flags.StringVar(&how.Encoding, "encoding", "", "the file's, such as windows-1251 (default: UTF-8, or else windows-1252)")
+	flags.StringVar(&how.Headings, "headings", "", "columns or sections: what a Markdown list's headings are (default: those that name lanes are columns)")
 	flags.StringVar(&how.Source, "source", "", "a name that keeps this file's ids apart from another's in the same plan")
 	flags.BoolVar(&how.KeepCommands, "keep-commands", false, "keep a planboard export's checks and workspaces; for admins")
 	command.CompleteChoices(cmd, "date-order", []string{"dmy", "mdy"})
+	command.CompleteChoices(cmd, "headings", []string{"columns", "sections"})
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		// Only the flag counts: a plan in the environment or the folder must not be overwritten by accident.
 		if cmd.Flags().Changed("plan") {
@@ -78,6 +81,7 @@ import made are updated.`,
 var importFlags = strings.NewReplacer(
 	"set date_order to", "set --date-order to", "needs date_order", "needs --date-order", "date_order=", "--date-order ",
 	"columns=#1=title", "--columns '#1=title'", "the sheet option", "--sheet", "set source to", "set --source to", "with keep_commands", "with --keep-commands",
+	"set encoding to", "set --encoding to", "set headings to", "set --headings to",
 )
 
 func readUpload(name string, from io.Reader) ([]byte, error) {
@@ -130,8 +134,16 @@ func describeImport(a *command.Action, imported wire.Imported) {
 	if columns != nil {
 		a.Print("\n" + terminal.Table(a.Width(), []string{"", "HEADER", "READ AS", "EXAMPLE"}, columns))
 	}
+	if len(imported.Edits) > 0 {
+		a.Print("\n")
+		a.SayEdits(imported.Edits, imported.EditsLeftOut)
+	}
+	a.Section("Assumed", importFlags.Replace(strings.Join(imported.Assumed, "\n")))
 	a.Section("Warnings", importFlags.Replace(strings.Join(imported.Warnings, "\n")))
 	if !imported.DryRun {
 		a.Hint("It is at %s/plans/%s. To update it from a newer file, add --plan %[2]s.", a.URL, imported.Plan.ID)
+	}
+	if imported.ID != "" {
+		a.Hint("To take it back: planboard imports undo %s --plan %s", imported.ID, imported.Plan.ID)
 	}
 }

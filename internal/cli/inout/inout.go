@@ -7,6 +7,7 @@ import "github.com/spf13/cobra"
 func Commands() []*cobra.Command {
 	return []*cobra.Command{
 		importCommand(),
+		importsCommand(),
 		exportCommand(),
 		backupCommand(),
 		restoreCommand(),

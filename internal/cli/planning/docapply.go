@@ -3,9 +3,6 @@ package planning
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,11 +35,7 @@ func printApplied(a *command.Action, applied wire.Applied, preview bool) {
 	for _, task := range applied.Created {
 		a.Say("+ #%d %s (%s)", task.Number, task.Title, cmp.Or(command.CardNote(task), task.Status))
 	}
-	for _, task := range applied.Updated {
-		fields := slices.Sorted(maps.Keys(applied.Changes[task.ID]))
-		fields = slices.DeleteFunc(fields, func(name string) bool { return name != "status" && !slices.Contains(command.EditableFields, name) })
-		a.Say("~ #%d %s (%s)", task.Number, task.Title, cmp.Or(strings.Join(fields, ", "), "changed"))
-	}
+	a.SayEdits(applied.Edits, 0)
 	for _, task := range applied.Removed {
 		if task.Archived {
 			a.Say("- #%d %s (archived)", task.Number, task.Title)

@@ -11,6 +11,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/input"
 )
 
@@ -39,14 +40,14 @@ type reader struct {
 	*Outline
 	source string
 	starts []int // of each line
-	// steps takes the items of numbered lists, instead of those with a box.
-	steps bool
-	found []item
-	next  int // the first line that no item has been given yet
+	// stepsAreCards takes the items of numbered lists, as well as those with a box.
+	stepsAreCards bool
+	found         []item
+	next          int // the first line that no item has been given yet
 }
 
-func (o *Outline) items(markdown string) (_ []item, err error) {
-	r := reader{Outline: o, source: Normal(markdown), starts: []int{0}}
+func (o *Outline) items(markdown string, withSteps bool) (_ []item, err error) {
+	r := reader{Outline: o, source: Normal(markdown), starts: []int{0}, stepsAreCards: withSteps}
 	for line := range strings.Lines(r.source) {
 		r.starts = append(r.starts, r.starts[len(r.starts)-1]+len(line))
 	}
@@ -61,7 +62,7 @@ func (o *Outline) items(markdown string) (_ []item, err error) {
 	}()
 	document := blocks.Parse(&meteredReader{Reader: text.NewReader([]byte(r.source))})
 	if r.walk(document, -1); len(r.found) == 0 {
-		r.steps = true
+		r.stepsAreCards, r.Steps = true, nil
 		r.walk(document, -1)
 	}
 	return r.found, nil
@@ -137,10 +138,15 @@ func (r *reader) open(node ast.Node, owner int) int {
 	switch {
 	case mark != nil:
 		it.first, it.done = it.first[len(mark[0]):], strings.EqualFold(mark[1], "x")
-	case !r.steps && oddBox.MatchString(it.first):
+	case !r.stepsAreCards && oddBox.MatchString(it.first):
 		r.warn(it.line, "is not a card, since its box is not [ ] or [x] with a space after it")
 		return owner
-	case !r.steps || !node.Parent().(*ast.List).IsOrdered():
+	case !node.Parent().(*ast.List).IsOrdered():
+		return owner
+	case !r.stepsAreCards:
+		if owner < 0 && len(r.Steps) < board.MaxBatch {
+			r.Steps = append(r.Steps, readNotation(it.first, nil).fields.Title.Value)
+		}
 		return owner
 	}
 	if it.first == "" {

@@ -21,6 +21,8 @@ type notation struct {
 	needs []string
 	// strays is set if marks seem to have been written before the end of its line.
 	strays bool
+	// unread is set if a clause of dependencies is left in its title.
+	unread bool
 }
 
 const (
@@ -28,6 +30,8 @@ const (
 	maxLineBytes = 16 << 10
 	quotedName   = `"(?:[^"\\]|\\.)+"`
 	word         = `[\pL\pN_](?:[\pL\pN\pM_./:+#@-]*[\pL\pN\pM_+#])?`
+	aside        = `\([^()]*\)`
+	withAsides   = `(?:[^()]|` + aside + `)*`
 	taskName     = `T\d+(?:\.\d+)*[a-z]?`
 )
 
@@ -38,9 +42,10 @@ var (
 	mark = regexp.MustCompile(`^(?:([@#+])(` + quotedName + `|` + word + `)|(~)(\d+(?:[.,]\d+)?)(\pL*)|(id:)(` + word + `)|` +
 		`(due:|)(\d{4}-\d\d-\d\d)|(priority:)(-?\d{1,10}))$`)
 	token        = regexp.MustCompile(`[@#+]` + quotedName + `|\S+`)
-	bracedNeeds  = regexp.MustCompile(`(?i)(^|[^\\])\(\s*(?:depends\s+on|blocked\s+by)\b:?([^()]*)\)`)
+	bracedNeeds  = regexp.MustCompile(`(?i)(^|[^\\])\(\s*(?:depends\s+on|blocked\s+by)\b:?(` + withAsides + `)\)`)
 	bareNeeds    = regexp.MustCompile(`[\s,;–—-]+(?i:depends\s+on):?\s+(` + taskName + `(?:(?:[\s,&–-]|and)+` + taskName + `)*)\.?(\s|$)`)
-	needsLine    = regexp.MustCompile(`(?i)^\s*(?:[-*+]\s+)?[*_(]*depends on[*_]*:?[*_]*\s+([^()]*)\)?$`)
+	needsLine    = regexp.MustCompile(`(?i)^\s*(?:[-*+]\s+)?[*_(]*depends on[*_]*:?[*_]*\s+(` + withAsides + `)\)?$`)
+	unreadNeeds  = regexp.MustCompile(`(?i)(^|[^\\])\(\s*(?:depends\s+on|blocked\s+by)\b`)
 	strayMarks   = regexp.MustCompile(`\s(?:[@#+]\pL\S*|~\d\S*)\s+(?:[@#+]\pL|~\d)`)
 	escaped      = regexp.MustCompile(`\\(.)`)
 	codeOrEscape = regexp.MustCompile("\\\\[[:punct:]]|&#?\\w{1,10};|`[^`]+`|\\*\\*[^*\\s](?:[^*]*[^*\\s\\\\])?\\*\\*")
@@ -52,7 +57,7 @@ func readNotation(line string, body []string) (n notation) {
 	if len(line) <= maxLineBytes {
 		line = n.takeMarks(n.takeNeeds(n.takeName(noBreaks.Replace(line))))
 	}
-	n.strays = strayMarks.MatchString(line)
+	n.strays, n.unread = strayMarks.MatchString(line), unreadNeeds.MatchString(line)
 	// A long line that an editor has wrapped ends its dependencies further down.
 	if wrapped := strings.Join(body[:firstParagraph(body)], " "); len(wrapped) <= maxLineBytes {
 		for _, match := range bracedNeeds.FindAllStringSubmatch(noBreaks.Replace(wrapped), -1) {

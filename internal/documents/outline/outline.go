@@ -24,6 +24,8 @@ type Outline struct {
 	Cards []proposal.Card
 	// Warnings name the lines that may not have been read as they were meant.
 	Warnings []string
+	// Steps holds the titles of the numbered steps that are no cards, since there is a task list.
+	Steps []string
 }
 
 func (o *Outline) warn(line int, format string, args ...any) {
@@ -33,11 +35,20 @@ func (o *Outline) warn(line int, format string, args ...any) {
 }
 
 // Read returns the cards of a document's task lists or, if it has none, of its numbered steps.
-func Read(markdown string) (Outline, error) {
+func Read(markdown string) (Outline, error) { return read(markdown, false) }
+
+// ReadWithSteps is Read for a document whose numbered steps are cards, even beside a task list.
+func ReadWithSteps(markdown string) (Outline, error) { return read(markdown, true) }
+
+func read(markdown string, withSteps bool) (Outline, error) {
 	var o Outline
-	items, err := o.items(markdown)
+	items, err := o.items(markdown, withSteps)
 	if err != nil {
 		return o, err
+	}
+	if len(o.Steps) > len(items) {
+		o.warn(items[0].line, `has a checkbox, so only items with one are cards, and the numbered steps (%s) are not; `+
+			`if they should be, give each a box, as in "1. [ ] Title"`, say.Some(o.Steps, 3))
 	}
 	if len(items) > board.MaxBatch {
 		return o, fault.Invalid("content", "too_many", "lists %d cards; split it into documents of up to %d", len(items), board.MaxBatch)
@@ -60,6 +71,9 @@ func Read(markdown string) (Outline, error) {
 		}
 		if notes[i].strays {
 			o.warn(it.line, "has marks such as @name or #label in its title; they count only at the end of the line")
+		}
+		if notes[i].unread {
+			o.warn(it.line, "its dependencies could not be read, since the brackets do not close on this line or nest too deep; write them as (depends on T1, T2)")
 		}
 		unit = cmp.Or(unit, notes[i].unit)
 		if err := refs.add(card, it.step); err != nil {

@@ -48,7 +48,8 @@ func (r *references) add(card proposal.Card, step int) error {
 }
 
 var (
-	separator  = regexp.MustCompile(`(?i)\s*(?:[,;&]|\band\b)\s*`)
+	separator  = regexp.MustCompile(`(?i)\s*(?:[,;&]|\band\b)\s*|` + aside)
+	asides     = regexp.MustCompile(aside)
 	nameOrSpan = regexp.MustCompile(`(?i)\b(` + taskName + `)(?:\s*(?:-|–|\.\.|to|through)\s*(` + taskName + `))?\b`)
 	stepOrSpan = regexp.MustCompile(`(?i)^(?:steps?\s*)?(\d+)(?:\s*(?:-|–|to)\s*(\d+))?$`)
 	cardNumber = regexp.MustCompile(`^#[1-9]\d{0,8}$`)
@@ -59,12 +60,12 @@ var (
 func (o *Outline) link(card *proposal.Card, n notation, refs *references) error {
 	var deps, vague []string
 	for _, clause := range n.needs {
-		parts := separator.Split(clause, -1)
+		parts := splitClause(clause)
 		if _, whole := refs.titles[bare(clause)]; whole {
 			parts = []string{clause}
 		}
 		for _, part := range parts {
-			keys, understood, err := refs.find(card.Line, part)
+			keys, understood, err := refs.findPastAsides(card.Line, part)
 			if err != nil {
 				return err
 			}
@@ -89,6 +90,28 @@ func (o *Outline) link(card *proposal.Card, n notation, refs *references) error 
 		card.Deps = wire.Set(slices.Compact(deps))
 	}
 	return nil
+}
+
+// splitClause cuts a clause at the separators that are not in brackets.
+func splitClause(clause string) (parts []string) {
+	start := 0
+	for _, at := range separator.FindAllStringIndex(clause, -1) {
+		if clause[at[0]] != '(' {
+			parts, start = append(parts, clause[start:at[0]]), at[1]
+		}
+	}
+	return append(parts, clause[start:])
+}
+
+// findPastAsides reads "T1 (the schema)" as T1, unless it is a whole title, or the name is in the brackets.
+func (r *references) findPastAsides(line int, written string) (keys []string, understood bool, err error) {
+	_, isTitle := r.titles[bare(written)]
+	if short := asides.ReplaceAllString(written, ""); short != written && !isTitle {
+		if keys, understood, err = r.find(line, short); len(keys) > 0 || err != nil {
+			return keys, understood, err
+		}
+	}
+	return r.find(line, written)
 }
 
 func bare(ref string) string { return strings.ToLower(strings.Trim(ref, " \t\u00a0.\"'“”`*")) }

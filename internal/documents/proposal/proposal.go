@@ -1,5 +1,6 @@
 // Package proposal holds the pure rules for a proposed set of cards: how they wait for each other, which
-// existing card each one is, and what a later proposal changes. tasks.Propose applies one.
+// existing card each one is, and what a later proposal changes. tasks.Propose applies a document's, and
+// package imports a file's.
 package proposal
 
 import (

@@ -1,58 +1,94 @@
 package proposal
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Revise returns a task with what has changed between two proposals for it, and nothing else: an edit
-// that someone made on the board stays, unless the proposal has changed the same field.
-func Revise(task wire.Task, was, now wire.TaskFields) (wire.Task, error) {
-	before, err := board.Edit(board.BlankTask(), was)
-	if err != nil {
-		return task, err
-	}
-	after, err := board.Edit(board.BlankTask(), now)
-	if err != nil {
-		return task, err
-	}
-	changed, _ := board.Diff(before, after)
-	if len(changed) == 0 {
-		return task, nil
-	}
-	revised, err := task.With(changed)
-	if err != nil {
-		return task, err
-	}
-	// Decoding may respell these, which would count as a change.
-	if revised.CreatedAt, revised.UpdatedAt = task.CreatedAt, task.UpdatedAt; changed["metadata"] == nil {
-		revised.Metadata = task.Metadata
-	}
-	return board.Edit(revised, wire.TaskFields{
-		Deps:         wire.Set(ReviseList(task.Deps, before.Deps, after.Deps)),
-		Labels:       wire.Set(ReviseList(task.Labels, before.Labels, after.Labels)),
-		Capabilities: wire.Set(ReviseList(task.Capabilities, before.Capabilities, after.Capabilities)),
-	})
-}
+// maxShownChars is how much of a value an edit shows. docs/reference/limits.md lists it.
+const maxShownChars = 1000
 
-// ReviseList takes from current what was dropped between was and now, and adds what was added.
-func ReviseList(current, was, now []string) []string {
-	had, has, there := setOf(was), setOf(now), setOf(current)
-	list := slices.DeleteFunc(slices.Clone(current), func(item string) bool { return had[item] && !has[item] })
-	for _, item := range now {
-		if !had[item] && !there[item] {
-			list = append(list, item)
+// Merge is the three-way merge of a card. It returns ours, the board's, with what they changed since the base, and the
+// fields that clash, in which ours stays. The result's column and whether it is archived are only a wish, for
+// board.Transition to grant.
+func Merge(base, ours, theirs wire.Task) (merged wire.Task, clashes []*Field) {
+	for _, f := range Fields {
+		if f.merge(&base, &ours, &theirs) {
+			clashes = append(clashes, f)
 		}
 	}
-	return list
+	return ours, clashes
 }
 
-func setOf(items []string) map[string]bool {
-	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item] = true
+// Differences returns the fields in which two tasks differ.
+func Differences(a, b wire.Task) (fields []*Field) {
+	for _, f := range Fields {
+		if !f.Same(&a, &b) {
+			fields = append(fields, f)
+		}
 	}
-	return set
+	return fields
+}
+
+// Describer puts a card's changes in words.
+type Describer struct {
+	Columns board.Columns
+	// Cards holds those that the card may link to, by id.
+	Cards map[string]board.Dep
+}
+
+// Edits describes some fields' changes. kept is why they are not made, or "".
+func (d Describer) Edits(fields []*Field, before, after wire.Task, kept wire.Kept) (edits []wire.FieldEdit) {
+	for _, f := range fields {
+		name := f.Name
+		if f == Column {
+			name = "status"
+		}
+		edits = append(edits, Edit(name, d.value(f, &before), d.value(f, &after), kept))
+	}
+	return edits
+}
+
+func (d Describer) value(f *Field, task *wire.Task) string {
+	text := f.Text(task)
+	switch f {
+	case Column:
+		if column, found := d.Columns.ByID(text); found {
+			return column.Name
+		}
+		return task.Status
+	case Archived:
+		return map[bool]string{true: "yes", false: "no"}[task.Archived]
+	case Labels, Capabilities:
+		return strings.ReplaceAll(text, "\n", ", ")
+	case Deps, Parent:
+		var refs []string
+		for id := range strings.FieldsSeq(text) {
+			if card, known := d.Cards[id]; known {
+				refs = append(refs, board.Ref(card.Number))
+			}
+		}
+		return strings.Join(refs, ", ")
+	}
+	return text
+}
+
+// Edit describes one change. Of long values it keeps the place where they start to differ.
+func Edit(field, before, after string, kept wire.Kept) wire.FieldEdit {
+	edit := wire.FieldEdit{Field: field, Old: say.Cut(before, maxShownChars), New: say.Cut(after, maxShownChars), Kept: kept}
+	if edit.Cut = edit.Old != before || edit.New != after; edit.Cut {
+		before, after = say.FromDifference(before, after, maxShownChars/10)
+		edit.Old, edit.New = say.Cut(before, maxShownChars), say.Cut(after, maxShownChars)
+	}
+	return edit
+}
+
+// Clash is the warning about an edit that clashes. source is such as "the file".
+func Clash(number int, edit wire.FieldEdit, source string) string {
+	ours, theirs := say.FromDifference(edit.Old, edit.New, 30)
+	return "the " + say.Field(edit.Field) + " of " + board.Ref(number) + " is " + say.Quote(ours) + " on the board, and " + say.Quote(theirs) + " in " + source +
+		"; that is a clash, so the board's stays until you make the two agree"
 }

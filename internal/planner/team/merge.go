@@ -41,7 +41,7 @@ func (s *Service) Merge(ctx context.Context, by auth.Actor, planID string, in wi
 	if out = union.Wire(); err != nil || in.DryRun {
 		return out, err
 	}
-	doc, err := s.docs.Add(ctx, by, planID, documents.Draft{Title: title, Content: union.Markdown(title), Author: by.Name})
+	doc, err := s.docs.Add(ctx, by, planID, documents.Draft{Title: title, Content: union.Markdown(title), Author: by.Name, MergedFrom: in.Docs})
 	out.Doc = &doc.DocInfo
 	return out, err
 }

@@ -19,6 +19,9 @@ const (
 	ofDocs  = ` OFFSET 0) r WHERE d.plan_id = $1 AND d.name NOT LIKE 'session._%' ORDER BY d.name, `
 )
 
+// fromElsewhere leaves out that a plan is the copy of an export, since the copy of this one will have that to say instead.
+const fromElsewhere = `source NOT LIKE '` + planfile.Name + `:%'`
+
 // json writes one record on each line.
 func (e export) json() error {
 	head, err := wire.Encode(planfile.Head{Format: planfile.Name, Version: planfile.Version, ExportedAt: time.Now().UTC().Truncate(time.Second), Plan: e.plan.Wire()})
@@ -39,6 +42,9 @@ func (e export) json() error {
 		records[planfile.DocTask](e, 100, `docs d, LATERAL (SELECT * FROM % WHERE source = d.id AND plan_id = $1`+ofDocs+`r.position`),
 		records[planfile.Resource](e, 1000, `% r WHERE r.plan_id = $1 ORDER BY r.name`),
 		records[planfile.View](e, 100, `% r WHERE r.plan_id = $1 ORDER BY r.name`),
+		records[planfile.ImportedTask](e, 200, `tasks t, LATERAL (SELECT * FROM % WHERE task_id = t.id AND `+fromElsewhere+` OFFSET 0) r
+			WHERE t.plan_id = $1 AND t.number > 0 ORDER BY t.number, r.source`),
+		records[planfile.ImportedLanes](e, 100, `% r WHERE r.plan_id = $1 AND `+fromElsewhere+` ORDER BY r.source`),
 		list(e, "events", func(item func(planfile.Raw) error) error {
 			return db.Each(e.ctx, e.q, 200, item, `SELECT body FROM events WHERE plan_id = $1 AND NOT $2 ORDER BY seq`, id, e.options.NoHistory)
 		}),

@@ -52,7 +52,7 @@ func (e export) csv() error {
 		return err
 	}
 	_ = e.print("\ufeffNumber,Title,Status,Assignee,Labels,Due,Priority,Effort,Parent,Depends on,Description,",
-		"Capabilities,Archived,Created at,Updated at,Column kind,Metadata,planboard ID\r\n")
+		"Capabilities,Archived,Created at,Updated at,Column kind,Metadata,planboard ID,planboard version\r\n")
 	return e.eachTask(ordered, func(t wire.Task) error {
 		var deps []string
 		for _, id := range t.Deps {
@@ -67,7 +67,7 @@ func (e export) csv() error {
 			strconv.Itoa(t.Number), cell(t.Title), cell(t.Status), cell(t.Assignee), listCell(t.Labels), *cmp.Or(t.Due, new("")),
 			strconv.Itoa(t.Priority), strconv.FormatFloat(t.Effort, 'f', -1, 64), parent, cell(strings.Join(deps, ", ")), cell(t.Description),
 			listCell(t.Capabilities), strconv.FormatBool(t.Archived), t.CreatedAt.Format(time.DateTime), t.UpdatedAt.Format(time.DateTime),
-			string(column.Kind), cell(strings.TrimPrefix(string(t.Metadata), "{}")), planfile.Key(t.ID),
+			string(column.Kind), cell(strings.TrimPrefix(string(t.Metadata), "{}")), planfile.Key(t.ID), strconv.FormatInt(t.Version, 10),
 		}, ","), "\r\n")
 	})
 }

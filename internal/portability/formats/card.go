@@ -43,10 +43,22 @@ func (b *Board) add(c *Card, more extras) error {
 	return nil
 }
 
+// titleKey starts the key of a card that has no id.
+const titleKey = "title:"
+
+// IDOf returns the file's own id in a card's key, or "" if it has none. A key that was hashed is taken for a long title.
+func IDOf(key string) string {
+	id, _, _ := strings.Cut(key, "\n")
+	if hashed := len(id) == 2*sha256.Size; hashed || strings.HasPrefix(id, titleKey) {
+		return ""
+	}
+	return key
+}
+
 // name gives a card a key that no other has. One with no id goes by its title.
 func (b *Board) name(c *Card) {
 	given := c.Key != ""
-	key := cmp.Or(c.Key, "title:"+c.Title)
+	key := cmp.Or(c.Key, titleKey+c.Title)
 	if len(key) > input.MaxNameChars || strings.Contains(key, "\n") || input.CheckStorable("", key) != nil {
 		key = fmt.Sprintf("%x", sha256.Sum256([]byte(key)))
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/text/textfile"
 )
 
 var (
@@ -31,9 +30,9 @@ func (b *Board) read(file string) error {
 	case strings.HasPrefix(file, "\x1f\x8b"):
 		return fault.Invalid("file", "unknown_format", "is packed with gzip; unpack it first")
 	}
-	text, err := textfile.Decode(file)
+	text, err := b.decode(file)
 	if err != nil {
-		return unknownFormat(err.Error())
+		return err
 	}
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
@@ -26,7 +27,7 @@ type dialect struct {
 var dialects = []dialect{
 	{
 		marks: []string{"planboardid"}, ordered: true, verbatim: true, finish: finishOwnRow,
-		meanings: map[string]string{"columnkind": ignored, "metadata": ignored, "updatedat": ignored},
+		meanings: map[string]string{"columnkind": ignored, "metadata": ignored, "updatedat": ignored, "planboardversion": ignored},
 	},
 	{
 		format: "jira", marks: []string{"summary issuekey", "summary issuetype", "summary workitemkey", "summary worktype"}, finish: finishJiraRow,
@@ -100,4 +101,10 @@ func finishOwnRow(r *row) {
 		r.more.text("Metadata", text)
 	}
 	r.Lacks[asMetadata] = false
+	r.card.Version, _ = strconv.ParseInt(r.cell("planboardversion"), 10, 64) // 0 if the file does not say
+	// A spreadsheet may have respelled the time. Of two readings, the earlier loses nobody's work.
+	dmy, mdy := readDate(r.cell("updatedat"))
+	if r.card.UpdatedAt = dmy; dmy.IsZero() || !mdy.IsZero() && mdy.Before(dmy) {
+		r.card.UpdatedAt = mdy
+	}
 }

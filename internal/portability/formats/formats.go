@@ -9,6 +9,8 @@ import (
 	"path"
 	"strings"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
@@ -40,11 +42,20 @@ type Board struct {
 	// Own is the rest of a planboard export.
 	Own      *Own
 	Warnings Warnings
+	// Assumed says what was guessed, and how to say otherwise.
+	Assumed []string
+	// LaneKeys holds the ids that the file has for its lanes, if any, by their names.
+	LaneKeys map[string]string
+	// Counted means that a table's ids only count its rows, as under a header such as No.
+	Counted bool
+	// Exported means that planboard wrote the file, so that it says all there is to say.
+	Exported bool
 
-	options wire.ImportOptions
-	choices []choice
-	lanes   map[string]int       // by folded name
-	kinds   map[string]wire.Kind // by name, as kindOf gave them
+	options  wire.ImportOptions
+	encoding encoding.Encoding // nil unless the options name one
+	choices  []choice
+	lanes    map[string]int       // by folded name
+	kinds    map[string]wire.Kind // by name, as kindOf gave them
 	// unordered means that the file gives statuses, in no order of its own.
 	unordered bool
 	unit      string // what a card's Line counts
@@ -63,6 +74,8 @@ type Card struct {
 	Needs    []int
 	Parent   int
 	Comments []wire.Comment
+	// Dangling means that it has a link to a card which is not in the file.
+	Dangling bool
 
 	line    int
 	aliases []string // other names by which cards refer to it
@@ -76,7 +89,7 @@ type Card struct {
 // has the Columns, so that a person can correct them.
 func Read(file string, options wire.ImportOptions) (*Board, error) {
 	b := &Board{
-		options: options, unit: "line", Lacks: map[string]bool{},
+		options: options, unit: "line", Lacks: map[string]bool{}, LaneKeys: map[string]string{},
 		lanes: map[string]int{}, kinds: map[string]wire.Kind{}, keys: map[string]int{}, seen: map[string]int{},
 	}
 	if err := b.readOptions(); err != nil {
@@ -95,6 +108,9 @@ func Read(file string, options wire.ImportOptions) (*Board, error) {
 		return b, err
 	}
 	b.settleLanes()
+	if !b.nest() || b.untangleNeeds() > maxLinks {
+		return b, tooMany(maxLinks, "dependencies")
+	}
 	name := path.Base(strings.ReplaceAll("/"+options.Filename, `\`, "/"))
 	b.Name = cmp.Or(oneLine(b.Name), oneLine(strings.TrimSuffix(strings.Trim(name, "/"), path.Ext(name))), "Imported board")
 	if b.Description = input.Storable(b.Description); len(b.Description) > board.MaxPlanTextBytes {
@@ -111,9 +127,17 @@ func (b *Board) readOptions() (err error) {
 			return err
 		}
 	}
+	if choice := b.options.Headings; choice != "" {
+		if err := input.CheckChoice("headings", choice, []string{headingsAsColumns, headingsAsSections}); err != nil {
+			return err
+		}
+	}
 	b.choices, err = readChoices(b.options.Columns)
-	return err
+	return cmp.Or(err, b.readEncoding())
 }
+
+// ListsLanes reports whether the file has its lanes for their own sake, and not only as its cards' statuses.
+func (b *Board) ListsLanes() bool { return !b.unordered && b.Columns == nil }
 
 // TooLarge is the fault of a file that is over MaxBytes.
 func TooLarge() error {

@@ -65,7 +65,7 @@ func (l *list) card(it *item) (*Card, extras) {
 	if !l.own {
 		more.text("id", read.Name)
 	}
-	if h := l.under[it.index]; h != nil && !l.own && !l.obsidian && !h.namesLane() && h.above != nil {
+	if h := l.under[it.index]; h != nil && !l.own && !l.obsidian && !h.surelyALane() && h.above != nil {
 		more.text("section", h.text)
 	}
 	return c, more

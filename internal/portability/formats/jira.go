@@ -70,4 +70,8 @@ func finishJiraRow(r *row) {
 			r.people[id] = r.cell(role)
 		}
 	}
+	r.card.Description = fromWiki(r.card.Description, r.people)
+	for i, comment := range r.card.Comments {
+		r.card.Comments[i].Body = fromWiki(comment.Body, r.people)
+	}
 }

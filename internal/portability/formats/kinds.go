@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/width"
 
@@ -11,7 +12,8 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// dropped is the kind, while a file is read, of a lane for work that will not be done. It ends as a backlog.
+// dropped is the kind, while a file is read, of a lane for work that will not be done. It ends as a backlog, whose
+// cards are archived.
 const dropped wire.Kind = "dropped"
 
 var laneOrder = append(slices.Clone(wire.Kinds), dropped)
@@ -46,10 +48,27 @@ func kindOf(name string) wire.Kind {
 		return wire.KindBacklog
 	case named != "":
 		return named
-	case strings.ContainsAny(name, "✓✔✅"):
+	}
+	kind := board.KindByName(name)
+	// A tick says done only if no word says otherwise. Before a phrase, it is an ornament.
+	if kind == "" && strings.ContainsAny(name, "✓✔✅") && len(wordsOf(name)) <= 1 {
 		return wire.KindDone
 	}
-	return board.KindByName(name)
+	return kind
+}
+
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// plainLanes are names that no topic would have, unlike Testing or Ideas. A word such as "tasks" may follow.
+var plainLanes = regexp.MustCompile(`^(?:to ?dos?|backlog|icebox|not started|up next|next up|ready|doing|wip|(?:work )?in ?progress|(?:in|needs|for|under|ready for) review|` +
+	`blocked|on hold|(?:recently )?(?:done|completed?|finished|shipped|closed)|cancell?ed)(?: (?:column|tasks|items|list|cards))?$`)
+
+// onlyALane reports whether a name can hardly be anything but a lane's.
+func onlyALane(name string) bool {
+	name = width.Fold.String(name)
+	return laneNames[squeeze(name)] != "" || plainLanes.MatchString(strings.Join(wordsOf(name), " "))
 }
 
 // kindOf remembers its first answers, since a table asks again for each row.

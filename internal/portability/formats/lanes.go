@@ -107,7 +107,8 @@ func (b *Board) settleLanes() {
 	}
 }
 
-// placeCards puts a card that has no lane in that of its parent, and one that is ticked in a done lane.
+// placeCards puts a card that has no lane in that of its parent, and one that is ticked in a done lane. It archives one
+// that was cancelled.
 func (b *Board) placeCards() {
 	kind := func(status string) wire.Kind { return b.Lanes[b.lanes[board.Fold(status)]].Kind }
 	statuses := make([]string, len(b.Cards))
@@ -127,7 +128,13 @@ func (b *Board) placeCards() {
 	}
 	for i, c := range b.Cards {
 		c.Status = statuses[i]
+		c.Archived = c.Archived || kind(c.Status) == dropped && !b.Exported
 	}
+}
+
+// isDone is for a card whose lane has been settled.
+func (b *Board) isDone(c *Card) bool {
+	return slices.ContainsFunc(b.Lanes, func(lane wire.Column) bool { return lane.Kind == wire.KindDone && lane.Name == c.Status })
 }
 
 // Summary describes the board for a preview.

@@ -62,6 +62,7 @@ func (b *Board) readMarkdown(text string) error {
 	noItems := !l.own && !boxLine.MatchString(text)
 	l.unlisted = noItems && bareBox.MatchString(text)
 	b.Format, l.bare = "markdown", l.obsidian || noItems && !l.unlisted
+	b.Exported = l.own
 	b.Lacks[asMetadata], b.Lacks["archived"] = l.own, !l.obsidian
 	skipped := len(frontMatter.FindString(text))
 	number := strings.Count(text[:skipped], "\n")
@@ -184,6 +185,9 @@ func (l *list) openItem(it *item) error {
 	var above *heading
 	if len(l.headings) > 0 {
 		above = l.headings[len(l.headings)-1]
+	}
+	for h := above; h != nil && it.parent < 0 && it.box == " " && !h.unticked; h = h.above {
+		h.unticked = true
 	}
 	l.open, l.pending, l.under = append(l.open, it), append(l.pending, it), append(l.under, above)
 	return nil

@@ -63,7 +63,7 @@ func inWords(err error) string {
 
 func (b *Board) readOwn(d *document, top gjson.Result) error {
 	o := objectOf(top)
-	b.Format, b.Own = planfile.Name, &Own{DoneAt: map[string]*time.Time{}}
+	b.Format, b.Own, b.Exported = planfile.Name, &Own{DoneAt: map[string]*time.Time{}}, true
 	if version := o.fields["version"].Int(); version < 1 || version > planfile.Version {
 		return fault.Invalid("file", "unknown_version", "is an export of version %d, and this planboard reads up to %d; upgrade it", version, planfile.Version)
 	}
@@ -150,6 +150,9 @@ func (b *Board) readOwnPlan(raw string) error {
 			return fmt.Errorf("columns[%d] needs an id of its own", i)
 		}
 		columns[i].ID, columns[i].Implicit, ids[column.ID] = column.ID, column.Implicit, true
+	}
+	for _, column := range columns {
+		b.LaneKeys[column.Name] = column.ID
 	}
 	b.Name, b.Description, b.Lanes = plan.Name, plan.Description, columns
 	// Decoded as a patch, the settings meet the checks that any edit of them does.

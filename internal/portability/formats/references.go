@@ -141,5 +141,6 @@ func (r references) loose(from int, text string) (found []int) {
 }
 
 func (r references) unknown(from int, link, ref string) {
+	r.Cards[from].Dangling = true
 	r.warn(r.Cards[from], "its %s %s is not in the file, so that link was dropped", link, say.Quote(ref))
 }

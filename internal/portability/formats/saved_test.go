@@ -77,7 +77,7 @@ var asSaved = []struct{ name, file, want string }{
 	{"a list whose prose names fields", "# Plan\n- [x] A\n  - has id, title, status, priority\n- [ ] B\n", "markdown: A@done B@todo (0)"},
 	{"a list under a line like a header", "Each has a title, status, owner\n\n- [ ] A\n", "markdown: A@todo (0)"},
 	{"a list that starts with a link", "[[Home]]\n\n- [ ] A\n", "markdown: A@todo (0)"},
-	{"boxes with no bullets", "[ ] A\n  [x] B\n[] C\n", "markdown: A@todo B@done,^0 C@todo (0)"},
+	{"boxes with no bullets", "[ ] A\n  [x] B\n[] C\n", "markdown: A@todo,[1] B@done,^0 C@todo (0)"},
 	{"underlined headings", "Shed\n====\n\nDoing\n-----\n- [ ] A\n\nDone\n----\n- [ ] B\n", "markdown: A@Doing B@Done (0)"},
 	{"boxes only in a fence", fence + "\n- [ ] A\n" + fence + "\n", "no_cards"},
 	{

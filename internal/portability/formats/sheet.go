@@ -43,7 +43,7 @@ func (b *Board) readSheet(format string, t table) error {
 	}
 	translateJira(s.columns)
 	s.dialect = dialectOf(s.columns)
-	b.Format, b.unordered = cmp.Or(s.format, format), !s.ordered
+	b.Format, b.unordered, b.Exported = cmp.Or(s.format, format), !s.ordered, s.verbatim
 	if err := s.choose(); err != nil {
 		return err
 	}
@@ -54,6 +54,7 @@ func (b *Board) readSheet(format string, t table) error {
 	} {
 		b.Lacks[meaning] = !s.has(meaning) && !slices.ContainsFunc(fields, s.has)
 	}
+	b.Counted = s.countsRows()
 	err := s.eachRow(s.readRow)
 	for _, c := range b.Cards {
 		for i, comment := range c.Comments {
@@ -61,6 +62,16 @@ func (b *Board) readSheet(format string, t table) error {
 		}
 	}
 	return err
+}
+
+// countsRows reports whether the column of ids is one that people number afresh.
+func (s *sheet) countsRows() bool {
+	for _, i := range s.order {
+		if c := s.columns[i]; c.meaning == "id" {
+			return slices.Contains([]string{"number", "no", "nr", "wbs"}, c.squeezed)
+		}
+	}
+	return false
 }
 
 func (s *sheet) has(meaning string) bool {

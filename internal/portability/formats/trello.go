@@ -131,6 +131,7 @@ func (t trello) readLists(lists gjson.Result) map[string]string {
 		}
 		lanes[list.Get("id").Str] = t.lane(name, "")
 		lane := &t.Lanes[t.lanes[board.Fold(lanes[list.Get("id").Str])]]
+		t.LaneKeys[lane.Name] = oneLine(list.Get("id").Str)
 		lane.WIPLimit = int(min(max(list.Get("softLimit").Int(), 0), board.MaxMagnitude))
 	}
 	return lanes

@@ -10,7 +10,6 @@ import (
 	"github.com/planboard-dev/planboard/internal/portability/formats"
 	"github.com/planboard-dev/planboard/internal/portability/planfile"
 	"github.com/planboard-dev/planboard/internal/tasks"
-	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -37,16 +36,25 @@ type applying struct {
 	columns map[string]wire.Column // by a lane's name
 	ends    tasks.Ends
 
-	ids     []string
-	ranks   []string
-	matches []*stored // nil for a new card
-	stored  map[string]*stored
+	// source is the earlier files that this one is a newer copy of, and lanes are theirs.
+	source string
+	lanes  []planfile.Lane
+	// board holds the tasks that were there before, by number, and stored holds them by id.
+	board  []*stored
+	stored map[string]*stored
+
+	ids         []string
+	ranks       []string
+	matches     []*stored // nil for a new card
+	newComments [][]newComment
 	// known holds every task that a new one may wait for.
 	known map[string]board.Dep
 	// cut holds the links that would close a cycle through what is on the board.
 	cut     map[link]bool
 	history history
 
+	record                  record
+	edits                   listing[wire.CardEdit]
 	made, updated, disarmed int
 }
 
@@ -54,6 +62,7 @@ func (j job) run(tx *journal.Tx) (wire.Imported, error) {
 	a := &applying{
 		job: j, tx: tx, warnings: j.Warnings, whole: j.Own != nil && j.options.PlanID == "", renamer: planfile.NewRenamer(),
 		columns: map[string]wire.Column{}, ends: tasks.Ends{}, known: make(map[string]board.Dep, len(j.Cards)), cut: map[link]bool{},
+		stored: map[string]*stored{}, newComments: make([][]newComment, len(j.Cards)), record: beginRecord(tx, j),
 	}
 	total := len(j.Cards)
 	for _, c := range j.Cards {
@@ -64,7 +73,9 @@ func (j job) run(tx *journal.Tx) (wire.Imported, error) {
 	}
 	j.upload.done.Store(0)
 	j.upload.total.Store(int64(total))
-	for _, step := range []func() error{a.arrange, a.match, a.breakCycles, a.place, a.replay, a.create, a.update, a.comment, a.loadRecords} {
+	for _, step := range []func() error{
+		a.recall, a.identify, a.arrange, a.assumeBases, a.breakCycles, a.place, a.replay, a.create, a.update, a.comment, a.loadRecords, a.listNew, a.finish,
+	} {
 		if err := step(); err != nil {
 			return wire.Imported{}, err
 		}
@@ -72,11 +83,15 @@ func (j job) run(tx *journal.Tx) (wire.Imported, error) {
 	if a.disarmed > 0 {
 		a.warnings.Add("checks and workspaces were left out, in %d places, since runners would act on them; an admin can keep them with keep_commands", a.disarmed)
 	}
-	err := tx.EmitData(wire.PlanImported, "", wire.ImportEvent{Format: j.Format, Tasks: a.made, Updated: a.updated})
-	return wire.Imported{
+	imported := wire.Imported{
 		Plan: tx.Plan.Wire(), Format: j.Format, Tasks: a.made, Updated: a.updated, Unchanged: len(j.Cards) - a.made - a.updated,
-		Warnings: a.warnings.List(), Board: j.Summary(), Columns: append([]wire.SheetColumn{}, j.Columns...), DryRun: j.options.DryRun,
-	}, err
+		Edits: a.edits.list(), EditsLeftOut: a.edits.leftOut, Warnings: a.warnings.List(), Assumed: j.Assumed,
+		Board: j.Summary(), Columns: append([]wire.SheetColumn{}, j.Columns...), DryRun: j.options.DryRun,
+	}
+	if !imported.DryRun {
+		imported.ID = a.record.ID
+	}
+	return imported, nil
 }
 
 // advance stores the events so far, and counts some records as done.
@@ -93,7 +108,7 @@ func (a *applying) arrange() (err error) {
 	plan := &a.tx.Plan
 	switch {
 	case a.options.PlanID != "":
-		return a.addColumns()
+		return a.mergeColumns()
 	case a.whole:
 		plan.Private, plan.Policy, plan.Columns = a.Own.Plan.Private, a.Own.Policy, slices.Clone(a.Lanes)
 		for i := range plan.Columns {
@@ -108,43 +123,12 @@ func (a *applying) arrange() (err error) {
 	plan.Description = a.Description
 	for i, lane := range a.Lanes {
 		a.columns[lane.Name] = plan.Columns[i]
+		a.rememberLane(-1, lane.Name, lane.Name, plan.Columns[i])
 	}
 	if !a.whole || len(a.Own.Events) == 0 {
 		a.tx.Announce(wire.PlanCreated)
 	}
 	return nil
-}
-
-// addColumns adds the lanes that have cards and that the plan lacks, before its done column.
-// A lane that only says waiting or done goes to the plan's own column for that.
-func (a *applying) addColumns() error {
-	plan := &a.tx.Plan
-	old := plan.Columns
-	for _, lane := range a.Summary() {
-		column, err := plan.Columns.Find("status", lane.Name)
-		if same, ok := plan.Columns.FirstOf(lane.Kind); err != nil && ok && (lane.Count == 0 || slices.Contains([]string{"todo", "to do", "done"}, board.Fold(lane.Name))) {
-			column, err = same, nil
-		}
-		if err != nil && lane.Count+lane.Archived > 0 {
-			if a.tx.By.Has(wire.RoleAdmin) != nil {
-				return fault.Forbidden("forbidden", "the file has cards in %s, a column that the plan lacks; ask an admin to add it, or to import the file", say.Quote(lane.Name))
-			}
-			at := slices.IndexFunc(plan.Columns, func(c wire.Column) bool { return c.Kind == wire.KindDone && lane.Kind != wire.KindDone })
-			if at < 0 {
-				at = len(plan.Columns)
-			}
-			if plan.Columns, err = plan.Columns.Arrange(slices.Insert(plan.Columns.Specs(), at, wire.ColumnSpec{Name: lane.Name, Kind: lane.Kind})); err != nil {
-				return err
-			}
-			column = plan.Columns[at]
-		}
-		a.columns[lane.Name] = column
-	}
-	if len(plan.Columns) == len(old) {
-		return nil
-	}
-	a.tx.Announce(wire.PlanUpdated)
-	return tasks.FollowColumns(a.tx, old, plan.Columns[0])
 }
 
 // disarm leaves out what a runner would act on and, for an agent, what only people may set.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/portability/planfile"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
@@ -100,10 +99,14 @@ func (a *applying) create() error {
 	}
 	var edges []tasks.Edge
 	for some := range slices.Chunk(order, chunk) {
-		made, memos := make([]planfile.Task, len(some)), make([]memo, len(some))
+		made, memos := make([]planfile.Task, len(some)), make([]planfile.ImportedTask, len(some))
 		for n, i := range some {
 			task := a.proposed(i)
-			memos[n] = a.memoOf(i, task)
+			memo := firstMemo(a.Cards[i].Key, task)
+			for index := range a.Cards[i].Comments {
+				memo.Comments = append(memo.Comments, a.addComment(i, index))
+			}
+			memos[n] = a.rowOf(task.ID, memo)
 			task.Number, task.Rank = a.known[task.ID].Number, a.ranks[i]
 			board.Await(&task, a.tx.Plan.Columns, a.known)
 			for _, dep := range task.Deps {
@@ -122,49 +125,6 @@ func (a *applying) create() error {
 		}
 	}
 	return tasks.ImportDeps(a.tx, edges)
-}
-
-// comment adds the comments that the tasks do not have yet.
-func (a *applying) comment() error {
-	var comments []wire.Comment
-	var seqs []int64
-	store := func() error {
-		err := cmp.Or(tasks.ImportComments(a.tx, comments, seqs), a.advance(len(comments)))
-		comments, seqs = comments[:0], seqs[:0]
-		return err
-	}
-	for i, c := range a.Cards {
-		added := false
-		for _, comment := range c.Comments {
-			if a.matches[i].hasComment(comment) {
-				continue
-			}
-			told := commentKey{a.ids[i], a.renamer.ID(comment.ID)}
-			if comment.ID = told.id; !a.whole {
-				comment.ID = ident.New()
-			}
-			comment.TaskID, comment.CreatedAt, comment.AuthorID = a.ids[i], a.stamp(comment.CreatedAt), a.vouched(comment.AuthorID)
-			if comment.Author == "" {
-				comment.Author, comment.AuthorKind = a.tx.By.Name, a.tx.By.Kind
-			}
-			seq := a.history.comments[told]
-			if delete(a.history.comments, told); seq == 0 {
-				if err := a.tx.EmitData(wire.CommentAdded, comment.TaskID, comment); err != nil {
-					return err
-				}
-				seq = a.tx.Plan.Seq
-			}
-			if comments, seqs, added = append(comments, comment), append(seqs, seq), true; len(comments) == chunk {
-				if err := store(); err != nil {
-					return err
-				}
-			}
-		}
-		if match := a.matches[i]; added && match != nil && !match.changed {
-			a.updated++
-		}
-	}
-	return store()
 }
 
 // vouched returns who answers for something that a file says that someone did. An id is believed only from an admin.

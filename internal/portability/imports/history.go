@@ -28,6 +28,8 @@ type history struct {
 	// tasks holds a hash of each field of each task, in the order of taskFields.
 	tasks    map[string][]uint64
 	comments map[commentKey]int64 // the seq of each one's event
+	// cards holds the index of each task's card.
+	cards map[string]int
 }
 
 type commentKey struct{ taskID, id string }
@@ -109,6 +111,12 @@ func (a *applying) loadRecords() error {
 	if !a.whole {
 		return nil
 	}
+	if len(a.Own.Records.ImportedTasks) > 0 {
+		a.history.cards = make(map[string]int, len(a.ids))
+		for i, id := range a.ids {
+			a.history.cards[id] = i
+		}
+	}
 	for field, list := range reflect.ValueOf(a.Own.Records).Fields() {
 		rows := reflect.AppendSlice(reflect.Zero(field.Type), list) // a copy
 		for i := range rows.Len() {
@@ -144,6 +152,17 @@ func (a *applying) adopt(record reflect.Value) {
 		r.MediaType = tasks.MediaTypeOf(r.Content)
 	case *planfile.Doc:
 		r.TaskID, r.WriterID = a.renamer.Ref(r.TaskID), a.tx.By.CredentialID
+	case *planfile.ImportedTask:
+		if i, inFile := a.history.cards[r.TaskID]; inFile { // else the table refuses it
+			a.adoptMemo(r, a.oldLinks(i))
+		}
+	case *planfile.ImportedLanes:
+		var lanes []planfile.Lane
+		_ = json.Unmarshal([]byte(r.Lanes), &lanes) // the reader has checked it
+		for i, lane := range lanes {
+			lanes[i].ColumnID = a.renamer.ID(lane.ColumnID)
+		}
+		r.Lanes = asRaw(lanes)
 	case *planfile.DocTask:
 		var proposed planfile.Proposed
 		_ = json.Unmarshal([]byte(r.Proposed), &proposed) // the reader has checked it
@@ -154,4 +173,16 @@ func (a *applying) adopt(record reflect.Value) {
 		encoded, _ := wire.Encode(proposed)
 		r.Proposed = planfile.Raw(cmp.Or(string(encoded), "{}"))
 	}
+}
+
+// oldLinks returns an exported card's links, with the ids that they have in the file.
+func (a *applying) oldLinks(i int) (task wire.Task) {
+	c := a.Cards[i]
+	for _, other := range c.Needs {
+		task.Deps = append(task.Deps, a.Cards[other].ID)
+	}
+	if c.Parent >= 0 {
+		task.ParentID = &a.Cards[c.Parent].ID
+	}
+	return task
 }

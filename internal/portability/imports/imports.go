@@ -1,4 +1,5 @@
-// Package imports applies what package formats has read: to a new plan or to one that is there, all or nothing.
+// Package imports applies what package formats has read: to a new plan or to one that is there, all or nothing. A
+// file that comes again is merged with the board, and an import can be undone.
 package imports
 
 import (
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
@@ -33,14 +35,15 @@ const (
 
 // Service imports files.
 type Service struct {
+	db      *db.DB
 	journal *journal.Journal
 	auth    *auth.Service
 	room    *semaphore.Weighted
 }
 
 // New returns a Service.
-func New(j *journal.Journal, a *auth.Service) *Service {
-	return &Service{journal: j, auth: a, room: semaphore.NewWeighted(capacity)}
+func New(database *db.DB, j *journal.Journal, a *auth.Service) *Service {
+	return &Service{db: database, journal: j, auth: a, room: semaphore.NewWeighted(capacity)}
 }
 
 // Upload is a file on its way in.

@@ -1,89 +1,67 @@
 package imports
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
-	"hash/crc32"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/portability/planfile"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// fields are what an import can update. Their hashes are stored in this order, so add only at the end.
-var fields = []struct {
-	name string
-	text func(wire.Task) string
-	copy func(to *wire.Task, from wire.Task)
-}{
-	{"title", func(t wire.Task) string { return t.Title }, func(to *wire.Task, from wire.Task) { to.Title = from.Title }},
-	{"description", func(t wire.Task) string { return t.Description }, func(to *wire.Task, from wire.Task) { to.Description = from.Description }},
-	{"assignee", func(t wire.Task) string { return t.Assignee }, func(to *wire.Task, from wire.Task) { to.Assignee = from.Assignee }},
-	{"labels", func(t wire.Task) string { return strings.Join(t.Labels, "\n") }, func(to *wire.Task, from wire.Task) { to.Labels = from.Labels }},
-	{"capabilities", func(t wire.Task) string { return strings.Join(t.Capabilities, "\n") }, func(to *wire.Task, from wire.Task) { to.Capabilities = from.Capabilities }},
-	{"due", func(t wire.Task) string { return *cmp.Or(t.Due, new("")) }, func(to *wire.Task, from wire.Task) { to.Due = from.Due }},
-	{"priority", func(t wire.Task) string { return strconv.Itoa(t.Priority) }, func(to *wire.Task, from wire.Task) { to.Priority = from.Priority }},
-	{"effort", func(t wire.Task) string { return strconv.FormatFloat(t.Effort, 'g', -1, 64) }, func(to *wire.Task, from wire.Task) { to.Effort = from.Effort }},
-	{"metadata", func(t wire.Task) string { return string(t.Metadata) }, func(to *wire.Task, from wire.Task) { to.Metadata = from.Metadata }},
-	{"deps", func(t wire.Task) string { return strings.Join(t.Deps, "\n") }, func(to *wire.Task, from wire.Task) { to.Deps = from.Deps }},
-	{"parent", func(t wire.Task) string { return *cmp.Or(t.ParentID, new("")) }, func(to *wire.Task, from wire.Task) { to.ParentID = from.ParentID }},
-	// move writes these two.
-	{"status", func(t wire.Task) string { return t.ColumnID }, func(*wire.Task, wire.Task) {}},
-	{"archived", func(t wire.Task) string { return strconv.FormatBool(t.Archived) }, func(*wire.Task, wire.Task) {}},
-}
+// meanings are what a file's reader calls the fields that it does not call by their names.
+var meanings = map[*proposal.Field]string{proposal.Parent: "parent", proposal.Column: "status"}
 
-// memo is what a source last said of a task.
-type memo struct {
-	PlanID string `db:"plan_id"`
-	Source string `db:"source"`
-	Key    string `db:"key"`
-	TaskID string `db:"task_id"`
-	Hashes []byte `db:"hashes"`
-}
-
-func hashes(task wire.Task) (all []byte) {
-	for _, field := range fields {
-		all = binary.BigEndian.AppendUint32(all, crc32.ChecksumIEEE([]byte(field.text(task))))
-	}
-	return all
-}
-
-var blankHashes = hashes(board.BlankTask())
-
-func hashOf(all []byte, field int) []byte {
-	return all[min(4*field, len(all)):min(4*field+4, len(all))]
-}
-
-// memoOf keeps the earlier hash of each field that the file lacks.
-func (a *applying) memoOf(i int, task wire.Task) memo {
-	now := hashes(task)
-	for f, field := range fields {
-		if match := a.matches[i]; match != nil && a.Lacks[field.name] {
-			copy(hashOf(now, f), hashOf(match.Hashes, f))
+// differs reports whether the file says something new of one field of a card that has a task.
+func (a *applying) differs(i int, f *proposal.Field, theirs wire.Task) bool {
+	c := a.Cards[i]
+	if a.Lacks[cmp.Or(meanings[f], f.Name)] {
+		// A status can still say that a card has been cancelled, or no longer is.
+		byStatus := f == proposal.Archived && !a.Exported && (theirs.Archived || a.differs(i, proposal.Column, theirs))
+		if !byStatus {
+			return false
 		}
 	}
-	return memo{PlanID: task.PlanID, Source: a.source(), Key: a.Cards[i].Key, TaskID: task.ID, Hashes: now}
+	if f == proposal.Parent && c.Parent >= 0 && theirs.ParentID == nil { // it would have closed a loop
+		return false
+	}
+	return f.Digest(&theirs) != a.matches[i].memo.hashes.of(f)
 }
 
-// changedFields names what the file says differently from last time, so that other edits on the board stay. The
-// first time, that is what it fills in or, for what planboard exported, everything.
-func (a *applying) changedFields(i int, task wire.Task) map[string]bool {
-	was, now, changed := a.matches[i].Hashes, hashes(task), map[string]bool{}
-	if was == nil && !strings.HasSuffix(a.Cards[i].Key, task.ID) {
-		was = blankHashes
+// news returns the fields that differ.
+func (a *applying) news(i int, theirs wire.Task) []*proposal.Field {
+	return slices.DeleteFunc(slices.Clone(proposal.Fields), func(f *proposal.Field) bool { return !a.differs(i, f, theirs) })
+}
+
+// merge returns a task with what its card has changed in some fields, and those of them that clash.
+func (a *applying) merge(i int, ours, card wire.Task, fields []*proposal.Field) (wire.Task, []*proposal.Field, error) {
+	base, theirs := ours, ours
+	for _, f := range fields {
+		if f.Same(&ours, &card) {
+			continue
+		}
+		was, err := a.baseValue(a.matches[i].memo, f, ours)
+		if err != nil {
+			return ours, nil, err
+		}
+		f.Copy(&base, &was)
+		f.Copy(&theirs, &card)
 	}
-	for f, field := range fields {
-		if !a.Lacks[field.name] && !bytes.Equal(hashOf(was, f), hashOf(now, f)) {
-			changed[field.name] = true
+	if a.Cards[i].Dangling { // a link to a card that is not in the file has not been taken away
+		absent := func(id string) bool { return a.stored[id] != nil && !a.stored[id].matched }
+		base.Deps = slices.DeleteFunc(slices.Clone(base.Deps), absent)
+		if theirs.ParentID == nil && absent(proposal.Parent.Text(&base)) {
+			base.ParentID = nil
 		}
 	}
-	return changed
+	merged, clashes := proposal.Merge(base, ours, theirs)
+	return merged, clashes, nil
 }
 
 // update writes what has changed in the cards that have a task.
@@ -91,44 +69,31 @@ func (a *applying) update() error {
 	var ids, awaited []string
 	cards := map[string]int{}
 	for i, match := range a.matches {
-		if match == nil {
-			continue
-		}
-		if match.Key == a.Cards[i].Key && len(a.changedFields(i, a.proposed(i))) == 0 {
+		switch {
+		case match == nil:
+		case match.memo.key == a.Cards[i].Key && len(a.news(i, a.proposed(i))) == 0 && !a.hasNewComments(i):
 			a.upload.done.Add(1)
-		} else {
+		default:
 			ids, cards[match.ID] = append(ids, match.ID), i
 		}
 	}
 	for some := range slices.Chunk(ids, chunk) {
-		var memos []memo
+		var memos []planfile.ImportedTask
 		rewritten, err := tasks.Rewrite(a.tx, some, func(task *wire.Task) error {
-			i, before := cards[task.ID], *task
-			proposed := a.proposed(i)
-			changed := a.changedFields(i, proposed)
-			for _, field := range fields {
-				if changed[field.name] {
-					field.copy(task, proposed)
-				}
-			}
-			moved, err := a.move(i, task, proposed, changed)
-			if !moved { // so that the next import tries again
-				proposed.ColumnID, proposed.Archived = task.ColumnID, task.Archived
-			}
-			set, _ := board.Diff(before, *task)
-			memos, a.matches[i].changed = append(memos, a.memoOf(i, proposed)), len(set) > 0
+			err := a.updateOne(cards[task.ID], task)
+			memos = append(memos, a.rowOf(task.ID, a.stored[task.ID].memo))
 			return err
 		})
-		if err == nil {
-			err = a.tx.Exec(`DELETE FROM imported_tasks WHERE task_id = ANY ($1) AND source = $2`, some, a.source())
-		}
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(a.tx.Copy("imported_tasks", memos), a.advance(len(some))); err != nil {
+		if err := a.replaceMemos(memos); err != nil {
 			return err
 		}
-		a.updated, awaited = a.updated+rewritten.Changed, append(awaited, rewritten.Awaited...)
+		if err := a.advance(len(some)); err != nil {
+			return err
+		}
+		awaited = append(awaited, rewritten.Awaited...)
 	}
 	for some := range slices.Chunk(awaited, chunk) {
 		if err := cmp.Or(tasks.RefreshDependents(a.tx, some...), a.advance(0)); err != nil {
@@ -138,32 +103,84 @@ func (a *applying) update() error {
 	return nil
 }
 
-// move puts a task where the file now has it, unless the rules refuse.
-func (a *applying) move(i int, task *wire.Task, proposed wire.Task, changed map[string]bool) (moved bool, err error) {
-	columns := a.tx.Plan.Columns
-	column, known := columns.ByID(task.ColumnID)
-	if changed["status"] || !known {
-		column, _ = columns.ByID(proposed.ColumnID)
-	}
-	archived := task.Archived
-	if changed["archived"] {
-		archived = proposed.Archived
-	}
-	if archived == task.Archived && (column.ID == task.ColumnID || !changed["status"]) {
-		return true, nil
-	}
-	outcome, err := tasks.Decide(a.tx, *task, board.Import{To: column, Archived: archived})
-	if fault.Is(err, fault.KindConflict) || fault.Is(err, fault.KindForbidden) {
-		reason, _, _ := strings.Cut(fault.From(err).Detail, ";") // the fix is for someone who moves it by hand
-		a.warnings.Add("%s: %s, so it stays in %s", a.Where(a.Cards[i]), reason, say.Quote(task.Status))
-		return false, nil
-	}
+// updateOne merges a card into its task. Where the task keeps its value, the memo keeps its base, so that the next
+// import tries again, and warns again.
+func (a *applying) updateOne(i int, task *wire.Task) error {
+	match, before, card := a.matches[i], *task, a.proposed(i)
+	news := a.news(i, card)
+	merged, clashes, err := a.merge(i, before, card, news)
 	if err != nil {
-		return false, err
+		return err
 	}
-	if column.ID != task.ColumnID || !archived {
-		outcome.Task.Rank, err = a.ends.Next(a.tx, column.ID)
+	for _, f := range proposal.Content {
+		f.Copy(task, &merged)
 	}
-	*task = outcome.Task
-	return true, err
+	if slices.Contains(clashes, proposal.Column) && merged.Archived != before.Archived {
+		merged.Archived, clashes = before.Archived, append(clashes, proposal.Archived) // it was cancelled there, and taken up here
+	}
+	refused, err := a.move(i, task, merged, card)
+	if err != nil {
+		return err
+	}
+	match.memo.key = a.Cards[i].Key
+	for _, f := range news {
+		if !slices.Contains(clashes, f) && !slices.Contains(refused, f) {
+			match.memo = match.memo.note(f, card, *task)
+		}
+	}
+	comments, err := a.mergeComments(i)
+	describer := proposal.Describer{Columns: a.tx.Plan.Columns, Cards: a.known}
+	a.report(i, *task, slices.Concat(
+		describer.Edits(clashes, before, card, wire.KeptClash), describer.Edits(refused, before, merged, wire.KeptRefused),
+		describer.Edits(proposal.Differences(before, *task), before, *task, ""), comments))
+	return err
+}
+
+// report counts and lists what became of a card's task, and warns of each clash.
+func (a *applying) report(i int, task wire.Task, edits []wire.FieldEdit) {
+	for _, edit := range edits {
+		if edit.Kept == wire.KeptClash {
+			a.warnings.Add("%s: %s", a.Where(a.Cards[i]), proposal.Clash(task.Number, edit, "the file"))
+		}
+	}
+	if slices.ContainsFunc(edits, func(edit wire.FieldEdit) bool { return edit.Kept == "" }) {
+		a.updated++
+	}
+	if len(edits) > 0 {
+		a.edits.add(wire.CardEdit{TaskID: task.ID, Number: task.Number, Title: task.Title, Fields: edits})
+	}
+}
+
+// move puts a task where the merge has it. If the rules refuse, it returns the fields that stay.
+func (a *applying) move(i int, task *wire.Task, merged, card wire.Task) (refused []*proposal.Field, err error) {
+	if merged.ColumnID == task.ColumnID && merged.Archived == task.Archived {
+		return nil, nil
+	}
+	column, known := a.tx.Plan.Columns.ByID(merged.ColumnID)
+	if !known { // it was archived from a column that is gone
+		column, _ = a.tx.Plan.Columns.ByID(card.ColumnID)
+	}
+	moved, refusal, err := decideMove(a.tx, *task, board.Import{To: column, Archived: merged.Archived})
+	if err != nil {
+		return nil, err
+	}
+	if refusal != "" {
+		a.warnings.Add("%s: %s, so it stays in %s", a.Where(a.Cards[i]), refusal, say.Quote(task.Status))
+		return proposal.Differences(*task, merged), nil
+	}
+	if column.ID != task.ColumnID || !merged.Archived {
+		moved.Rank, err = a.ends.Next(a.tx, column.ID)
+	}
+	*task = moved
+	return nil, err
+}
+
+// decideMove returns what an action makes of a task, or why the rules refuse it.
+func decideMove(tx *journal.Tx, task wire.Task, action board.Action) (moved wire.Task, refusal string, err error) {
+	outcome, err := tasks.Decide(tx, task, action)
+	if fault.Is(err, fault.KindConflict) || fault.Is(err, fault.KindForbidden) {
+		refusal, _, _ = strings.Cut(fault.From(err).Detail, ";") // the fix is for someone who moves it by hand
+		return task, refusal, nil
+	}
+	return outcome.Task, "", err
 }

@@ -69,6 +69,10 @@ func Check(record any) error {
 		return cmp.Or(input.CheckChoice("writer_kind", r.WriterKind, wire.ActorKinds), fits[*wire.DocVerdict](string(r.Verdict)))
 	case *DocTask:
 		return fits[Proposed](string(r.Proposed))
+	case *ImportedTask:
+		return cmp.Or(checkSource(r.Source), fits[Said](string(r.Said)))
+	case *ImportedLanes:
+		return cmp.Or(checkSource(r.Source), fits[[]Lane](string(r.Lanes)))
 	}
 	return nil
 }
@@ -78,6 +82,14 @@ type Proposed struct {
 	proposal.Identity
 	Fields wire.TaskFields `json:"fields"`
 	Done   bool            `json:"done"`
+}
+
+// checkSource leaves room for a format and a name, and not for the source that the file itself becomes.
+func checkSource(source string) error {
+	if source == Name+":" {
+		return errors.New("source: cannot be planboard's own")
+	}
+	return input.CheckChars("source", source, 2*input.MaxNameChars)
 }
 
 func checkName(name string) error {

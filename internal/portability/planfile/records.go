@@ -20,6 +20,9 @@ type Records struct {
 	DocTasks    []DocTask    `json:"document_tasks" table:"proposed_tasks"`
 	Resources   []Resource   `json:"resources" table:"resources"`
 	Views       []View       `json:"views" table:"saved_views"`
+
+	ImportedTasks []ImportedTask  `json:"imported_tasks" table:"imported_tasks"`
+	ImportedLanes []ImportedLanes `json:"imported_lanes" table:"imported_lanes"`
 }
 
 // InPlan is the plan that a record has been put in.
@@ -114,6 +117,7 @@ type Doc struct {
 	ApprovedRevision int              `json:"approved_revision" db:"approved_revision"`
 	AppliedRevision  int              `json:"applied_revision" db:"applied_revision"`
 	TaskID           *string          `json:"task_id" db:"task_id"`
+	Purged           pq.StringArray   `json:"purged" db:"purged"`
 	Deleted          bool             `json:"deleted" db:"deleted"`
 	UpdatedBy        string           `json:"updated_by" db:"updated_by"`
 	CreatedAt        time.Time        `json:"created_at" db:"created_at"`

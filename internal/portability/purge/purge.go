@@ -9,6 +9,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/queries"
@@ -81,6 +82,7 @@ func (s *Service) Task(ctx context.Context, by auth.Actor, id string) error {
 		for _, step := range []func() error{
 			func() error { return tasks.Unlink(tx, task) },
 			tx.Spill, // writes before this one in its transaction may have told of the task too
+			func() error { return leaveTombstones(tx, id) },
 			func() error { return forgetElsewhere(tx, id) },
 			func() error { return blank(tx, id) },
 			func() error { return run(tx, []string{id}, append(slices.Clip(ofTasks), deleteTasks)...) },
@@ -96,6 +98,24 @@ func (s *Service) Task(ctx context.Context, by auth.Actor, id string) error {
 		tx.Emit(wire.Event{Type: wire.TaskPurged, TaskID: id})
 		return nil
 	})
+}
+
+// leaveTombstones keeps the documents that list a task from making it again.
+func leaveTombstones(tx *journal.Tx, id string) error {
+	var lines []struct {
+		DocID string `db:"source"`
+		Title string `db:"title"`
+	}
+	if err := tx.Select(&lines, `SELECT source, memo ->> 'title' AS title FROM proposed_tasks WHERE task_id = $1`, id); err != nil {
+		return err
+	}
+	for _, line := range lines {
+		err := tx.Exec(`UPDATE docs SET purged = purged || $3::text WHERE id = $1 AND plan_id = $2`, line.DocID, tx.Plan.ID, proposal.Tombstone(line.Title))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // forgetElsewhere removes the copies of a task's text, and the links to it, that belong to its plan.

@@ -113,7 +113,7 @@ func (f *finding) byWords(ctx context.Context, q db.Querier, plans string, words
 	excerpt := `CASE WHEN strpos(search_fold(t.title), ` + first + `) > 0 THEN ''
 		WHEN strpos(search_fold(t.description), ` + first + `) > 0 THEN ` + around("t.description") + `
 		ELSE (SELECT ` + around("body") + ` FROM comments WHERE task_id = t.id AND strpos(search_fold(body), ` + first + `) > 0 ORDER BY seq DESC LIMIT 1) END`
-	excerpt = `coalesce(` + excerpt + `, '')` // the word is in a label
+	excerpt = `coalesce(` + excerpt + `, '')` // the word is in a label, or is an id
 
 	if err := q.Exec(ctx, byIndexOnly); err != nil {
 		return nil, err

@@ -34,11 +34,25 @@ func ProposedBy(q db.Reader, planID, source, fields string) (rows []ProposedRow,
 	return rows, fault.While("reading what was proposed before", err)
 }
 
+// Titled returns, with an empty memo, one live task of a plan for each of some titles, in any case. It leaves out the
+// known ones, and prefers a subtask of parentID.
+func Titled(q db.Reader, planID string, titles, known []string, parentID string) (rows []ProposedRow, err error) {
+	err = q.Select(&rows, `
+		SELECT `+AllFields+`, 'null'::json AS memo, EXISTS (SELECT FROM runs WHERE task_id = t.id OFFSET 0) AS has_run
+		FROM tasks t
+		WHERE t.id = ANY (ARRAY(
+			SELECT DISTINCT ON (lower(title)) id FROM tasks
+			WHERE plan_id = $1 AND number > 0 AND NOT archived AND id <> ALL ($3) AND lower(title) IN (SELECT lower(unnest($2::text[])))
+			ORDER BY lower(title), parent_id IS DISTINCT FROM $4, number))`, planID, titles, OrEmpty(known), parentID)
+	return rows, fault.While("looking for cards with the same titles", err)
+}
+
 // MatchProposed returns, for each card, the index of the row that it revises, or -1.
 func MatchProposed(rows []ProposedRow, cards []proposal.Card) []int {
-	identities := make([]proposal.Identity, len(rows))
+	earlier := make([]proposal.Card, len(rows))
 	for i, r := range rows {
-		identities[i] = r.Memo.V.Identity
+		earlier[i] = proposal.Card{TaskFields: r.Memo.V.Fields, Key: r.ID, Name: r.Memo.V.Name}
+		earlier[i].Title = wire.Set(r.Memo.V.Title)
 	}
-	return proposal.Match(identities, proposal.Identities(cards))
+	return proposal.Match(proposal.Candidates(earlier), proposal.Candidates(cards), proposal.Trust{Names: true, Rewordings: true})
 }

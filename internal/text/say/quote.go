@@ -34,3 +34,15 @@ func ShellWord(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// Some quotes the first few of some texts, and counts the rest.
+func Some(texts []string, shown int) string {
+	var quoted []string
+	for _, text := range texts[:min(len(texts), shown)] {
+		quoted = append(quoted, Quote(text))
+	}
+	if more := len(texts) - shown; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), more)
+	}
+	return strings.Join(quoted, ", ")
+}

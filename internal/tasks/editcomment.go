@@ -1,0 +1,38 @@
+package tasks
+
+import (
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// CommentsOf returns all the comments of a task of the locked plan, oldest first.
+func CommentsOf(tx *journal.Tx, taskID string) ([]wire.Comment, error) {
+	var rows []store.CommentRow
+	err := tx.Select(&rows, `SELECT `+store.CommentFields+` FROM comments WHERE task_id = $1 ORDER BY seq`, taskID)
+	comments := make([]wire.Comment, len(rows))
+	for i, r := range rows {
+		comments[i] = r.Comment()
+	}
+	return comments, fault.While("reading the task's comments", err)
+}
+
+// EditComment gives a comment another text. The caller has checked the text, and that the writer may.
+func EditComment(tx *journal.Tx, comment wire.Comment, body string) error {
+	edited := wire.EditedComment{Comment: comment, OldBody: comment.Body}
+	edited.Body = body
+	if err := tx.EmitData(wire.CommentEdited, comment.TaskID, edited); err != nil {
+		return err
+	}
+	return fault.While("editing a comment", tx.Exec(`UPDATE comments SET body = $3 WHERE task_id = $1 AND id = $2`, comment.TaskID, comment.ID, body))
+}
+
+// DeleteComment removes a comment. The caller has checked that the writer may.
+func DeleteComment(tx *journal.Tx, comment wire.Comment) error {
+	comment.Body = ""
+	if err := tx.EmitData(wire.CommentDeleted, comment.TaskID, comment); err != nil {
+		return err
+	}
+	return fault.While("deleting a comment", tx.Exec(`DELETE FROM comments WHERE task_id = $1 AND id = $2`, comment.TaskID, comment.ID))
+}
