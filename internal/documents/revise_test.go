@@ -22,12 +22,12 @@ func warnings(a wire.Applied) string { return strings.Join(a.Warnings, "\n") }
 
 func TestAParagraphFromTheBoardAndAMendedTypoBothStay(t *testing.T) {
 	w := apptest.New(t)
-	card := revised(w, "- [ ] Sand", "  Use teh fine paper.").Created[0]
-	w.Edit(card.ID, `"description": "Use teh fine paper.\n\nAna has some."`)
+	card := revised(w, "- [ ] Sand", "  Use thw fine paper.").Created[0]
+	w.Edit(card.ID, `"description": "Use thw fine paper.\n\nAna has some."`)
 
 	write(w, w.Admin, "- [ ] Sand", "  Use the fine paper.")
 	preview := apply(w, wire.DocApply{DryRun: true}).OK(t)
-	want := wire.FieldEdit{Field: "description", Old: "Use teh fine paper.\n\nAna has some.", New: "Use the fine paper.\n\nAna has some."}
+	want := wire.FieldEdit{Field: "description", Old: "Use thw fine paper.\n\nAna has some.", New: "Use the fine paper.\n\nAna has some."}
 	expect.Equal(t, "the preview", preview.Edits, []wire.CardEdit{{TaskID: card.ID, Number: 1, Title: "Sand", Fields: []wire.FieldEdit{want}}})
 	expect.Equal(t, "warnings", warnings(apply(w, wire.DocApply{}).OK(t)), "")
 	expect.Equal(t, "the description", w.Task(card.ID).Description, want.New)

@@ -123,7 +123,7 @@ func (a *applying) mergeComments(i int) (edits []wire.FieldEdit, _ error) {
 		}
 		seen = append(seen, a.settle(t, ours, theirs.Body))
 	}
-	a.matches[i].memo.Comments = append(seen, t.left...)
+	a.matches[i].memo.Comments = slices.Concat(seen, t.left)
 	return edits, nil
 }
 

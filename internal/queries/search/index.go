@@ -70,7 +70,7 @@ func fill(ctx context.Context, q db.Querier) (more bool, err error) {
 	sources, more, err := db.SelectPage[source](ctx, q, db.Page{Rows: fillBatch, Bytes: maxIndexedBytes}, `
 		SELECT t.id, CASE WHEN octet_length(t.description) + (SELECT coalesce(sum(octet_length(body)), 0) FROM comments WHERE task_id = t.id) <= $2
 		    THEN search_fold(concat_ws(' ', t.title, array_to_string(t.labels, ' '), t.description, (SELECT string_agg(body, ' ') FROM comments WHERE task_id = t.id),
-		        (SELECT string_agg(key, ' ') FROM `+queries.ForeignIDs+`))) END AS text
+		        (SELECT string_agg(key COLLATE "default", ' ') FROM `+queries.ForeignIDs+`))) END AS text
 		FROM unnest($1::text[]) AS wanted (id), LATERAL (SELECT * FROM tasks WHERE id = wanted.id OFFSET 0) t`, ids, maxIndexedBytes)
 	if err != nil {
 		return false, err

@@ -11,11 +11,11 @@ import (
 func TestText(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ name, base, ours, theirs, want, overruled string }{
-		{name: "a paragraph and a typo", base: "teh", ours: "teh\n\nmore", theirs: "the", want: "the\n\nmore"},
+		{name: "a paragraph and a typo", base: "thw", ours: "thw\n\nmore", theirs: "the", want: "the\n\nmore"},
 		{name: "neighbours", base: "a\nb", ours: "A\nb", theirs: "a\nB", want: "A\nB"},
 		{name: "each end", base: "a", ours: "first\na", theirs: "a\nlast", want: "first\na\nlast"},
 		{name: "one change twice", base: "a\nb\nc", ours: "A\nb\nc", theirs: "A\nb\nC", want: "A\nb\nC"},
-		{name: "one change, and more", base: "teh", ours: "the\nmore", theirs: "the", want: "the\nmore"},
+		{name: "one change, and more", base: "thw", ours: "the\nmore", theirs: "the", want: "the\nmore"},
 		{name: "line ends", base: "a\nb", ours: "a\nB", theirs: "a\r\nb", want: "a\nB"},
 		{name: "lines like a diff's", base: "@@ -9,1\n-a\n+b", ours: "@@ -9,1\n-A\n+b", theirs: "@@ -9,1\n-a\n+B", want: "@@ -9,1\n-A\n+B"},
 		{name: "one line", base: "a\nb\nc", ours: "x\nb\nC", theirs: "y\nb\nc", want: "x\nb\nC", overruled: "y\nb\nC"},
