@@ -41,6 +41,7 @@ linters:
             - github.com/planboard-dev/planboard/internal/input
             - github.com/planboard-dev/planboard/internal/text/hint
             - github.com/planboard-dev/planboard/internal/text/say
+            - github.com/planboard-dev/planboard/internal/text/threeway
             - github.com/planboard-dev/planboard/wire
           deny:
             - {pkg: database/sql, desc: the rules are pure}

@@ -23,6 +23,7 @@ func callPeopleRoutes(t *testing.T, c *client.Client, plan wire.Plan, person web
 
 	share := ok(c.CreateShare(ctx, plan.ID, wire.NewShare{}))
 	ok(client.Collect(c.Shares(ctx, plan.ID)))
+	ok(c.UpdateShare(ctx, share.ID, wire.SharePatch{Name: wire.Set("wall")}))
 	ok(0, c.RevokeShare(ctx, share.ID))
 	ok(c.Charts(ctx, plan.ID, 7))
 	ok(client.Collect(c.Overview(ctx)))

@@ -52,6 +52,13 @@ func (c *Client) UpdateTask(ctx context.Context, id string, patch wire.TaskPatch
 	return call[wire.Task](ctx, c, write(http.MethodPatch, path("/tasks/%s", id), patch, options...))
 }
 
+// MergeTask is UpdateTask that keeps what others have changed since patch.Was, where the two edits do not clash.
+func (c *Client) MergeTask(ctx context.Context, id string, patch wire.TaskPatch, options ...WriteOption) (wire.Task, error) {
+	r := write(http.MethodPatch, path("/tasks/%s", id), patch, options...)
+	r.query = query(map[string]string{"merge": "true"})
+	return call[wire.Task](ctx, c, r)
+}
+
 // MoveTask places a task in a column.
 func (c *Client) MoveTask(ctx context.Context, id string, move wire.Move, options ...WriteOption) (wire.Task, error) {
 	return call[wire.Task](ctx, c, write(http.MethodPost, path("/tasks/%s/move", id), move, options...))
@@ -80,6 +87,16 @@ func (c *Client) RemoveDep(ctx context.Context, id, depID string, options ...Wri
 // AddComment comments on a task.
 func (c *Client) AddComment(ctx context.Context, id string, comment wire.NewComment, options ...WriteOption) (wire.Comment, error) {
 	return call[wire.Comment](ctx, c, write(http.MethodPost, path("/tasks/%s/comments", id), comment, options...))
+}
+
+// UpdateComment edits one of the caller's own comments.
+func (c *Client) UpdateComment(ctx context.Context, id string, patch wire.CommentPatch, options ...WriteOption) (wire.Comment, error) {
+	return call[wire.Comment](ctx, c, write(http.MethodPatch, path("/comments/%s", id), patch, options...))
+}
+
+// DeleteComment deletes one of the caller's own comments, and returns it as it was.
+func (c *Client) DeleteComment(ctx context.Context, id string, options ...WriteOption) (wire.Comment, error) {
+	return call[wire.Comment](ctx, c, write(http.MethodDelete, path("/comments/%s", id), nil, options...))
 }
 
 // Comments lists a task's comments, oldest first.

@@ -28,6 +28,8 @@ type QuickAdd struct {
 	Text   string `json:"text" doc:"A line may hold @name, #label and a date."`
 	Status string `json:"status,omitempty" doc:"A column's name; the first column by default."`
 	Today  string `json:"today,omitempty" format:"date" doc:"What tomorrow and Friday count from; today in UTC by default."`
+	// Literal keeps words that only look like a name, a label or a date.
+	Literal bool `json:"literal,omitempty" doc:"Each line is a title, word for word."`
 }
 
 // Transfer names the plan that a task is copied or moved to.

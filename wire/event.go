@@ -34,8 +34,8 @@ var EventTypes = []EventType{
 	PlanCreated, PlanUpdated, PlanArchived, PlanRestored, TaskCreated, TaskUpdated, TaskMoved, TaskArchived,
 	TaskRestored, CommentAdded, RunStarted, RunNoted, RunEnded, RunHandedOff,
 	DocUpdated, DocDeleted, DocRestored, DocReviewRequested, DocApproved, DocChangesRequested, DocApplied, SessionPlanUpdated,
-	AttachmentAdded, AttachmentRemoved,
-	PlanImported, TaskPurged, TaskBlanked,
+	CommentEdited, CommentDeleted, AttachmentAdded, AttachmentRemoved,
+	PlanImported, PlanImportUndone, TaskPurged, TaskBlanked,
 	TaskOffer, TaskBid, TaskAssignment, ResourceRequest, ResourceGrant, StatusUpdate, PlanProposal, ResourceUpdated,
 }
 
@@ -70,7 +70,13 @@ type Event struct {
 	Action    Action          `json:"action,omitempty" doc:"What was done to the task, unless it was a plain move or edit: approve, approve_plan, withdraw_approval, request_changes, block, unblock, undo, transfer, edit_columns, hand_off or take_branch. Skip actions that you do not know."`
 	Set       Fields          `json:"set,omitzero" doc:"The new value of each task field that changed."`
 	Was       Fields          `json:"was,omitzero" doc:"The old value of each."`
-	Data      json.RawMessage `json:"data,omitempty" doc:"The plan's settings, for plan events; the comment, for comment.added; a RunEvent, for run events; a DocEvent, for those of documents."`
+	Data      json.RawMessage `json:"data,omitempty" doc:"The plan's settings, for plan events; the comment, for comment events; a RunEvent, for run events; a DocEvent, for those of documents."`
+}
+
+// ReplacedDescription returns the description that a task had before the event, if the event changed that, or else "".
+func (e Event) ReplacedDescription() (text string) {
+	_ = json.Unmarshal(e.Was["description"], &text) // it fails only for an event that has none
+	return text
 }
 
 // EditedComment is the data of comment.edited. That of comment.deleted is a Comment with no body.

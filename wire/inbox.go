@@ -59,6 +59,8 @@ type Visitor struct {
 type News struct {
 	Since   int64    `json:"since" doc:"The last event that the caller has seen; the plan's seq if they have never looked."`
 	TaskIDs []string `json:"task_ids" doc:"The tasks that others changed, among the last 2,000 events."`
+	// ColumnsChanged stands for the tasks that changed only in that their column has a new name.
+	ColumnsChanged bool `json:"columns_changed,omitempty" doc:"Someone else has edited a column that has tasks. A new name alone puts none of them in task_ids."`
 }
 
 // Moment is a board as it stood after one event.

@@ -76,7 +76,7 @@ type Run struct {
 	LeaseS         int        `json:"lease_s" doc:"How long each heartbeat renews the lease for."`
 	MaxRuntimeS    int        `json:"max_runtime_s" doc:"How long it may run: its task's limit, or its plan's if that is lower."`
 
-	Comments []Comment `json:"comments,omitempty" doc:"Only in the answer to a heartbeat: those made since this token's last one."`
+	Comments []Comment `json:"comments,omitempty" doc:"Only in the answer to a heartbeat: those made or edited since this token's last one."`
 }
 
 // Verdict is a worker's word on its run.

@@ -177,6 +177,12 @@ type Comment struct {
 	AuthorID   string    `json:"author_id"`
 	AuthorKind ActorKind `json:"author_kind"`
 	CreatedAt  time.Time `json:"created_at"`
+	EditedAt   time.Time `json:"edited_at,omitzero" doc:"Only if its author has changed it."`
+}
+
+// CommentPatch gives a comment another text.
+type CommentPatch struct {
+	Body string `json:"body" doc:"Markdown."`
 }
 
 // NewComment adds a comment.

@@ -30,6 +30,7 @@ var (
 	planMember = &rule{true, func(c caller) bool { return c.onPlan >= member }}
 	trusted    = &rule{true, func(c caller) bool { return c.onPlan == admin || c.onPlan == member && c.person }}
 	runOwner   = &rule{true, func(c caller) bool { return c.onPlan == admin || c.claimer || c.run }}
+	author     = &rule{true, func(c caller) bool { return c.claimer }} // of the world's comment
 	runner     = &rule{true, func(c caller) bool { return c.claimer }}
 	planAdmin  = &rule{true, func(c caller) bool { return c.onPlan == admin }}
 )
@@ -60,7 +61,7 @@ var stated = map[*rule]string{
 
 	visitor: `PUT api/plan/visit, POST plan/visit`,
 	copier:  `POST api/plan/copy, GET plan/copy, POST plan/copy`,
-	reader: `GET plan/list, GET plan/replay,
+	reader: `GET plan/list, GET plan/matching, GET plan/replay,
 		GET api/plan/views, GET api/plan/visitors, GET api/plan/news, GET api/plan/replay, GET api/task/attachments, GET api/task/attachments/{attachment},
 		GET api/plan, GET api/plan/board, GET api/plan/tasks, GET api/plan/events, GET api/plan/live, GET api/plan/charts, GET api/plan/export, GET api/plan/imports, GET plan/data,
 		GET api/plan/assignees, GET api/plan/diagnostics, GET api/plan/digest, GET api/plan/spent, GET api/plan/progress,
@@ -84,6 +85,7 @@ var stated = map[*rule]string{
 		MCP kanban_create, MCP kanban_comment, MCP kanban_send, MCP write_plan, MCP set_plan_status, MCP write_session_plan,
 		MCP exit_plan_mode, A2E planning/task/add`,
 	planMember: `POST plan/tasks/edit, POST plan/undo, POST plan/views, POST plan/views/{view}/delete, POST task/tick,
+		GET plan/reading, POST task/description,
 		POST task/attachments, POST task/attachments/{attachment}/delete, POST task/copy, POST task/transfer,
 		POST api/plan/tasks/edit, POST api/plan/undo, POST api/plan/views, DELETE api/plan/views/{view},
 		POST api/task/attachments, DELETE api/task/attachments/{attachment}, POST api/task/copy, POST api/task/transfer,
@@ -106,6 +108,7 @@ var stated = map[*rule]string{
 		POST api/runs/{id}/complete, POST api/runs/{id}/fail, POST api/runs/{id}/block,
 		MCP kanban_heartbeat, MCP kanban_complete, MCP kanban_fail, MCP kanban_block`,
 	runner: `POST api/runs/{id}/handoff`,
+	author: `PATCH api/comments/{id}, DELETE api/comments/{id}, POST task/comments/{comment}, POST task/comments/{comment}/delete`,
 	planAdmin: `PATCH api/plan, DELETE api/plan, POST api/plan/restore, POST api/plan/purge, POST api/task/purge, POST plan/purge, POST task/purge,
 		POST api/plan/imports/{import}/undo, GET plan/imports/{import}/undo, POST plan/imports/{import}/undo,
 		POST api/plan/columns, PATCH api/plan/columns/{column}, DELETE api/plan/columns/{column},

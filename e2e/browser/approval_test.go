@@ -128,6 +128,7 @@ func TestAStoppedAttemptIsReviewedAndItsBranchMoves(t *testing.T) {
 	b.click("#standing-landing #unblock-form button")
 	s.claimInRepo(wire.RunLand).report("complete", wire.Handoff{Summary: "Landed on main."})
 	b.sees(cardOf(task), commits[2][:12]+", which did not land")
+	b.sees("#standing-branch", "which did not land")
 	b.click("#take-branch-form button")
 	b.sees(cardOf(task), "waits for a runner to read")
 	expect.Same(t, s.claimInRepo(wire.RunWork).Context.Checkout.AsPushed, true)

@@ -115,7 +115,7 @@ func TestAKeyPicksAColumnAndARefusalNamesItsField(t *testing.T) {
 	b.sees("#toasts", "Changed 1 card")
 	b.press(input.KeyZ)
 	b.sees("#toasts", "Undone")
-	b.counts(".toast button", 0)
+	b.until(`[...document.querySelectorAll(".toast button")].map((button) => button.textContent)`, "Redo")
 
 	b.expectRefusals()
 	b.focus(a)

@@ -65,11 +65,14 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 	receiver := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(receiver.Close)
 	hook := webtest.OK[wire.Webhook](s.Admin.Do("POST "+plan+"/webhooks", wire.NewWebhook{URL: receiver.URL}))
-	review := s.ended("reviewed", `{"needs_review": true, "labels": ["bug"], "description": "- [ ] a", "due": "2020-01-01"}`, "complete", `{"summary": "Done."}`)
+	review := s.ended("reviewed", `{"needs_review": true, "labels": ["bug", "ui", "docs"], "priority": 5, "description": "- [ ] a", "due": "2020-01-01"}`, "complete", `{"summary": "Done."}`)
 	s.Admin.Patch(review.ID, `{"assignee": "Admin"}`)
 	s.ended("asks", `{}`, "block", `{"reason": "Which port?"}`)
 	s.card("waits", "todo", review.ID)
 	s.card("queued", "todo")
+	for i, labels := range []string{`"a", "b", "c", "d"`, `"e", "f", "g", "h"`, `"i", "j", "k", "l"`, `"m", "n", "p", "r"`} {
+		s.Admin.Patch(s.card("coloured", "todo").ID, `{"labels": [`+labels+`], "priority": `+strconv.Itoa(i+1)+`}`)
+	}
 	for _, content := range []string{"# Next\n- guessed", "# Next\n- planned"} {
 		webtest.OK[wire.Doc](s.agent.Do("PUT "+plan+"/docs/next", wire.DocWrite{Content: wire.Set(content)}))
 	}
@@ -115,6 +118,8 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 		/planner /planner/graph /planner/team /planner/messages /planner/allocate /planner/schedule /planner/resolve`) {
 		pages = append(pages, plan+rest)
 	}
+	imported := webtest.OK[wire.Imported](s.Admin.Do("POST /imports?plan_id="+s.plan.ID, "Title,Status\nimported,todo\n"))
+	pages = append(pages, plan+"/imports/"+imported.ID+"/undo", plan+"/shares/"+share.ID)
 	more := plan + "/cards?cursor=" + webtest.OK[wire.List[wire.Task]](s.Admin.Do("GET "+plan+"/tasks?status=todo&limit=1", nil)).Next
 	diff := "/runs/" + webtest.All[wire.Run](s.Admin, "/tasks/"+review.ID+"/runs")[0].ID + "/diff"
 	for _, page := range append(pages, more, diff, "/tasks/"+review.ID, "/webhooks/"+hook.ID, share.URL, share.URL+"/charts/flow", share.URL+"?view=wall") {
@@ -137,7 +142,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 }
 
 // notAudited are the routes that send no page of their own, and the one that has the next test.
-var notAudited = strings.Fields(`/static/* /plans /plans/{id}/board /plans/{id}/live /tasks/{id}/panel /tasks/{id}/matches
+var notAudited = strings.Fields(`/static/* /plans /plans/{id}/board /plans/{id}/live /plans/{id}/matching /plans/{id}/reading /tasks/{id}/panel /tasks/{id}/matches
 	/runs/{id}/log /tokens/{id}/first-call /signin/oidc /signin/oidc/callback /setup`)
 
 func TestTheFirstPagesPassAxeAndFitAPhone(t *testing.T) {

@@ -61,6 +61,8 @@ func TestAClashWhileEditingShowsBothTexts(t *testing.T) {
 	b.click("#save")
 	b.holds("#theirs", "theirs")
 	b.holds("#doc-content", "- [ ] mine")
+	b.until(find("#doc-form")+".checkValidity()", "false")
+	b.click("#overrule")
 	b.click("#save")
 	b.sees("#doc-text", "mine")
 }

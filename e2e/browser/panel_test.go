@@ -58,8 +58,17 @@ func TestTypingSurvivesSomeoneElsesUpdate(t *testing.T) {
 	b.click(".editor summary")
 	b.write("more ")
 	webtest.OK[wire.Task](s.agent.Do("DELETE /tasks/"+task.ID, nil))
-	b.sees("#toasts", "has been archived")
-	b.until(find("#task-description")+`.value.includes("more")`, "true")
+	b.until(`document.activeElement.matches("#task-unsent textarea") && document.activeElement.value.includes("more")`, "true")
+	b.eval("document.activeElement.select()")
+	b.write("typed on")
+	b.reload()
+	b.until(`[...document.querySelectorAll("#task-unsent textarea")].map((text) => text.value)`, "a draft,typed on")
+	b.click("#restore-form button")
+	b.holds("#task-description", "typed on")
+	b.holds("#new-comment", "a draft")
+	b.seesNo("#task-unsent")
+	b.save()
+	b.sees("#task-form .prose", "typed on")
 }
 
 func TestSaveDoesNotEraseAnAgentsEditToAnotherField(t *testing.T) {
@@ -102,9 +111,11 @@ func TestAClashShowsBothValues(t *testing.T) {
 	b.holds("#task-title", "mine")
 	s.stores("todo: theirs")
 
-	b.click("#field-task-assignee [data-discards]")
+	b.press(input.Enter) // which chooses nothing
+	b.click("#field-task-assignee [name=theirs]")
 	b.holds("#task-assignee", "them")
-	b.save()
+	s.stores("todo: theirs")
+	b.click("#field-task-title [name=mine]")
 	s.stores("todo: mine")
 	if got := s.agent.Get(task.ID).Assignee; got != "them" {
 		t.Errorf("the assignee is %q", got)

@@ -224,10 +224,20 @@ func (b *tab) pointIn(selector string, down float64) (at proto.Point) {
 	return at
 }
 
+// click first waits until the page would not take it for the second half of a double click.
 func (b *tab) click(selector string) {
 	b.t.Helper()
+	at := b.pointIn(selector, 0.5)
+	b.until(fmt.Sprintf(`((last) => !last || Math.hypot(last.x - %v, last.y - %v) > 24 || performance.timeOrigin + performance.now() - last.at > 300)(
+		origin !== "null" && JSON.parse(sessionStorage.getItem("planboard  press")))`, at.X, at.Y), "true")
 	b.must(b.page.Mouse.MoveTo(b.pointIn(selector, 0.5)))
 	b.must(b.page.Mouse.Click(proto.InputMouseButtonLeft, 1))
+}
+
+// clickAgain is the second half of a double click, on whatever is under the pointer by now.
+func (b *tab) clickAgain() {
+	b.t.Helper()
+	b.must(b.page.Mouse.Click(proto.InputMouseButtonLeft, 2))
 }
 
 func (b *tab) write(text string) {

@@ -139,3 +139,15 @@ func TestCSVKeepsFormulasAsText(t *testing.T) {
 		expect.Equal(t, want+" in "+file, strings.Contains(file, want), true)
 	}
 }
+
+func TestEditedAndDeletedCommentsComeBackAsTheyAre(t *testing.T) {
+	_, c := start(t)
+	plan := c.Plan("source")
+	comments := "POST /tasks/" + c.Task(plan.ID, "a", "").ID + "/comments"
+	kept, gone := webtest.OK[wire.Comment](c.Do(comments, `{"body": "teh"}`)), webtest.OK[wire.Comment](c.Do(comments, `{"body": "oops"}`))
+	webtest.OK[wire.Comment](c.Do("PATCH /comments/"+kept.ID, `{"body": "the"}`))
+	webtest.OK[wire.Comment](c.Do("DELETE /comments/"+gone.ID, nil))
+	copied := webtest.All[wire.Task](c, "/plans/"+checkEqualAfterImport(t, c, plan.ID).ID+"/tasks")[0]
+	got := webtest.All[wire.Comment](c, "/tasks/"+copied.ID+"/comments")
+	expect.Equal(t, "its comments", []any{len(got), got[0].Body, got[0].EditedAt.IsZero()}, []any{1, "the", false})
+}

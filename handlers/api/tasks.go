@@ -38,8 +38,15 @@ func (d *door) taskRoutes() {
 			return replyTask(d.app.Queries.Task(ctx, by, p.ID))
 		})
 
+	type taskEdit struct {
+		TaskWrite
+		Merge bool `query:"merge" doc:"Keep what others have changed since was: the description merges by lines, and lists of names as sets. Only a clash is then an edit_conflict."`
+	}
 	handleBody(s, spec{"PATCH /tasks/{id}", "updateTask", "Edit a task", http.StatusOK},
-		func(ctx context.Context, by auth.Actor, p *TaskWrite, in wire.TaskPatch) (*taskAnswer, error) {
+		func(ctx context.Context, by auth.Actor, p *taskEdit, in wire.TaskPatch) (*taskAnswer, error) {
+			if p.Merge {
+				return replyTask(tasks.Merge(ctx, by, p.ref(), in))
+			}
 			return replyTask(tasks.Update(ctx, by, p.ref(), in))
 		})
 

@@ -76,21 +76,6 @@ func TestAnUntouchedFormWritesNothing(t *testing.T) {
 	expect.Same(t, s.Admin.Get(task.ID).Version, task.Version)
 }
 
-func TestAClashIsShownAndASecondSaveOverwrites(t *testing.T) {
-	s, v := start(t)
-	plan := s.Admin.Plan("Launch")
-	task := s.Admin.Task(plan.ID, "a", "")
-	base := "/tasks/" + task.ID
-	panel := v.get(base)
-	s.Admin.Patch(task.ID, `{"title": "theirs", "status": "done", "priority": 7}`)
-
-	clash := panel.submit(base, "title", "mine", "status", plan.Columns[1].ID, "assignee", "me").is(http.StatusConflict, "to:theirs", "to:Done")
-	expect.Same(t, s.Admin.Get(task.ID).Assignee, "")
-	clash.submit(base).is(http.StatusOK)
-	got := s.Admin.Get(task.ID)
-	expect.Same(t, fmt.Sprintln(got.Title, got.Status, got.Assignee, got.Priority), "mine todo me 7\n")
-}
-
 func TestAFormSentTwiceMakesOneThing(t *testing.T) {
 	s, v := start(t)
 	twice := func(p page, action string, fields ...string) page {

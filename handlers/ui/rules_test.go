@@ -21,7 +21,7 @@ func TestAColumnEditThatFinishesCardsAsksFirstAndIsNoApproval(t *testing.T) {
 
 		question := v.get(base+"/settings").submit(route, edit.field, value).is(http.StatusConflict, "Mark 1 card in Review as done?", "#1 Unread work")
 		expect.Same(t, s.Admin.Get(task.ID).State, wire.StateReview)
-		question.submit(route, "finish", "true").is(http.StatusOK)
+		question.submit(route, "agreed", "true").is(http.StatusOK)
 		card := v.get("/tasks/"+task.ID).is(http.StatusOK, "changed the plan’s columns, which made it done without an approval")
 		expect.Same(t, strings.Contains(textOf(card.root), "approved it"), false)
 	}

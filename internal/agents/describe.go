@@ -33,3 +33,12 @@ func (s *Service) Describe(ctx context.Context, by auth.Actor, name string, in w
 	}
 	return s.register(ctx, by, name, whole, false)
 }
+
+// Entry returns what Describe would change: the registry's entry of that name, or the zero value.
+func (s *Service) Entry(ctx context.Context, by auth.Actor, name string) (wire.AgentInfo, error) {
+	name, err := EntryFor(by, name)
+	if err != nil {
+		return wire.AgentInfo{}, err
+	}
+	return s.get(ctx, by, name)
+}

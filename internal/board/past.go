@@ -43,6 +43,15 @@ func (p Past) CheckUndoable() error {
 	return nil
 }
 
+// BuiltOn is the refusal to take a task off the board, once someone else has added a comment or a file to it.
+func (p Past) BuiltOn(later wire.Event) error {
+	deed := "commented on"
+	if later.Type == wire.AttachmentAdded {
+		deed = "attached a file to"
+	}
+	return fault.Conflict("undo_conflict", "%s has since %s #%d, so nothing was undone", later.Actor, deed, p.Task.Number)
+}
+
 // overlap names something of the change's that a later event must be left to keep, or is "".
 func (p Past) overlap(later wire.Event) string {
 	const place = "place" // what a person calls a task's column, rank and standing

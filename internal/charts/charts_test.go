@@ -117,3 +117,14 @@ func TestAnAgentsRecordCountsItsRuns(t *testing.T) {
 		`[{"agent":"one","runs":3,"completed":2,"failed":1,"success_rate":0.6666666666666666,"retries":1,"cost_usd":0.3,"unpriced":1},`+
 			`{"agent":"two","runs":1,"completed":0,"failed":0,"success_rate":null,"retries":0,"cost_usd":null,"unpriced":1}]`)
 }
+
+func TestTheLogsUndoReachesTheCharts(t *testing.T) {
+	t.Parallel()
+	c := webtest.Start(t).Admin
+	plan := c.Plan("p", "todo", "done")
+	moved := c.Move(c.Task(plan.ID, "made done, so never finished here", "done").ID, wire.Move{Status: "todo"})
+	webtest.OK[wire.List[wire.Task]](c.Do("POST /plans/"+plan.ID+"/undo", wire.Undo{Changes: []wire.Change{{TaskID: moved.ID, Version: moved.Version}}}))
+	for _, day := range webtest.OK[wire.Charts](c.Do("GET /plans/"+plan.ID+"/charts", nil)).Throughput {
+		same(t, "finished on "+day.Date, day.Done, "0")
+	}
+}

@@ -42,14 +42,21 @@ type step struct {
 	move uint32
 }
 
-const stageBits = 3
+// A move holds the task, then whether the step takes another back, then the stage.
+const (
+	stageBits = 3
+	undoBit   = 1 << stageBits
+	taskShift = stageBits + 1
+)
 
 func stepOf(at time.Time, task uint32, to stage) step {
-	return step{at: uint32(max(at.Unix(), 1)), move: task<<stageBits | uint32(to)}
+	return step{at: uint32(max(at.Unix(), 1)), move: task<<taskShift | uint32(to)}
 }
 
+func (s step) undoes() bool { return s.move&undoBit != 0 }
+
 // task is an index into the history's ids.
-func (s step) task() uint32 { return s.move >> stageBits }
+func (s step) task() uint32 { return s.move >> taskShift }
 
 func (s step) to() stage { return stage(s.move & (1<<stageBits - 1)) }
 
@@ -124,9 +131,10 @@ func (h *history) catchUp(ctx context.Context, q db.Querier, planID string, head
 
 func (h *history) add(l logged) error {
 	var event struct {
-		Type wire.EventType `json:"type"`
-		At   time.Time      `json:"at"`
-		Set  struct {
+		Type   wire.EventType `json:"type"`
+		Action wire.Action    `json:"action"`
+		At     time.Time      `json:"at"`
+		Set    struct {
 			State    wire.State `json:"state"`
 			Archived *bool      `json:"archived"`
 		} `json:"set"`
@@ -152,8 +160,13 @@ func (h *history) add(l logged) error {
 	if event.Type == wire.TaskPurged {
 		task.stage = absent
 	}
-	if task.shown() != before {
-		h.steps = append(h.steps, stepOf(event.At, i, task.shown()))
+	if task.shown() == before {
+		return nil
 	}
+	s := stepOf(event.At, i, task.shown())
+	if event.Action == wire.ActionUndo {
+		s.move |= undoBit
+	}
+	h.steps = append(h.steps, s)
 	return nil
 }

@@ -15,21 +15,38 @@ const (
 	maxAgedItems  = 100
 )
 
-// career is what became of one task. A time of 0 is never.
+// span is when work on a task started and finished. A time of 0 is never.
+type span struct{ started, finished uint32 }
+
+// career is what became of one task.
 type career struct {
-	started, finished uint32
-	stage             stage
+	span
+	stage stage
+	// whenDone is the span that it had when it last left done, if wasDone. An undo brings that back.
+	whenDone span
+	wasDone  bool
+	// justStarted means that its last step was the one that started it.
+	justStarted bool
 }
 
 func (c *career) take(s step) {
-	if c.started == 0 && (s.to() == active || s.to() == review) {
+	if c.stage == done {
+		c.whenDone, c.wasDone = c.span, true
+	}
+	working := s.to() == active || s.to() == review
+	starts := working && c.started == 0
+	c.finished = 0
+	switch {
+	case s.undoes() && s.to() == done && c.wasDone:
+		c.span = c.whenDone
+	case s.to() == done && c.stage != absent: // a task that was made done was not finished here
+		c.finished = s.at
+	case s.undoes() && c.justStarted && !working:
+		c.started = 0
+	case starts:
 		c.started = s.at
 	}
-	c.finished = 0
-	if s.to() == done && c.stage != absent { // a task that was made done was not finished here
-		c.finished = s.at
-	}
-	c.stage = s.to()
+	c.stage, c.justStarted = s.to(), starts
 }
 
 func date(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(time.DateOnly) }

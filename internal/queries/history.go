@@ -36,3 +36,16 @@ func history(ctx context.Context, q db.Querier, id string, before int64, without
 		func(r store.EventRow) wire.Event { return r.Event.V },
 		func(r store.EventRow) int64 { return r.Event.V.Seq }), fault.While("reading the task's history", err)
 }
+
+// Event returns one of a task's events.
+func (s *Service) Event(ctx context.Context, by auth.Actor, id string, seq int64) (wire.Event, error) {
+	if _, err := store.PlanOf(s.db.With(ctx), by, id); err != nil {
+		return wire.Event{}, err
+	}
+	var row store.EventRow
+	found, err := s.db.Find(ctx, &row, `SELECT body FROM events WHERE task_id = $1 AND seq = $2`, id, seq)
+	if err == nil && !found {
+		return wire.Event{}, fault.NotFound("event")
+	}
+	return row.Event.V, fault.While("reading the event", err)
+}

@@ -108,7 +108,11 @@ func (r *run) passOn(comment wire.Comment) error {
 		return err
 	}
 	defer file.Close()
-	_, err = fmt.Fprintf(file, "## %s, at %s\n\n%s\n\n", comment.Author, comment.CreatedAt.Format(time.RFC3339), comment.Body)
+	when := comment.CreatedAt.Format(time.RFC3339)
+	if !comment.EditedAt.IsZero() {
+		when += " (edited: this replaces its earlier text)"
+	}
+	_, err = fmt.Fprintf(file, "## %s, at %s\n\n%s\n\n", comment.Author, when, comment.Body)
 	return err
 }
 

@@ -106,7 +106,7 @@ func (s *Service) awaitNews(ctx context.Context, by auth.Actor, planID string, s
 	defer follower.Close()
 	waiting, stop := context.WithTimeout(ctx, wait)
 	defer stop()
-	chatter := []wire.EventType{wire.RunStarted, wire.RunNoted, wire.CommentAdded}
+	chatter := []wire.EventType{wire.RunStarted, wire.RunNoted, wire.CommentAdded, wire.CommentEdited, wire.CommentDeleted}
 	for {
 		batch, err := follower.Next(waiting)
 		if waiting.Err() != nil {

@@ -18,14 +18,21 @@ import (
 func (s *Service) Comment(ctx context.Context, by auth.Actor, ref Ref, in wire.NewComment) (wire.Comment, error) {
 	ref.ownRunMay = true
 	return write(ctx, s, by, ref, func(tx *journal.Tx, task wire.Task) (wire.Comment, error) {
-		if err := cmp.Or(input.CheckFilled("body", in.Body), board.CheckLive(task)); err != nil {
+		if err := cmp.Or(input.CheckFilled("body", in.Body), checkMayComment(by, task)); err != nil {
 			return wire.Comment{}, err
-		}
-		if by.RunID != "" && (task.Run == nil || task.Run.ID != by.RunID) {
-			return wire.Comment{}, board.RunEnded()
 		}
 		return addComment(tx, task, "body", in.Body)
 	})
+}
+
+func checkMayComment(by auth.Actor, task wire.Task) error {
+	if err := board.CheckLive(task); err != nil {
+		return err
+	}
+	if by.RunID != "" && (task.Run == nil || task.Run.ID != by.RunID) {
+		return board.RunEnded()
+	}
+	return nil
 }
 
 // Remark adds the writer's comment to a task of the locked plan, archived or not.
@@ -60,6 +67,6 @@ func addComment(tx *journal.Tx, task wire.Task, field, body string) (wire.Commen
 		return comment, err
 	}
 	return comment, tx.Exec(`
-		INSERT INTO comments (plan_id, `+store.CommentFields+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		INSERT INTO comments (plan_id, `+store.CommentFields+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, 0)`,
 		task.PlanID, tx.Plan.Seq, comment.ID, task.ID, body, by.Name, by.ID, by.Kind, tx.Now)
 }

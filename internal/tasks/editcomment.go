@@ -18,14 +18,16 @@ func CommentsOf(tx *journal.Tx, taskID string) ([]wire.Comment, error) {
 	return comments, fault.While("reading the task's comments", err)
 }
 
-// EditComment gives a comment another text. The caller has checked the text, and that the writer may.
+// EditComment gives a comment another text, and stores its EditedAt. The caller has checked the text, and that the writer may.
 func EditComment(tx *journal.Tx, comment wire.Comment, body string) error {
 	edited := wire.EditedComment{Comment: comment, OldBody: comment.Body}
 	edited.Body = body
 	if err := tx.EmitData(wire.CommentEdited, comment.TaskID, edited); err != nil {
 		return err
 	}
-	return fault.While("editing a comment", tx.Exec(`UPDATE comments SET body = $3 WHERE task_id = $1 AND id = $2`, comment.TaskID, comment.ID, body))
+	err := tx.Exec(`UPDATE comments SET body = $3, edited_at = $4, edited_seq = $5 WHERE task_id = $1 AND id = $2`,
+		comment.TaskID, comment.ID, body, store.EditedAt(comment), tx.Plan.Seq)
+	return fault.While("editing a comment", err)
 }
 
 // DeleteComment removes a comment. The caller has checked that the writer may.
@@ -34,5 +36,8 @@ func DeleteComment(tx *journal.Tx, comment wire.Comment) error {
 	if err := tx.EmitData(wire.CommentDeleted, comment.TaskID, comment); err != nil {
 		return err
 	}
-	return fault.While("deleting a comment", tx.Exec(`DELETE FROM comments WHERE task_id = $1 AND id = $2`, comment.TaskID, comment.ID))
+	err := tx.Exec(`
+		WITH voided AS (UPDATE search_index SET grams = NULL WHERE task_id = $1)
+		DELETE FROM comments WHERE task_id = $1 AND id = $2`, comment.TaskID, comment.ID)
+	return fault.While("deleting a comment", err)
 }

@@ -46,6 +46,7 @@ func ImportComments(tx *journal.Tx, comments []wire.Comment, seqs []int64) error
 	for i, c := range comments {
 		rows[i] = planRow{store.CommentRow{
 			Seq: seqs[i], ID: c.ID, TaskID: c.TaskID, Body: c.Body, Author: c.Author, AuthorID: c.AuthorID, AuthorKind: c.AuthorKind, CreatedAt: c.CreatedAt,
+			EditedAt: store.EditedAt(c),
 		}, tx.Plan.ID}
 	}
 	return fault.While("importing comments", tx.Copy("comments", rows))

@@ -6,6 +6,7 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/internal/text/mention"
@@ -43,11 +44,10 @@ func (m *mentioner) note(taskID, old, text string) error {
 			continue
 		}
 		told[id] = true
-		line := text[strings.LastIndexByte(text[:found.Start], '\n')+1:]
 		err := m.tx.Exec(`
 			INSERT INTO mentions (plan_id, task_id, person_id, author, excerpt, created_at) VALUES ($1, $2, $3, $4, $5, $6)
 			ON CONFLICT (task_id, person_id) DO UPDATE SET author = $4, excerpt = $5, created_at = $6`,
-			m.tx.Plan.ID, taskID, id, m.tx.By.Name, say.Cut(line, board.MaxNoteChars), m.tx.Now)
+			m.tx.Plan.ID, taskID, id, m.tx.By.Name, excerptAt(text, found.Start), m.tx.Now)
 		if err != nil {
 			return err
 		}
@@ -57,4 +57,35 @@ func (m *mentioner) note(taskID, old, text string) error {
 
 func noteMentions(tx *journal.Tx, taskID, old, text string) error {
 	return (&mentioner{tx: tx}).note(taskID, old, text)
+}
+
+// excerptAt is what the inbox shows of a text that has a mention at an offset.
+func excerptAt(text string, offset int) string {
+	return say.Cut(text[strings.LastIndexByte(text[:offset], '\n')+1:], board.MaxNoteChars)
+}
+
+// reviseMentions keeps the inbox from quoting a comment as it was. A person has one mention on a task, which is this
+// comment's if it has the comment's words.
+func reviseMentions(tx *journal.Tx, taskID, old, text string) error {
+	var quoted []struct {
+		PersonID string `db:"person_id"`
+		Name     string `db:"name"`
+	}
+	err := tx.Select(&quoted, `
+		SELECT m.person_id, p.name FROM mentions m JOIN people p ON p.id = m.person_id
+		WHERE m.task_id = $1 AND strpos($2, rtrim(m.excerpt, '…')) > 0`, taskID, old)
+	if err != nil {
+		return fault.While("reading the task's mentions", err)
+	}
+	for _, person := range quoted {
+		if found := mention.Find(text, []string{person.Name}); len(found) > 0 {
+			err = tx.Exec(`UPDATE mentions SET excerpt = $3 WHERE task_id = $1 AND person_id = $2`, taskID, person.PersonID, excerptAt(text, found[0].Start))
+		} else {
+			err = tx.Exec(`DELETE FROM mentions WHERE task_id = $1 AND person_id = $2`, taskID, person.PersonID)
+		}
+		if err != nil {
+			return fault.While("revising a mention", err)
+		}
+	}
+	return noteMentions(tx, taskID, old, text)
 }

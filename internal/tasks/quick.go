@@ -20,28 +20,12 @@ import (
 type Roster func(ctx context.Context, by auth.Actor, planID string) ([]auth.Teammate, error)
 
 // QuickAdd adds a task for each line of a text, all or none.
-func (s *Service) QuickAdd(ctx context.Context, by auth.Actor, planID string, in wire.QuickAdd, roster Roster) (none wire.List[wire.Task], _ error) {
-	var names []string
-	if strings.Contains(in.Text, "@") && ident.Valid(planID) {
-		team, err := roster(ctx, by, planID)
-		if err != nil {
-			return none, err
-		}
-		for _, mate := range team {
-			names = append(names, mate.Name)
-		}
-	}
-	today, refused := input.ReadToday(in.Today, time.Now())
-	refused = cmp.Or(refused, input.CheckFilled("text", in.Text), input.CheckText("text", in.Text, board.MaxTextBytes))
-	if lines := strings.Count(strings.TrimSpace(in.Text), "\n") + 1; refused == nil {
-		refused = checkCount("text", lines)
-	}
+func (s *Service) QuickAdd(ctx context.Context, by auth.Actor, planID string, in wire.QuickAdd, roster Roster) (wire.List[wire.Task], error) {
+	read, refused := ReadQuickAdd(ctx, by, planID, in, roster)
 	var batch []wire.BatchTask
-	if refused == nil {
-		for _, fields := range quickadd.Read(in.Text, slices.Compact(names), today) {
-			fields.Status = wire.Set(in.Status)
-			batch = append(batch, wire.BatchTask{TaskFields: fields})
-		}
+	for _, fields := range read {
+		fields.Status = wire.Set(in.Status)
+		batch = append(batch, wire.BatchTask{TaskFields: fields})
 	}
 	return journal.Write(ctx, s.journal, accessToAdd(by, planID), func(tx *journal.Tx) (list wire.List[wire.Task], err error) {
 		if err := cmp.Or(refused, checkCount("text", len(batch))); err != nil {
@@ -50,6 +34,33 @@ func (s *Service) QuickAdd(ctx context.Context, by auth.Actor, planID string, in
 		list.Items, err = create(tx, batch, unblamed)
 		return list, err
 	})
+}
+
+// ReadQuickAdd returns the fields that QuickAdd would give each task, but for its column.
+func ReadQuickAdd(ctx context.Context, by auth.Actor, planID string, in wire.QuickAdd, roster Roster) (read []wire.TaskFields, err error) {
+	today, err := input.ReadToday(in.Today, time.Now())
+	lines := strings.Count(strings.TrimSpace(in.Text), "\n") + 1
+	err = cmp.Or(err, input.CheckFilled("text", in.Text), input.CheckText("text", in.Text, board.MaxTextBytes), checkCount("text", lines))
+	if err != nil {
+		return nil, err
+	}
+	if in.Literal {
+		for _, line := range quickadd.Lines(in.Text) {
+			read = append(read, wire.TaskFields{Title: wire.Set(line)})
+		}
+		return read, nil
+	}
+	var names []string
+	if strings.Contains(in.Text, "@") && ident.Valid(planID) {
+		team, err := roster(ctx, by, planID)
+		if err != nil {
+			return nil, err
+		}
+		for _, mate := range team {
+			names = append(names, mate.Name)
+		}
+	}
+	return quickadd.Read(in.Text, slices.Compact(names), today), nil
 }
 
 func unblamed(_ int, err error) error { return err }

@@ -14,8 +14,8 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// undoReach is how many of a task's latest changes can be taken back.
-const undoReach = 100
+// UndoReach is how many of a task's latest changes can be taken back.
+const UndoReach = 100
 
 // Undo takes back changes that the actor made, all or none. It declines if what a change wrote has been
 // changed since. The log keeps both the change and its undoing.
@@ -62,13 +62,24 @@ func (c *change) undo(version int64) error {
 	}
 	c.did = wire.ActionUndo
 	switch past.Event.Type {
-	case wire.TaskCreated, wire.TaskRestored:
-		return c.apply(board.Archive{})
+	case wire.TaskCreated:
+		return c.takeOff(past)
 	case wire.TaskArchived:
 		if err := c.restore(); err != nil {
 			return err
 		}
+	case wire.TaskRestored:
+		if past.Event.Action == wire.ActionUndo && !c.task.Archived { // it may have taken back an edit too
+			if err := c.revert(past); err != nil {
+				return err
+			}
+		}
+		return c.takeOff(past)
 	}
+	return c.revert(past)
+}
+
+func (c *change) revert(past board.Past) error {
 	content, err := past.Content()
 	if err != nil {
 		return err
@@ -79,10 +90,26 @@ func (c *change) undo(version int64) error {
 	return c.putBack(past)
 }
 
+// takeOff archives a task that an event put on the board, unless someone else has added to it since.
+func (c *change) takeOff(past board.Past) error {
+	var rows []store.EventRow
+	err := c.tx.Select(&rows, `
+		SELECT body FROM events
+		WHERE task_id = $1 AND seq > $2 AND type = ANY ($3) AND strpos(body::text, '"actor_id":"' || $4 || '"') = 0
+		ORDER BY seq LIMIT 1`, c.task.ID, past.Event.Seq, []string{string(wire.CommentAdded), string(wire.AttachmentAdded)}, c.tx.By.ID)
+	if err != nil {
+		return fault.While("reading what others have added to the task", err)
+	}
+	if len(rows) > 0 {
+		return past.BuiltOn(rows[0].Event.V)
+	}
+	return c.apply(board.Archive{})
+}
+
 // loadPast returns the event that gave a task a version, if it is the writer's, and those that followed.
 func loadPast(tx *journal.Tx, task wire.Task, version int64) (board.Past, error) {
 	var rows []store.EventRow
-	behind := min(max(task.Version-version, 0), undoReach-1)
+	behind := min(max(task.Version-version, 0), UndoReach-1)
 	err := tx.Select(&rows, `SELECT body FROM events WHERE task_id = $1 AND type LIKE 'task.%' ORDER BY seq DESC LIMIT $2`, task.ID, behind+1)
 	if err != nil {
 		return board.Past{}, fault.While("reading the task's latest changes", err)

@@ -87,6 +87,32 @@ func TestUndoLeavesAloneWhatHasHappenedSince(t *testing.T) {
 			w.Mark()
 			return undo(w, w.Admin, w.Task(card.ID))
 		}},
+		{Name: "a colleague has commented on the new card", Refused: "undo_conflict", Do: func(w *apptest.World) (any, error) {
+			card := w.Card("a")
+			w.Comment(w.Agent("other"), card.ID, "on it")
+			w.Mark()
+			return undo(w, w.Admin, card)
+		}},
+		{Name: "a colleague has attached a file to the new card", Refused: "undo_conflict", Do: func(w *apptest.World) (any, error) {
+			card := w.Card("a")
+			apptest.Try(w.Tasks.Attach(w.Ctx, w.Agent("other"), ref(card), wire.NewAttachment{Name: "log", Content: []byte("x")})).OK(w.T)
+			w.Mark()
+			return undo(w, w.Admin, card)
+		}},
+		{Name: "its own author has commented on the new card", Events: "task.archived a", Do: func(w *apptest.World) (any, error) {
+			card := w.Card("a")
+			w.Comment(w.Admin, card.ID, "a note")
+			w.Mark()
+			return undo(w, w.Admin, card)
+		}},
+		{Name: "undoing an undo does all of it again", Answer: "[true [old]]", Events: "task.archived a", Do: func(w *apptest.World) (any, error) {
+			edit := wire.BulkEdit{TaskIDs: []string{w.Card("a").ID}, AddLabels: []string{"old"}, Archive: true}
+			card := apptest.Try(w.Tasks.EditMany(w.Ctx, w.Admin, w.Plan.ID, edit)).OK(w.T).Items[0]
+			card = apptest.Try(undo(w, w.Admin, card)).OK(w.T)
+			w.Mark()
+			card, err := undo(w, w.Admin, card)
+			return []any{card.Archived, card.Labels}, err
+		}},
 		{Name: "the second time changes nothing", Answer: "todo ready", Do: func(w *apptest.World) (any, error) {
 			card := moved(w, w.Admin, w.Card("a"), "done")
 			apptest.Try(undo(w, w.Admin, card)).OK(w.T)

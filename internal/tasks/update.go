@@ -13,21 +13,34 @@ import (
 
 // Update writes the fields that are given. A new status puts the task last in that column.
 func (s *Service) Update(ctx context.Context, by auth.Actor, ref Ref, patch wire.TaskPatch) (wire.Task, error) {
+	return s.change(ctx, by, ref, func(c *change) error { return c.patch(patch) })
+}
+
+// Merge is Update that keeps what others have changed in the same fields since the patch began, unless the two clash.
+func (s *Service) Merge(ctx context.Context, by auth.Actor, ref Ref, patch wire.TaskPatch) (wire.Task, error) {
 	return s.change(ctx, by, ref, func(c *change) error {
-		if err := board.CheckLive(c.task); err != nil {
-			return err
-		}
-		clashes, err := board.Clashes(c.tx.Plan.Columns, c.task, patch)
+		rebased, err := board.Rebase(c.task, patch)
 		if err != nil {
 			return err
 		}
-		if len(clashes) > 0 {
-			return fault.Conflict("edit_conflict", "someone else has changed %s since this edit began; read the task again, and decide which value to keep",
-				strings.Join(clashes, " and ")).On(clashes[0])
-		}
-		c.seen = patch.Commit
-		return c.update(patch.TaskFields)
+		return c.patch(rebased)
 	})
+}
+
+func (c *change) patch(patch wire.TaskPatch) error {
+	if err := board.CheckLive(c.task); err != nil {
+		return err
+	}
+	clashes, err := board.Clashes(c.tx.Plan.Columns, c.task, patch)
+	if err != nil {
+		return err
+	}
+	if len(clashes) > 0 {
+		return fault.Conflict("edit_conflict", "someone else has changed %s since this edit began; read the task again, and decide which value to keep",
+			strings.Join(clashes, " and ")).On(clashes[0])
+	}
+	c.seen = patch.Commit
+	return c.update(patch.TaskFields)
 }
 
 // AddDep makes a task depend on another as well, whatever its other dependencies have become.

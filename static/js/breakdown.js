@@ -1,5 +1,6 @@
 // Asks the model through the API, which streams its progress. Hanging up cancels it.
 
+import { sending } from "./forms.js";
 import { signIn, unreachable } from "./server.js";
 
 const form = document.getElementById("break-down");
@@ -12,10 +13,13 @@ form.addEventListener("submit", async (event) => {
   call = new AbortController();
   setBusy(true);
   part("error").hidden = true;
+  const sent = sending(form);
   try {
     const doc = await decompose();
+    sent(true);
     location.assign(`${form.dataset.docs}/${doc.name}`);
   } catch (failure) {
+    sent(false);
     setBusy(false);
     if (call.signal.aborted) return;
     part("error").textContent = failure.detail ? `${failure.detail[0].toUpperCase()}${failure.detail.slice(1)}.` : unreachable;

@@ -3,12 +3,14 @@
 import { openTask, panel, refresh } from "./panel.js";
 import { ask, inTurn } from "./server.js";
 import { complain, toast } from "./toast.js";
-import { undoable } from "./undo.js";
+import { notUndoable, undoable } from "./undo.js";
 
 function send(url, fields, failed = () => {}) {
   inTurn(async () => {
     try {
-      undoable(await ask(url, fields));
+      const changes = await ask(url, fields);
+      if (changes) undoable(changes);
+      else notUndoable();
     } catch (failure) {
       failed();
       complain(failure.message);
@@ -40,9 +42,8 @@ panel.addEventListener("change", ({ target }) => {
   }
 });
 
-// It listens on the window, so that the question has been asked by then.
-addEventListener("submit", (event) => {
-  if (!("detaches" in event.target.dataset) || event.defaultPrevented) return;
+panel.addEventListener("submit", (event) => {
+  if (!("detaches" in event.target.dataset)) return;
   event.preventDefault();
   panel.focus();
   send(event.target.action, {});

@@ -16,7 +16,7 @@ async function preview() {
 }
 
 text.addEventListener("input", () => {
-  unsaved = true;
+  unsaved = "unsaved" in form.dataset || text.value !== text.defaultValue;
   clearTimeout(timer);
   timer = setTimeout(preview, pause);
 });
@@ -28,5 +28,5 @@ form.addEventListener("keydown", (event) => {
   }
 });
 
-form.addEventListener("submit", () => (unsaved = false));
+addEventListener("submit", (event) => (unsaved &&= event.target !== form || event.defaultPrevented));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());

@@ -2,12 +2,13 @@
 
 import "./contents.js";
 import "./mentions.js";
-import { discard, hasTyping, shield, snapshot } from "./fields.js";
+import { noteDrafts } from "./drafts.js";
+import { shield, snapshot } from "./fields.js";
 import { composing } from "./keys.js";
 import { markUnsaved, openTask, panel, redrawn, refresh } from "./panel.js";
 import { failureOf, newNonce, parse, unreachable } from "./server.js";
 import { complain } from "./toast.js";
-import { undoable } from "./undo.js";
+import { notUndoable, undoable } from "./undo.js";
 
 const sendings = new WeakMap(); // by htmx's request context
 const redraws = new WeakMap();
@@ -17,10 +18,6 @@ panel.addEventListener("htmx:config:request", (event) => {
   const { ctx } = event.detail;
   const form = ctx.sourceElement;
   if (!form.matches("form")) return;
-  if (form.id === "archive-form" && hasTyping(panel)) {
-    if (!confirm("Archive this card, and discard your unsaved changes?")) return event.preventDefault();
-    discard(panel);
-  }
   const giveBack = takeDraft(form);
   sendings.set(ctx, { giveBack, sent: snapshot(form) });
 });
@@ -35,6 +32,7 @@ function takeDraft(form) {
   return () => {
     control.value = text + control.value;
     form.elements.nonce.value = nonce;
+    noteDrafts(form);
   };
 }
 
@@ -45,10 +43,16 @@ function fail(ctx, message) {
 
 document.addEventListener("htmx:error", ({ detail }) => fail(detail.ctx, unreachable));
 
+function noteChange({ sourceElement: form, text }) {
+  const { undo } = parse(text).dataset;
+  if (undo) undoable(undo, form.matches("#archive-form") && "Archived 1 card.");
+  else if (!form.matches("#task-form")) notUndoable();
+}
+
 document.addEventListener("htmx:after:request", (event) => {
   const { ctx } = event.detail;
   const { status, headers } = ctx.response;
-  if (status < 400) return;
+  if (status < 400) return sendings.has(ctx) && noteChange(ctx);
   if (status < 500 && ctx.text.startsWith("<article")) {
     // A live update can take the form away before its answer comes, and the answer is then not shown.
     const changed = !ctx.sourceElement.isConnected && parse(ctx.text).querySelector("#work-changed");
@@ -65,13 +69,7 @@ document.addEventListener("htmx:before:swap", (event) => {
   if (!task || ctx.target !== task) return;
   const fresh = tasks[0].fragment.firstElementChild;
   const sending = sendings.get(ctx);
-  undoable(fresh.dataset.undo, ctx.sourceElement.id === "archive-form" && "Archived 1 card.");
   if (!sending && Number(fresh.dataset.seq) < Number(task.dataset.seq)) return event.preventDefault();
-  if (!fresh.querySelector("#task-form") && (hasTyping(panel) || (ctx.response?.status >= 400 && task.querySelector(".draft")))) {
-    event.preventDefault();
-    task.dataset.seq = fresh.dataset.seq;
-    return fail(ctx, "This card or its plan has been archived. What you typed is still here, but cannot be saved until it is restored.");
-  }
   // The news that caused this refusal also redraws the panel, which must not take the refusal away unread.
   const changed = !sending && fresh.dataset.work === task.dataset.work && task.querySelector("#work-changed");
   if (changed) fresh.querySelector("#task-body").prepend(changed.cloneNode(true));
@@ -81,6 +79,7 @@ document.addEventListener("htmx:before:swap", (event) => {
 document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
   if (!redraws.has(ctx)) return;
   behind = redraws.get(ctx)();
+  if (sendings.has(ctx) && ctx.sourceElement.isConnected) noteDrafts(ctx.sourceElement);
   redrawn();
   if (ctx.response?.status >= 400) {
     if (document.activeElement === document.body) ctx.sourceElement.querySelector("[aria-invalid]")?.focus();

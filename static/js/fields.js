@@ -1,15 +1,10 @@
 // Knows which of the panel's fields hold typing, and keeps that through a redraw.
 
-import { recall, remember } from "./storage.js";
+import { forgetDrafts, rendered } from "./drafts.js";
 
 const controlOf = (field) => field.querySelector("input:not([type=hidden], [data-box]), textarea, select");
+const startOf = (field) => field.querySelector("[name^='was.']");
 const fieldsIn = (root) => [...root.querySelectorAll("[data-field]")];
-
-// rendered is the value that the server put in a control.
-function rendered(control) {
-  if (!control.options) return control.defaultValue;
-  return ([...control.options].find((option) => option.defaultSelected) ?? control.options[0]).value;
-}
 
 function isDirty(field) {
   const control = controlOf(field);
@@ -24,6 +19,7 @@ export function hasTyping(root) {
 
 // discard puts fields back as they were rendered, so that the next redraw replaces them.
 export function discard(root) {
+  forgetDrafts(root);
   for (const field of root.matches("[data-field]") ? [root] : fieldsIn(root)) {
     const control = controlOf(field);
     delete field.dataset.unsaved;
@@ -34,62 +30,43 @@ export function discard(root) {
 
 // snapshot notes what a form's fields hold as it is sent.
 export function snapshot(form) {
-  return new Map(fieldsIn(form).map((field) => [field.id, controlOf(field).value]));
+  const fields = [form.closest("[data-field]") ?? [], fieldsIn(form)].flat();
+  return new Map(fields.map((field) => [field.id, controlOf(field).value]));
 }
 
 // shield marks the fields that a redraw must skip: those with typing or the focus, unless the redraw is the
 // answer to sending them. Call what it returns after the redraw; that reports whether an untouched field was skipped.
 export function shield(task, sent = new Map()) {
   const typedSince = new Map();
+  const before = fieldsIn(task);
   let skippedClean = false;
-  for (const field of fieldsIn(task)) {
+  for (const field of before) {
     const control = controlOf(field);
     if (sent.has(field.id)) {
-      if (control.value !== sent.get(field.id)) typedSince.set(field.id, control.value);
+      if (control.value !== sent.get(field.id)) typedSince.set(field.id, { text: control.value, start: startOf(field)?.value });
     } else if (isDirty(field) || control === document.activeElement) {
       field.dataset.keep = "";
       skippedClean ||= !isDirty(field) && !field.matches(".draft");
     }
   }
   return () => {
-    for (const field of fieldsIn(task)) {
+    for (const field of before.filter(({ isConnected }) => isConnected)) {
       if ("keep" in field.dataset) delete field.dataset.keep;
-      else show(field, typedSince.get(field.id), sent.has(field.id));
+      else show(field, typedSince.get(field.id), sent.get(field.id));
     }
     return skippedClean;
   };
 }
 
 // A morph changes attributes, which a control that was ever typed in no longer follows.
-function show(field, typed, wasSent) {
+function show(field, typed, sent) {
   const control = controlOf(field);
-  const value = typed ?? rendered(control);
+  const value = typed?.text ?? rendered(control);
   if (control.value !== value) control.value = value;
-  if (!wasSent) return;
+  if (sent === undefined) return;
+  // The save has merged in someone's change, which text typed meanwhile lacks and must not be taken to remove.
+  if (typed?.start && rendered(control) !== sent) startOf(field).value = typed.start;
   const fold = control.closest("details");
   if (fold && isDirty(field)) fold.open = true;
   else if (fold?.matches(".editor")) fold.open = false;
-}
-
-const draftOf = (task) => `draft ${task.dataset.task}`;
-const startOf = (field) => field.querySelector("[name^='was.']");
-
-// keepTyping stores what is typed in a card, each field with the value that it started from. A reload, or
-// signing in again, then loses nothing, and a clash with someone's change is still noticed.
-export function keepTyping(task) {
-  const typed = fieldsIn(task).filter((field) => isDirty(field) && !field.querySelector(".matches"));
-  const draft = typed.map((field) => [field.id, controlOf(field).value, startOf(field)?.value]);
-  remember(draftOf(task), draft.length > 0 ? draft : null, "sessionStorage");
-}
-
-export const forgetTyping = (task) => task && remember(draftOf(task), null, "sessionStorage");
-
-export function restoreTyping(task) {
-  for (const [id, text, start] of recall(draftOf(task), "sessionStorage") ?? []) {
-    const field = document.getElementById(id);
-    if (!field || isDirty(field)) continue;
-    controlOf(field).value = text;
-    if (start && isDirty(field)) startOf(field).value = start;
-    if (isDirty(field)) controlOf(field).closest("details")?.setAttribute("open", "");
-  }
 }

@@ -2,17 +2,29 @@
 
 import { board, changes } from "./cards.js";
 import { command, composing, element } from "./keys.js";
+import { ask } from "./server.js";
 
 const pause = 250;
 const form = document.getElementById("filters");
 let timer = 0;
+
+// filtersIn leaves out the page of the list, which holds for as long as the filters do.
+function filtersIn(search) {
+  const query = new URLSearchParams(search);
+  query.delete("cursor");
+  query.sort();
+  return query.toString();
+}
+
+// matching asks for all the cards that pass the filters, of which the page may have only some.
+export const matching = async () => JSON.parse(await ask(`${board().dataset.plan}/matching${location.search}`));
 
 // whenFiltered calls show after each change.
 export function whenFiltered(show) {
   const update = () => {
     clearTimeout(timer);
     const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value.trim())).toString();
-    if (query === location.search.slice(1)) return;
+    if (filtersIn(query) === filtersIn(location.search)) return;
     history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
     document.getElementById("clear-filters").hidden = !query;
     carryOver();

@@ -1,5 +1,6 @@
 // Settles the inbox's items in place, by key or by button, and keeps the list current.
 
+import { sending } from "./forms.js";
 import { command, composing, explain } from "./keys.js";
 import { notifying, recount, toggleNotifying } from "./needs.js";
 import { showOutput } from "./output.js";
@@ -12,13 +13,12 @@ const list = document.getElementById("needs");
 const items = () => [...list.querySelectorAll(".need")];
 const current = () => document.activeElement.closest(".need");
 const control = (key) => current()?.querySelector(`[data-key="${key}"]`);
-const sending = new WeakSet();
 
 // Only the reader's own settling passes the focus on. Otherwise their next key could approve what they have not read.
 async function show(html, advance) {
   const [item, at] = [current(), items().indexOf(current())];
   await morph(list, html);
-  if (item && !current()) (document.getElementById(item.id) ?? (advance ? (items()[at] ?? items().at(-1)) : null) ?? list).focus();
+  if (item && !document.activeElement.closest(".need, .unsent")) (document.getElementById(item.id) ?? (advance ? (items()[at] ?? items().at(-1)) : null) ?? list).focus();
   localise(list);
   showOutput(list);
 }
@@ -30,17 +30,18 @@ list.addEventListener("submit", (event) => {
   const form = event.target;
   const fields = [...new FormData(form, event.submitter)];
   if (!["dismiss", "approve", "take-branch"].includes(event.submitter.value) && form.elements.text?.value.trim() === "") return form.elements.text.focus();
-  if (sending.has(form)) return;
-  sending.add(form);
+  const sent = sending(form);
   inTurn(async () => {
     try {
-      await show(await ask(list.dataset.source, fields), true);
+      const html = await ask(list.dataset.source, fields);
+      sent(true);
+      await show(html, true);
       recount();
     } catch (failure) {
+      sent(false);
       complain(failure.message);
       if (failure.status === 409 || failure.status === 412) await redraw();
     }
-    sending.delete(form);
   });
 });
 

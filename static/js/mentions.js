@@ -4,7 +4,7 @@ import { composing, element } from "./keys.js";
 import { panel } from "./panel.js";
 
 const most = 6;
-const mentioning = "#task-description, #comment-form textarea";
+const mentioning = "#task-description, #comments textarea";
 const list = element("div", { id: "mentions", className: "mentions", role: "listbox", ariaLabel: "People to mention" });
 let control = null;
 let start = 0; // of what has been typed after the @

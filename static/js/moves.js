@@ -4,6 +4,7 @@ import { board, hold } from "./cards.js";
 import { shownCommit } from "./commits.js";
 import { explain } from "./keys.js";
 import { anonymise, sliding, stillness } from "./motion.js";
+import { load } from "./paging.js";
 import { inTurn } from "./server.js";
 import { complain, toast } from "./toast.js";
 import { write } from "./undo.js";
@@ -129,7 +130,10 @@ function focusBeside(card, [across, down]) {
   cards[Math.min(row + down, cards.length - 1)]?.firstElementChild.focus();
 }
 
-function nudge(card, [across, down]) {
+async function nudge(card, [across, down]) {
+  const more = () => down > 0 && !card.nextElementSibling && card.parentElement?.nextElementSibling;
+  if (more()) await load(more(), true); // the card's next place is after one that has yet to load
+  if (more() || !card.isConnected) return;
   const { lists, column, row } = whereabouts(card);
   const leavesLane = down && !card.parentElement.children[row + down];
   const list = leavesLane ? beyond(card, down)[0] : lists[column + across];

@@ -1,6 +1,6 @@
-// What every page does: local times, menus, copy buttons and confirmations.
+// What every page does: local times, menus, copy buttons and forms.
 
-import "./drafts.js";
+import "./forms.js";
 import "./needs.js";
 import "./palette.js";
 import { composing } from "./keys.js";
@@ -27,11 +27,6 @@ addEventListener("keydown", (event) => {
 
 // A refused form comes back as a new page, which may be long.
 document.querySelector("[aria-invalid]")?.focus();
-
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});
 
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");

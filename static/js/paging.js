@@ -6,7 +6,7 @@ import { ask, parse } from "./server.js";
 import { complain } from "./toast.js";
 
 const retryWait = 3000;
-const loading = new WeakSet();
+const loading = new WeakMap();
 let watchers = [];
 
 export function watchColumnEnds() {
@@ -31,9 +31,13 @@ export function withLoaded(search) {
   return query;
 }
 
-async function load(more, asked = false) {
-  if (loading.has(more)) return;
-  loading.add(more);
+// load resolves when the cards have come, or have failed to.
+export function load(more, asked = false) {
+  if (!loading.has(more)) loading.set(more, fetchPage(more, asked));
+  return loading.get(more);
+}
+
+async function fetchPage(more, asked) {
   const [url, boardSeq] = [more.href, board().dataset.seq];
   try {
     await pausing(async () => {

@@ -1,7 +1,8 @@
 // Opens a card beside the board, under its own URL, and keeps it up to date.
 
 import { board, changes, lastNews } from "./cards.js";
-import { discard, forgetTyping, hasTyping, keepTyping, restoreTyping } from "./fields.js";
+import { forgetDrafts } from "./drafts.js";
+import { discard, hasTyping } from "./fields.js";
 import { composing } from "./keys.js";
 import { setTitle } from "./needs.js";
 import { showOutput } from "./output.js";
@@ -29,9 +30,8 @@ async function open(url, arrived = () => {}) {
     const task = parse(await ask(`${url}/panel`));
     if (mine !== request) return;
     arrived();
-    forgetTyping(openTask());
+    forgetDrafts(panel);
     panel.replaceChildren(task);
-    restoreTyping(task);
     panel.hidden = false;
     htmx.process(task);
     panel.focus({ preventScroll: true });
@@ -44,7 +44,7 @@ async function open(url, arrived = () => {}) {
 function close() {
   request++;
   const card = board().querySelector(`[data-task-id="${openTask()?.dataset.task}"] [data-opens]`);
-  forgetTyping(openTask());
+  forgetDrafts(panel);
   panel.hidden = true;
   panel.replaceChildren();
   (card ?? board().querySelector(".tabs [aria-current]"))?.focus({ preventScroll: true });
@@ -82,7 +82,7 @@ document.addEventListener("click", (event) => {
     closeFromPage();
   } else if ("discards" in control.dataset) {
     discard(control.closest("[data-field]") ?? document.getElementById("task-form"));
-    panel.querySelector(".editor")?.removeAttribute("open");
+    (control.closest(".editor") ?? panel.querySelector("#task-form .editor"))?.removeAttribute("open");
     refresh();
   } else {
     const { pathname } = new URL(control.getAttribute("href"), location); // a link in SVG has none of its own
@@ -96,11 +96,6 @@ document.addEventListener("keydown", (event) => {
   if (!asking) return closeFromPage();
   asking.open = false;
   asking.firstElementChild.focus();
-});
-
-// Stop and Unblock take each other's place, so the second half of a double click would undo the first.
-panel.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest(".standing button")) event.preventDefault();
 });
 
 panel.addEventListener("toggle", () => showOutput(panel), true);
@@ -147,7 +142,6 @@ function catchUp() {
 export function markUnsaved() {
   const form = document.getElementById("task-form");
   panel.classList.toggle("unsaved", form !== null && hasTyping(form));
-  if (openTask()) keepTyping(openTask());
 }
 
 // redrawn brings what surrounds the panel in line with it.
@@ -163,10 +157,7 @@ export function redrawn() {
   catchUp();
 }
 
-if (openTask()) {
-  restoreTyping(openTask());
-  if (document.activeElement === document.body) panel.focus({ preventScroll: true });
-}
+if (openTask() && document.activeElement === document.body) panel.focus({ preventScroll: true });
 
 changes.addEventListener("change", redrawn);
 

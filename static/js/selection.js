@@ -3,7 +3,8 @@
 
 import { board, changes } from "./cards.js";
 import { shownCommit } from "./commits.js";
-import { choicesOf } from "./filters.js";
+import { choicesOf, matching } from "./filters.js";
+import { sending } from "./forms.js";
 import { command, composing, element, explain } from "./keys.js";
 import { openTask, panel } from "./panel.js";
 import { inTurn } from "./server.js";
@@ -11,6 +12,8 @@ import { complain } from "./toast.js";
 import { write } from "./undo.js";
 
 const selected = new Set();
+let unloaded = { ids: new Set() }; // selected cards that the page does not have, and the filters that they passed
+let offer = {}; // what Select all would take
 let choosing = false; // the Select button was pressed, so a tap selects
 let anchor = null; // where a range starts
 let heir = null; // takes the focus from the bar, if an edit takes the selected cards off the page
@@ -25,9 +28,13 @@ const cards = (n) => (n === 1 ? "1 card" : `${n} cards`);
 
 // paint also drops the cards that have left the page, so that nothing is edited unseen.
 export function paint() {
+  if (bar()) followColumns();
   if (!bar() || (selected.size === 0 && !choosing && !bar().matches(".active"))) return;
   const shown = new Map([...board().querySelectorAll("[data-task-id]")].map((item) => [item.dataset.taskId, item]));
-  for (const id of selected) shown.has(id) || selected.delete(id);
+  if (unloaded.search !== location.search) unloaded.ids.clear();
+  for (const id of shown.keys()) unloaded.ids.delete(id);
+  for (const id of selected) shown.has(id) || unloaded.ids.has(id) || selected.delete(id);
+  if (selected.size === 0 || offer.search !== location.search) document.getElementById("select-all").hidden = true;
   for (const [id, item] of shown) {
     item.classList.toggle("selected", selected.has(id));
     const box = item.querySelector("[type=checkbox]");
@@ -39,6 +46,36 @@ export function paint() {
   const [count, text] = [document.getElementById("bulk-count"), `${selected.size} selected`];
   if (count.textContent !== text) count.textContent = text;
 }
+
+function followColumns() {
+  const [choices, fresh] = [bar().elements.status, document.getElementById("columns-now")];
+  if (choices.innerHTML === fresh.innerHTML) return;
+  const chosen = choices.value;
+  choices.innerHTML = fresh.innerHTML;
+  choices.value = chosen;
+  if (choices.selectedIndex < 0) choices.value = "";
+}
+
+// selectAll selects the cards on show, and offers the rest of those that pass the filters.
+async function selectAll() {
+  select(items().map((item) => item.dataset.taskId));
+  const { search } = location;
+  const found = await matching().catch((failure) => complain(failure.message));
+  if (!found || search !== location.search || selected.size === 0 || found.total <= selected.size) return;
+  offer = { ids: found.ids, search };
+  const button = document.getElementById("select-all");
+  button.textContent = found.total > found.ids.length ? `Select ${found.ids.length} of all ${found.total}` : `Select all ${found.total}`;
+  button.hidden = false;
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.id !== "select-all") return;
+  unloaded = { ids: new Set(offer.ids), search: offer.search };
+  selected.clear();
+  select(offer.ids);
+  bar().elements.status.focus();
+  target.hidden = true;
+});
 
 function select(ids) {
   for (const id of ids) selected.add(id);
@@ -56,6 +93,7 @@ function toggle(id, range) {
 function clear() {
   if (bar()?.contains(document.activeElement)) board().querySelector(".selected [data-opens]")?.focus();
   selected.clear();
+  unloaded.ids.clear();
   choosing = false;
   paint();
 }
@@ -94,7 +132,10 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const archiving = event.submitter?.name === "archive";
   const fields = archiving ? [["archive", "true"]] : [...new FormData(bar())].filter(([name]) => name !== "id" && !name.startsWith("commit."));
-  if (await edit(fields, archiving ? "Archived" : "Changed")) bar().reset();
+  const sent = sending(bar());
+  const accepted = await edit(fields, archiving ? "Archived" : "Changed");
+  sent(accepted);
+  if (accepted) bar().reset();
 });
 
 // In a list of choices, Enter would only open the list again.
@@ -135,7 +176,7 @@ command("k", "Previous card", () => step(-1));
 explain("Enter", "Open the card");
 command("x", "Select the card", () => toggle(current()), () => bar() && current());
 explain("Shift click", "Select a range");
-command("Ctrl+a", "Select every card on show", () => select(items().map((item) => item.dataset.taskId)), () => bar() && !openTask());
+command("Ctrl+a", "Select every card on show", selectAll, () => bar() && !openTask());
 command("e", "Archive", () => edit([["archive", "true"]], "Archived"), hasTargets);
 command("i", "Assign to me", () => edit([["assignee", bar().dataset.me]], "Took"), hasTargets);
 command("d", "Set the due date", () => reachFor("due", "due"), hasTargets);

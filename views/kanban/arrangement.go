@@ -1,11 +1,14 @@
 package kanban
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -47,4 +50,27 @@ func (a Arrangement) search() string { return a.with("", "") }
 // ViewRoute returns the route that shows a saved view.
 func ViewRoute(planID string, view wire.SavedView) string {
 	return strings.TrimSuffix("/plans/"+planID+layoutTab(view.Layout)+"?"+view.Query, "?")
+}
+
+// ReplacingView is the question before a view is saved under the name of another.
+func ReplacingView(planID string, old wire.SavedView, next wire.NewSavedView) kit.Question {
+	return kit.Question{
+		Title:  "Replace the view “" + old.Name + "”?",
+		Text:   "A view has that name already. Everyone on the plan would lose what it shows now:",
+		Losses: []kit.Loss{{Text: describeView(old), Route: ViewRoute(planID, old)}},
+		Yes:    "Replace it", Back: ViewRoute(planID, wire.SavedView{Query: next.Query, Layout: next.Layout}),
+	}
+}
+
+func describeView(view wire.SavedView) string {
+	query, _ := url.ParseQuery(view.Query) // it was read when it was saved
+	var filters []string
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		value := query.Get(name)
+		if name == "q" {
+			name = "words"
+		}
+		filters = append(filters, name+" “"+value+"”")
+	}
+	return "The " + string(view.Layout) + ", with " + cmp.Or(strings.Join(filters, ", "), "no filters")
 }

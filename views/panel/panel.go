@@ -2,6 +2,7 @@ package panel
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,9 @@ const (
 	FormChanges = "changes"
 	FormAnswer  = "answer"
 )
+
+// CommentForm names the form that edits a comment.
+func CommentForm(id string) string { return FormComment + "-" + id }
 
 // View is what an open card shows.
 type View struct {
@@ -58,9 +62,15 @@ type Field struct {
 	Was string
 	// Unsaved is set when Text was typed, and refused.
 	Unsaved bool
-	// Clash is set when someone else has changed the field meanwhile, to Theirs.
-	Clash  bool
-	Theirs string
+	// Clash is set when someone else has changed the field meanwhile, and both changes cannot be kept.
+	Clash *Clash
+}
+
+// Clash is what a field would become under each of the two choices.
+type Clash struct {
+	Theirs, Mine string
+	// Shown is the JSON of their value, so that a choice is never taken for one about a later value.
+	Shown string
 }
 
 func (p View) Title() string { return board.Ref(p.Task.Number) + " " + kit.Excerpt(p.Task.Title) }
@@ -84,6 +94,8 @@ func (p View) input(name, label string) kit.Input {
 // generalRefusal is the message that no field on show can carry.
 func (p View) generalRefusal(ctx context.Context) string {
 	switch form := p.Refusal.Form; {
+	case strings.HasPrefix(form, FormComment+"-") && !slices.ContainsFunc(p.Comments, func(c wire.Comment) bool { return CommentForm(c.ID) == form }):
+		return p.Refusal.Message
 	case form == FormBlock && !p.blockable(ctx), form == FormChanges && !p.reviewable(ctx), form == FormAnswer && !p.answerable(ctx):
 		return p.Refusal.Message
 	}
@@ -96,6 +108,20 @@ func (p View) generalRefusal(ctx context.Context) string {
 // unsaved reports whether any of the fields was typed in, and refused.
 func (p View) unsaved(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return p.Fields[name].Unsaved })
+}
+
+func (p View) clashes() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.Fields)), func(f Field) bool { return f.Clash != nil })
+}
+
+// lastEditor names whoever last changed a field of the main form.
+func (p View) lastEditor(name string) string {
+	for _, event := range p.History {
+		if event.Set[name] != nil {
+			return event.Actor
+		}
+	}
+	return "Someone else"
 }
 
 func (p View) relatives() []queries.Card {

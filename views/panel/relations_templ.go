@@ -577,7 +577,7 @@ func picker(p View, form, label string) templ.Component {
 			})
 			templ_7745c5c3_Err = lineDraft(p.draft(form, "ref", label), templ.Attributes{
 				"hx-get": kit.TaskLink(ctx, p.Task.ID) + "/matches", "hx-trigger": "input changed delay:150ms",
-				"hx-target": "#matches-" + form, "hx-sync": "this:replace",
+				"hx-target": "#matches-" + form, "hx-sync": "this:replace", "data-draft": "off",
 			}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	views "github.com/planboard-dev/planboard/views/agents"
 	"github.com/planboard-dev/planboard/wire"
@@ -19,13 +20,18 @@ func (h handlers) showDigest(w http.ResponseWriter, r *door.Request) error {
 	if err != nil {
 		return err
 	}
-	return door.Render(w, r, http.StatusOK, views.DigestPage(plan, digest, r.Query("since")))
+	return door.Render(w, r, http.StatusOK, views.DigestPage(plan, digest, r.Query("since"), r.Query("stale") != ""))
 }
 
 // retryTasks unblocks just the cards that the page listed.
 func (h handlers) retryTasks(w http.ResponseWriter, r *door.Request) error {
-	if _, err := h.App.Tasks.Retry(r.Once(), r.By, r.ID(), wire.BulkRetry{TaskIDs: wire.Set(r.PostForm["id"])}); err != nil {
+	route := "/plans/" + r.ID() + "/digest?since=" + url.QueryEscape(r.Text("since"))
+	_, err := h.App.Tasks.Retry(r.Once(), r.By, r.ID(), wire.BulkRetry{TaskIDs: wire.Set(r.PostForm["id"])})
+	if fault.Is(err, fault.KindConflict) || fault.Is(err, fault.KindInvalid) {
+		return h.Redirect(w, route+"&stale=1")
+	}
+	if err != nil {
 		return err
 	}
-	return h.Redirect(w, "/plans/"+r.ID()+"/digest?since="+url.QueryEscape(r.Text("since")))
+	return h.Redirect(w, route)
 }

@@ -33,7 +33,7 @@ func (d Door) Open(handle Handler) http.HandlerFunc {
 		r := &Request{Request: raw.WithContext(kit.WithPrefix(raw.Context(), d.Gate.Prefix()))}
 		err := r.readForm()
 		if err == nil {
-			err = handle(w, r)
+			err = handle(d.withReceipt(w, r), r)
 		}
 		if err != nil {
 			d.fail(w, r, err)

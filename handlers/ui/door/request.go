@@ -17,7 +17,6 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
-	"github.com/planboard-dev/planboard/views/card"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -25,16 +24,9 @@ import (
 type Request struct {
 	*http.Request
 	By auth.Actor
-	// Undo names the change that the request has made to its task.
-	Undo string
-}
-
-// Undoable notes the outcome of a write, so that the answer can offer to take it back.
-func (r *Request) Undoable(task wire.Task, err error) error {
-	if err == nil {
-		r.Undo = card.Undoing(task)
-	}
-	return err
+	// Undo names the change that the request has made to a task.
+	Undo    string
+	receipt string
 }
 
 func (r *Request) readForm() error {
@@ -48,6 +40,7 @@ func (r *Request) readForm() error {
 	if err != nil {
 		return fault.Unreadable("unreadable_form", "the form could not be read; reload the page, and try again")
 	}
+	r.takeReceipt()
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package kanban
 
 import (
+	"cmp"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"slices"
@@ -8,6 +10,7 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/input"
 	views "github.com/planboard-dev/planboard/views/kanban"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -57,11 +60,33 @@ func (h handlers) showList(w http.ResponseWriter, r *door.Request) (err error) {
 
 func (h handlers) saveView(w http.ResponseWriter, r *door.Request) error {
 	in := wire.NewSavedView{Name: r.Text("name"), Query: readArrangement(r).Query.Encode(), Layout: wire.Layout(r.Text("layout"))}
+	saved, err := h.App.Plans.Views(r.Context(), r.By, r.ID())
+	if err := cmp.Or(err, r.By.Can(wire.RoleMember, r.ID())); err != nil {
+		return err
+	}
+	name, _ := input.CleanName("name", in.Name) // SaveView refuses a bad one
+	for _, old := range saved.Items {
+		differs := old.Query != in.Query || old.Layout != in.Layout
+		if old.Name == name && differs && !r.Agreed() {
+			return door.Ask(w, r, views.ReplacingView(r.ID(), old, in))
+		}
+	}
 	view, err := h.App.Plans.SaveView(r.Context(), r.By, r.ID(), in)
 	if err != nil {
 		return err
 	}
 	return h.Redirect(w, views.ViewRoute(r.ID(), view))
+}
+
+// showMatching tells a script of all the cards that pass the filters.
+func (h handlers) showMatching(w http.ResponseWriter, r *door.Request) error {
+	matching, err := h.App.Queries.Matching(r.Context(), r.By, r.ID(), readArrangement(r).Filter)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(matching) // the reader has gone
+	return nil
 }
 
 func (h handlers) deleteView(w http.ResponseWriter, r *door.Request) error {

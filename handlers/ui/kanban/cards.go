@@ -3,12 +3,12 @@ package kanban
 import (
 	"cmp"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/queries"
+	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/text/priority"
 	"github.com/planboard-dev/planboard/views/card"
 	views "github.com/planboard-dev/planboard/views/kanban"
@@ -16,7 +16,7 @@ import (
 )
 
 func (h handlers) quickAdd(w http.ResponseWriter, r *door.Request) error {
-	in := wire.QuickAdd{Text: r.Text("title"), Status: r.Text("status"), Today: r.Today()}
+	in := wire.QuickAdd{Text: r.Text("title"), Status: r.Text("status"), Today: r.Today(), Literal: r.Text("literal") == "true"}
 	made, err := h.App.Tasks.QuickAdd(r.Once(), r.By, r.ID(), in, h.App.Auth.Teammates)
 	if err == nil {
 		h.warnOfStranger(w, r, made.Items)
@@ -32,6 +32,18 @@ func (h handlers) quickAdd(w http.ResponseWriter, r *door.Request) error {
 	refusal, status := h.Refuse(w, r, r.Text("status"), err)
 	b.Refusal = refusal
 	return door.Render(w, r, status, views.BoardPage(b, nil))
+}
+
+// showReading says what quick add would make of a line, if that is more than a title.
+func (h handlers) showReading(w http.ResponseWriter, r *door.Request) error {
+	if err := r.By.Can(wire.RoleMember, r.ID()); err != nil {
+		return err
+	}
+	read, err := tasks.ReadQuickAdd(r.Context(), r.By, r.ID(), wire.QuickAdd{Text: r.Query("title"), Today: r.Today()}, h.App.Auth.Teammates)
+	if err != nil || len(read) != 1 { // adding it says what is wrong
+		read = []wire.TaskFields{{}}
+	}
+	return door.Render(w, r, http.StatusOK, views.Reading(read[0]))
 }
 
 // moveTask also takes a drop into another swimlane, which changes that field.
@@ -95,23 +107,12 @@ func (h handlers) editCards(w http.ResponseWriter, r *door.Request) (err error) 
 	return h.answerWithCards(w, r, r.ID(), changed.Items...)
 }
 
-// undo reads what card.Undoing wrote.
-func (h handlers) undo(w http.ResponseWriter, r *door.Request) error {
-	var in wire.Undo
-	for change := range strings.FieldsSeq(r.Text("changes")) {
-		id, version, _ := strings.Cut(change, ":")
-		number, _ := strconv.ParseInt(version, 10, 64) // no task has version 0
-		in.Changes = append(in.Changes, wire.Change{TaskID: id, Version: number})
-	}
-	changed, err := h.App.Tasks.Undo(r.Once(), r.By, r.ID(), in)
-	if err != nil {
-		return err
-	}
-	return h.answerWithCards(w, r, r.ID(), changed.Items...)
-}
-
 // answerWithCards sends a script the same frame as the socket will, so that it need not wait for that.
 func (h handlers) answerWithCards(w http.ResponseWriter, r *door.Request, planID string, changed ...wire.Task) error {
+	return h.answerWithFrame(w, r, planID, card.Undo{Changes: card.Undoing(changed...)}, changed)
+}
+
+func (h handlers) answerWithFrame(w http.ResponseWriter, r *door.Request, planID string, undo card.Undo, changed []wire.Task) error {
 	if !r.FromScript() {
 		return h.Redirect(w, "/plans/"+planID)
 	}
@@ -123,5 +124,5 @@ func (h handlers) answerWithCards(w http.ResponseWriter, r *door.Request, planID
 	if err != nil {
 		return err
 	}
-	return door.Render(w, r, http.StatusOK, views.CardsFrame(view, a, 0, card.Undoing(changed...)))
+	return door.Render(w, r, http.StatusOK, views.CardsFrame(view, a, 0, undo))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/feed"
+	"github.com/planboard-dev/planboard/views/card"
 	views "github.com/planboard-dev/planboard/views/kanban"
 	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/wire"
@@ -120,7 +121,7 @@ func (v viewer) render(ctx context.Context, batch *feed.Batch, a views.Arrangeme
 	if err != nil {
 		return nil, err
 	}
-	return kit.Markup(kit.WithPrefix(ctx, v.Gate.Prefix()), views.CardsFrame(view, a, batch.Last(), ""))
+	return kit.Markup(kit.WithPrefix(ctx, v.Gate.Prefix()), views.CardsFrame(view, a, batch.Last(), card.Undo{}))
 }
 
 // touchedTasks includes the parent that a task has left, whose card counted it.

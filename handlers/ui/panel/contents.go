@@ -24,18 +24,13 @@ func (h handlers) tick(w http.ResponseWriter, r *door.Request) error {
 	if !found {
 		return fault.Conflict("edit_conflict", "someone has just changed the checklist; look at it again")
 	}
-	err = r.Undoable(h.App.Tasks.Update(r.Context(), r.By, r.Task(), wire.TaskPatch{
-		TaskFields: wire.TaskFields{Description: wire.Set(text)}, Was: wire.TaskFields{Description: wire.Set(task.Description)},
-	}))
+	patch := wire.TaskPatch{TaskFields: wire.TaskFields{Description: wire.Set(text)}, Was: wire.TaskFields{Description: wire.Set(task.Description)}}
+	err = h.undoably(r, func() (wire.Task, error) { return h.App.Tasks.Merge(r.Context(), r.By, r.Task(), patch) })
 	return h.answerContents(w, r, err)
 }
 
 func (h handlers) attach(w http.ResponseWriter, r *door.Request) error {
-	task, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
-	if err == nil {
-		err = r.By.Can(wire.RoleMember, task.PlanID)
-	}
-	if err != nil {
+	if err := h.checkMember(r); err != nil {
 		return err
 	}
 	file, err := readUpload(r)

@@ -105,18 +105,15 @@ func (h handlers) answerPanel(w http.ResponseWriter, r *door.Request, form strin
 }
 
 func (h handlers) archiveTask(w http.ResponseWriter, r *door.Request) error {
-	err := r.Undoable(h.App.Tasks.Archive(r.Context(), r.By, r.Task()))
-	return h.answerPanel(w, r, views.FormTask, err)
+	return h.answerChange(w, r, views.FormTask, func() (wire.Task, error) {
+		return h.App.Tasks.Archive(r.Context(), r.By, r.Task())
+	})
 }
 
 func (h handlers) restoreTask(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.Restore(r.Context(), r.By, r.Task())
-	return h.answerPanel(w, r, views.FormTask, err)
-}
-
-func (h handlers) comment(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.Comment(r.Once(), r.By, r.Task(), wire.NewComment{Body: r.Text("body")})
-	return h.answerPanel(w, r, views.FormComment, err)
+	return h.answerChange(w, r, views.FormTask, func() (wire.Task, error) {
+		return h.App.Tasks.Restore(r.Context(), r.By, r.Task())
+	})
 }
 
 func (h handlers) purgeTask(w http.ResponseWriter, r *door.Request) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/views/card"
 	views "github.com/planboard-dev/planboard/views/panel"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -21,37 +22,45 @@ const matchesOffered = 8
 func (h handlers) addDep(w http.ResponseWriter, r *door.Request) error {
 	id, matches, err := h.picked(r)
 	if err == nil {
-		_, err = h.App.Tasks.AddDep(r.Context(), r.By, r.Task(), id)
+		err = h.undoably(r, func() (wire.Task, error) { return h.App.Tasks.AddDep(r.Context(), r.By, r.Task(), id) })
 	}
 	return h.answerPanel(w, r, views.FormDeps, err, matches...)
 }
 
 func (h handlers) removeDep(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.RemoveDep(r.Context(), r.By, r.Task(), r.Text("id"))
-	return h.answerPanel(w, r, views.FormDeps, err)
+	return h.answerChange(w, r, views.FormDeps, func() (wire.Task, error) {
+		return h.App.Tasks.RemoveDep(r.Context(), r.By, r.Task(), r.Text("id"))
+	})
 }
 
 func (h handlers) setParent(w http.ResponseWriter, r *door.Request) error {
 	id, matches, err := h.picked(r)
 	if err == nil {
-		_, err = h.App.Tasks.Update(r.Context(), r.By, r.Task(), wire.TaskPatch{TaskFields: wire.TaskFields{ParentID: wire.Set(id)}})
+		patch := wire.TaskPatch{TaskFields: wire.TaskFields{ParentID: wire.Set(id)}}
+		err = h.undoably(r, func() (wire.Task, error) { return h.App.Tasks.Update(r.Context(), r.By, r.Task(), patch) })
 	}
 	return h.answerPanel(w, r, views.FormParent, err, matches...)
 }
 
 func (h handlers) removeParent(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.Update(r.Context(), r.By, r.Task(), wire.TaskPatch{
+	patch := wire.TaskPatch{
 		TaskFields: wire.TaskFields{ParentID: wire.Null[string]()},
 		Was:        wire.TaskFields{ParentID: wire.Set(r.Text("id"))},
+	}
+	return h.answerChange(w, r, views.FormParent, func() (wire.Task, error) {
+		return h.App.Tasks.Update(r.Context(), r.By, r.Task(), patch)
 	})
-	return h.answerPanel(w, r, views.FormParent, err)
 }
 
 func (h handlers) addSubtask(w http.ResponseWriter, r *door.Request) error {
 	parent, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
+	if err != nil {
+		return err
+	}
+	in := wire.NewTask{TaskFields: wire.TaskFields{Title: wire.Set(r.Text("title")), ParentID: wire.Set(parent.ID)}}
+	subtask, err := h.App.Tasks.Create(r.Once(), r.By, parent.PlanID, in)
 	if err == nil {
-		in := wire.NewTask{TaskFields: wire.TaskFields{Title: wire.Set(r.Text("title")), ParentID: wire.Set(parent.ID)}}
-		_, err = h.App.Tasks.Create(r.Once(), r.By, parent.PlanID, in)
+		r.Undo = card.Undoing(subtask)
 	}
 	return h.answerPanel(w, r, views.FormSubtask, err)
 }

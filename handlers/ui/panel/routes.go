@@ -16,6 +16,9 @@ func Mount(r chi.Router, d door.Door) {
 	r.Get("/tasks/{id}/panel", h.Closed(h.showPanel))
 	r.Post("/tasks/{id}", h.Closed(h.updateTask))
 	r.Post("/tasks/{id}/comments", h.Closed(h.comment))
+	r.Post("/tasks/{id}/comments/{comment}", h.Closed(h.editComment))
+	r.Post("/tasks/{id}/comments/{comment}/delete", h.Closed(h.deleteComment))
+	r.Post("/tasks/{id}/description", h.Closed(h.restoreDescription))
 
 	r.Get("/tasks/{id}/matches", h.Closed(h.showMatches))
 	r.Post("/tasks/{id}/deps", h.Closed(h.addDep))

@@ -21,39 +21,46 @@ func taskAsShown(r *door.Request) tasks.Ref {
 }
 
 func (h handlers) stopTask(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.Block(r.Once(), r.By, taskAsShown(r), wire.Reason{Reason: "Stopped by " + r.By.Name})
-	return h.answerPanel(w, r, views.FormTask, door.InPageWords(err))
+	return h.answerChange(w, r, views.FormTask, func() (wire.Task, error) {
+		return h.App.Tasks.Block(r.Once(), r.By, taskAsShown(r), wire.Reason{Reason: "Stopped by " + r.By.Name})
+	})
 }
 
 func (h handlers) blockTask(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.Block(r.Once(), r.By, r.Task(), wire.Reason{Reason: r.Text("reason")})
-	return h.answerPanel(w, r, views.FormBlock, err)
+	return h.answerChange(w, r, views.FormBlock, func() (wire.Task, error) {
+		return h.App.Tasks.Block(r.Once(), r.By, r.Task(), wire.Reason{Reason: r.Text("reason")})
+	})
 }
 
 func (h handlers) unblockTask(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.Unblock(r.Once(), r.By, r.Task(), wire.Reason{})
-	return h.answerPanel(w, r, views.FormTask, err)
+	return h.answerChange(w, r, views.FormTask, func() (wire.Task, error) {
+		return h.App.Tasks.Unblock(r.Once(), r.By, r.Task(), wire.Reason{})
+	})
 }
 
 func (h handlers) answerAgent(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.Unblock(r.Once(), r.By, r.Task(), wire.Reason{Reason: r.Text("reason")})
-	return h.answerPanel(w, r, views.FormAnswer, err)
+	return h.answerChange(w, r, views.FormAnswer, func() (wire.Task, error) {
+		return h.App.Tasks.Unblock(r.Once(), r.By, r.Task(), wire.Reason{Reason: r.Text("reason")})
+	})
 }
 
 func (h handlers) approveTask(w http.ResponseWriter, r *door.Request) error {
 	ref := door.ToApprove(taskAsShown(r), r.Text("commit"))
-	_, err := h.App.Tasks.Approve(r.Once(), r.By, ref, wire.ReviewComment{Commit: r.Text("commit")})
-	return h.answerPanel(w, r, views.FormTask, door.InPageWords(err))
+	return h.answerChange(w, r, views.FormTask, func() (wire.Task, error) {
+		return h.App.Tasks.Approve(r.Once(), r.By, ref, wire.ReviewComment{Commit: r.Text("commit")})
+	})
 }
 
 func (h handlers) takeBranch(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.TakeBranch(r.Once(), r.By, r.Task())
-	return h.answerPanel(w, r, views.FormTask, err)
+	return h.answerChange(w, r, views.FormTask, func() (wire.Task, error) {
+		return h.App.Tasks.TakeBranch(r.Once(), r.By, r.Task())
+	})
 }
 
 func (h handlers) requestChanges(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.RequestChanges(r.Once(), r.By, r.Task(), wire.ReviewComment{Comment: r.Text("comment")})
-	return h.answerPanel(w, r, views.FormChanges, err)
+	return h.answerChange(w, r, views.FormChanges, func() (wire.Task, error) {
+		return h.App.Tasks.RequestChanges(r.Once(), r.By, r.Task(), wire.ReviewComment{Comment: r.Text("comment")})
+	})
 }
 
 func (h handlers) discardWork(w http.ResponseWriter, r *door.Request) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	views "github.com/planboard-dev/planboard/views/panel"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -14,7 +15,7 @@ func (h handlers) transferring(do func(context.Context, auth.Actor, string, wire
 	return func(w http.ResponseWriter, r *door.Request) error {
 		task, err := do(r.Once(), r.By, r.ID(), wire.Transfer{PlanID: r.Text("plan_id")})
 		if err != nil {
-			return err
+			return h.answerPanel(w, r, views.FormTask, err)
 		}
 		return h.Redirect(w, "/tasks/"+task.ID)
 	}

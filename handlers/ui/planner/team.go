@@ -26,6 +26,9 @@ func (h handlers) saveTeammate(w http.ResponseWriter, r *door.Request) error {
 		door.ReadEdited(r, "capabilities", door.ReadCommaList, &patch.Capabilities),
 		door.ReadEdited(r, "capacity", door.ReadDecimal, &patch.Capacity),
 		door.ReadEdited(r, "slots", door.ReadWholeNumber, &patch.Slots))
+	if question := h.teammateQuestion(r, name); err == nil && question != nil {
+		return door.Ask(w, r, *question)
+	}
 	if err == nil && r.Text("leave") != "" {
 		_, err = h.App.Team.Leave(r.Context(), r.By, name)
 	} else if err == nil {

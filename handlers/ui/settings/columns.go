@@ -18,8 +18,8 @@ func (h handlers) addColumn(w http.ResponseWriter, r *door.Request) error {
 }
 
 func (h handlers) updateColumn(w http.ResponseWriter, r *door.Request) error {
-	if question := h.finishing(r, ""); question != nil {
-		return askFirst(w, r, *question)
+	if question := h.finishing(r); question != nil {
+		return door.Ask(w, r, *question)
 	}
 	limit, err := door.ReadWholeNumber("wip_limit", r.Text("wip_limit"))
 	if err == nil {
@@ -39,8 +39,8 @@ func (h handlers) moveColumn(w http.ResponseWriter, r *door.Request) error {
 }
 
 func (h handlers) removeColumn(w http.ResponseWriter, r *door.Request) error {
-	if question := h.finishing(r, "/remove"); question != nil {
-		return askFirst(w, r, *question)
+	if question := h.finishing(r); question != nil {
+		return door.Ask(w, r, *question)
 	}
 	_, err := h.App.Plans.RemoveColumn(r.Context(), r.By, r.ID(), r.Param("column"), r.Text("move_to"))
 	return h.answerSettings(w, r, views.FormColumns, err)

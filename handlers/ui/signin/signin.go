@@ -47,7 +47,7 @@ func (h handlers) signOut(w http.ResponseWriter, r *door.Request) error {
 }
 
 // A browser reads //host and /\host as another site, and skips tabs while it does.
-var routePattern = regexp.MustCompile(`^(/[\w-]+)+(\?[\w=&%+.~-]*)?$`)
+var routePattern = regexp.MustCompile(`^(/[\w-][\w.-]*)+(\?[!-~]*)?$`)
 
 // ownRoute returns next if it can only lead to a page of this server, or else the first page.
 func ownRoute(next string) string {

@@ -12,7 +12,10 @@ func Commands() []*cobra.Command {
 		boardCommand(),
 		moveCommand(),
 		editCommand(),
+		descriptionsCommand(),
 		commentCommand(),
+		editCommentCommand(),
+		deleteCommentCommand(),
 		archiveCommand(),
 		unarchiveCommand(),
 	}

@@ -2,6 +2,7 @@ package cards
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -31,4 +32,46 @@ func commentCommand() *cobra.Command {
 		}
 		return a.Report(comment, func() { a.Say("Commented on #%d %s", task.Number, command.Quoted(task.Title)) })
 	})
+}
+
+func editCommentCommand() *cobra.Command {
+	return command.WithAction(&cobra.Command{
+		Use:     "edit-comment COMMENT TEXT",
+		Short:   "Change a comment of your own; show prints each comment's id",
+		Example: `  planboard edit-comment 3f9a1c07b2e4 "The fixture is in testdata/ now"`,
+		Args:    command.Takes(2, 2),
+	}, func(ctx context.Context, a *command.Action) error {
+		body, err := a.ReadText("TEXT", a.Arg(1))
+		if err != nil {
+			return err
+		}
+		comment, err := a.Client.UpdateComment(ctx, a.Arg(0), wire.CommentPatch{Body: body})
+		if err != nil {
+			return err
+		}
+		return a.Report(comment, func() { a.Say("Edited the comment") })
+	})
+}
+
+func deleteCommentCommand() *cobra.Command {
+	return command.WithAction(&cobra.Command{
+		Use:     "delete-comment COMMENT",
+		Short:   "Delete a comment of your own; show prints each comment's id",
+		Example: `  planboard delete-comment 3f9a1c07b2e4`,
+		Args:    command.Takes(1, 1),
+	}, func(ctx context.Context, a *command.Action) error {
+		comment, err := a.Client.DeleteComment(ctx, a.Arg(0))
+		if err != nil {
+			return err
+		}
+		return a.Report(comment, func() { a.Say("Deleted the comment %s", command.Quoted(comment.Body)) })
+	})
+}
+
+func commentHeading(comment wire.Comment) string {
+	when := command.LocalTime(comment.CreatedAt)
+	if !comment.EditedAt.IsZero() {
+		when += ", edited"
+	}
+	return fmt.Sprintf("Comment by %s, %s, id %s", command.Author(comment), when, comment.ID)
 }

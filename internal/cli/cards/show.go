@@ -127,7 +127,7 @@ func (p cardPage) print(a *command.Action) {
 		}
 	}
 	for _, comment := range p.comments {
-		a.Section(fmt.Sprintf("Comment by %s, %s", command.Author(comment), command.LocalTime(comment.CreatedAt)), comment.Body)
+		a.Section(commentHeading(comment), comment.Body)
 	}
 }
 

@@ -34,6 +34,10 @@ func describeEvent(event wire.Event) string {
 		return event.Actor + " changed its settings"
 	case wire.CommentAdded:
 		return event.Actor + " commented: " + eventData[wire.Comment](event).Body
+	case wire.CommentEdited:
+		return event.Actor + " edited a comment: " + eventData[wire.Comment](event).Body
+	case wire.CommentDeleted:
+		return event.Actor + " deleted a comment"
 	case wire.RunStarted, wire.RunNoted, wire.RunEnded, wire.RunHandedOff:
 		return describeRun(event.Type, eventData[wire.RunEvent](event))
 	}

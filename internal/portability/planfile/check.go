@@ -167,7 +167,7 @@ func CheckEvent(event wire.Event, set, was string) error {
 		if errs = append(errs, fits[wire.Message](cmp.Or(data, "?"))); opaqueEscape.MatchString(data + set + was) {
 			return errors.New("a message cannot hold a NUL or an escaped surrogate")
 		}
-	case event.Type == wire.CommentAdded:
+	case strings.HasPrefix(kind, "comment."):
 		errs = append(errs, fits[wire.Comment](cmp.Or(data, "?")))
 	case strings.HasPrefix(kind, "run."):
 		errs = append(errs, fits[wire.RunEvent](cmp.Or(data, "?")))

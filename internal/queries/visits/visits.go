@@ -71,10 +71,23 @@ func (s *Service) News(ctx context.Context, by auth.Actor, planID string) (wire.
 	}
 	// The body is matched as text, since Postgres cannot parse every string that JSON allows. Inside a
 	// string a quote is escaped, so only a key can match.
-	err = s.db.Select(ctx, &news.TaskIDs, `
-		SELECT task_id FROM events
-		WHERE plan_id = $1 AND seq > $2 AND task_id IS NOT NULL AND type <> 'run.noted'
-		  AND substring(body::text FROM '"actor_id":"([^"]*)"') <> $3
+	var touched []struct {
+		TaskID  string `db:"task_id"`
+		Refiled bool   `db:"refiled"`
+		Changed bool   `db:"changed"`
+	}
+	err = s.db.Select(ctx, &touched, `
+		SELECT task_id, bool_or(refiled) AS refiled, bool_or(NOT refiled OR moved) AS changed FROM (
+			SELECT task_id, seq, body::text LIKE '%","action":"edit_columns","set":%' AS refiled, body::text ~ '"(column_id|state)":' AS moved
+			FROM events
+			WHERE plan_id = $1 AND seq > $2 AND task_id IS NOT NULL AND type <> 'run.noted'
+			  AND substring(body::text FROM '"actor_id":"([^"]*)"') <> $3) others
 		GROUP BY task_id ORDER BY max(seq) DESC`, planID, max(news.Since, plan.Seq-newsReach), by.ID)
+	for _, task := range touched {
+		news.ColumnsChanged = news.ColumnsChanged || task.Refiled
+		if task.Changed {
+			news.TaskIDs = append(news.TaskIDs, task.TaskID)
+		}
+	}
 	return news, err
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // CommentFields selects a CommentRow.
-const CommentFields = `seq, id, task_id, body, author, author_id, author_kind, created_at`
+const CommentFields = `seq, id, task_id, body, author, author_id, author_kind, created_at, edited_at, edited_seq`
 
 // CommentRow is a row of comments.
 type CommentRow struct {
@@ -21,6 +21,8 @@ type CommentRow struct {
 	AuthorID   string         `db:"author_id"`
 	AuthorKind wire.ActorKind `db:"author_kind"`
 	CreatedAt  time.Time      `db:"created_at"`
+	EditedAt   *time.Time     `db:"edited_at"`
+	EditedSeq  int64          `db:"edited_seq"`
 }
 
 // Size implements db.Sized.
@@ -28,19 +30,32 @@ func (r CommentRow) Size() int { return len(r.Body) }
 
 // Comment returns the row's comment.
 func (r CommentRow) Comment() wire.Comment {
-	return wire.Comment{
+	comment := wire.Comment{
 		ID: r.ID, TaskID: r.TaskID, Body: r.Body,
 		Author: r.Author, AuthorID: r.AuthorID, AuthorKind: r.AuthorKind, CreatedAt: r.CreatedAt.UTC(),
 	}
+	if r.EditedAt != nil {
+		comment.EditedAt = r.EditedAt.UTC()
+	}
+	return comment
 }
 
-// LatestComments returns up to limit of a task's comments that follow seq, newest first, and the seq of the newest.
+// EditedAt returns a comment's edited_at.
+func EditedAt(comment wire.Comment) *time.Time {
+	if comment.EditedAt.IsZero() {
+		return nil
+	}
+	return &comment.EditedAt
+}
+
+// LatestComments returns up to limit of a task's comments that were made or edited after seq, newest first, and the last seq
+// at which one was.
 func LatestComments(q db.Reader, taskID string, seq int64, limit int) ([]wire.Comment, int64, error) {
 	var rows []CommentRow
-	err := q.Select(&rows, `SELECT `+CommentFields+` FROM comments WHERE task_id = $1 AND seq > $2 ORDER BY seq DESC LIMIT $3`, taskID, seq, limit)
+	err := q.Select(&rows, `SELECT `+CommentFields+` FROM comments WHERE task_id = $1 AND greatest(seq, edited_seq) > $2 ORDER BY seq DESC LIMIT $3`, taskID, seq, limit)
 	comments := make([]wire.Comment, len(rows))
 	for i, r := range rows {
-		comments[i], seq = r.Comment(), max(seq, r.Seq)
+		comments[i], seq = r.Comment(), max(seq, r.Seq, r.EditedSeq)
 	}
 	return comments, seq, fault.While("reading the task's comments", err)
 }

@@ -20,16 +20,24 @@ var (
 
 // Read reads a task from each line of a text. @name counts only for one of names, and #12 is no label.
 func Read(text string, names []string, today time.Time) (tasks []wire.TaskFields) {
+	for _, line := range Lines(text) {
+		tasks = append(tasks, readQuickLine(line, names, today))
+	}
+	return tasks
+}
+
+// Lines returns the lines of a text that have words, without the marks of a list.
+func Lines(text string) (filled []string) {
 	lines := strings.FieldsFunc(strings.TrimPrefix(text, "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, line := range lines {
 		if len(lines) > 1 {
 			line = listMark.ReplaceAllString(line, "")
 		}
 		if line = strings.TrimSpace(line); line != "" {
-			tasks = append(tasks, readQuickLine(line, names, today))
+			filled = append(filled, line)
 		}
 	}
-	return tasks
+	return filled
 }
 
 func readQuickLine(line string, names []string, today time.Time) (task wire.TaskFields) {
