@@ -3,6 +3,8 @@ package proposal
 import (
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Candidate is what tells a card from the others of its source.
@@ -84,7 +86,9 @@ func Match(earlier, now []Candidate, trust Trust) []int {
 }
 
 // Fold is a title as it is matched.
-func Fold(title string) string { return strings.Join(strings.Fields(strings.ToLower(title)), " ") }
+func Fold(title string) string {
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(title))), " ")
+}
 
 func indexes(count int) []int {
 	all := make([]int, count)

@@ -81,7 +81,7 @@ func (b *Board) fitText(c *Card) {
 		c.Title = strings.TrimSpace(c.Title)
 	}
 	if strings.TrimSpace(c.Title) == "" {
-		c.Title = ""
+		c.Title, c.Untitled = "", true
 		b.warn(c, "has no title, and was given one")
 		first, _, _ := strings.Cut(strings.TrimSpace(c.Description), "\n")
 		c.Title = cmp.Or(oneLine(first), "Untitled")

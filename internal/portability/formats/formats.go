@@ -74,8 +74,8 @@ type Card struct {
 	Needs    []int
 	Parent   int
 	Comments []wire.Comment
-	// Dangling means that it has a link to a card which is not in the file.
-	Dangling bool
+	// Dangling means that it has a link which names no card in the file. Untitled means that its title is not the file's.
+	Dangling, Untitled bool
 
 	line    int
 	aliases []string // other names by which cards refer to it

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/documents/outline"
@@ -21,7 +22,7 @@ func foldRef(ref string) string {
 	if whole, ok := strings.CutSuffix(ref, ".0"); ok && strings.Trim(whole, "0123456789") == "" {
 		return whole
 	}
-	return strings.ToLower(norm.NFC.String(plainSpaces(ref)))
+	return strings.ToLower(width.Fold.String(norm.NFC.String(plainSpaces(ref))))
 }
 
 // references finds the cards that others name, by id or, in tables and lists, by title.

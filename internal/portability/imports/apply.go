@@ -73,12 +73,9 @@ func (j job) run(tx *journal.Tx) (wire.Imported, error) {
 	}
 	j.upload.done.Store(0)
 	j.upload.total.Store(int64(total))
-	for _, step := range []func() error{
-		a.recall, a.identify, a.arrange, a.assumeBases, a.breakCycles, a.place, a.replay, a.create, a.update, a.comment, a.loadRecords, a.listNew, a.finish,
-	} {
-		if err := step(); err != nil {
-			return wire.Imported{}, err
-		}
+	err := a.do(a.recall, a.identify, a.arrange, a.assumeBases, a.breakCycles, a.place, a.replay, a.create, a.update, a.comment, a.loadRecords, a.listNew, a.finish)
+	if err != nil {
+		return wire.Imported{}, err
 	}
 	if a.disarmed > 0 {
 		a.warnings.Add("checks and workspaces were left out, in %d places, since runners would act on them; an admin can keep them with keep_commands", a.disarmed)
@@ -92,6 +89,20 @@ func (j job) run(tx *journal.Tx) (wire.Imported, error) {
 		imported.ID = a.record.ID
 	}
 	return imported, nil
+}
+
+// do takes some steps. The database ends a transaction that is silent for long, and on a large file a step may compute
+// for seconds, so it hears from us after each.
+func (a *applying) do(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+		if _, err := a.tx.Find(new(int), `SELECT 1`); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // advance stores the events so far, and counts some records as done.

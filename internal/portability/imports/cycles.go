@@ -37,7 +37,7 @@ func (a *applying) breakCycles() error {
 	for _, f := range links {
 		graph, err := a.mergedLinks(f)
 		if err == nil {
-			err = a.breakCyclesIn(graph, f)
+			err = a.do(func() error { return a.breakCyclesIn(graph, f) })
 		}
 		if err != nil {
 			return err

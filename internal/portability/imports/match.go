@@ -30,7 +30,9 @@ func (a *applying) recall() error {
 		return err
 	}
 	a.matchByID(tasks)
-	a.matchByLikeness(tasks)
+	if !a.matchUnmoved(tasks) {
+		a.matchByLikeness(tasks)
+	}
 	a.matchByTitle()
 	if a.Own != nil {
 		a.warnings.Add("a plan that exists takes only cards and comments; runs, documents, attachments and history come with a new plan")
@@ -95,6 +97,34 @@ func (a *applying) matchByID(tasks []earlier) {
 			a.take(i, byKey[c.Key])
 		}
 	}
+}
+
+// matchUnmoved is the short way for the usual file, in which every task still has its id and its title, and no two have
+// one title. It reports whether the file is such.
+func (a *applying) matchUnmoved(tasks []earlier) bool {
+	byTitle := make(map[uint32]int, len(a.Cards))
+	for i, c := range a.Cards {
+		byTitle[proposal.Digest(c.Title)] = i
+	}
+	if len(byTitle) < len(a.Cards) {
+		return false
+	}
+	cards := make([]int, len(tasks))
+	for e, task := range tasks {
+		title := task.said.hashes.of(proposal.Title)
+		i, found := byTitle[title]
+		if !found || a.Cards[i].Key != task.said.key {
+			return false
+		}
+		cards[e] = i
+		delete(byTitle, title)
+	}
+	for e, i := range cards {
+		if a.matches[i] == nil {
+			a.take(i, tasks[e].stored)
+		}
+	}
+	return true
 }
 
 // matchByLikeness is for the cards that have no id, or one that a person or a tool may have passed on to another.

@@ -114,6 +114,17 @@ func TestNothingIsTakenOverOnAWeakMatch(t *testing.T) {
 	}
 }
 
+func TestAFileThatWasSavedBadlyTakesNothingAway(t *testing.T) {
+	w := apptest.New(t)
+	merge(w, "Title", "Café")
+	expect.Equal(t, "new cards, with accents spelled apart", merge(w, "Title", "Cafe\u0301").Tasks, 0)
+	const header = "ID,Title,Status,Depends on"
+	merge(w, header, "1,Sand,todo,", "2,Paint,todo,1")
+	for _, row := range []string{"2,Paint,todo,１", "2,Paint,todo,#REF!", "2,,todo,1"} {
+		expect.Equal(t, row, told(merge(w, header, "1,Sand,todo,", row).Edits), "")
+	}
+}
+
 func TestTwoFilesWithTheSameIDsEachKeepTheirOwnCards(t *testing.T) {
 	w := apptest.New(t)
 	merge(w, "ID,Title", "1,Sand", "2,Paint")

@@ -28,6 +28,9 @@ func (a *applying) differs(i int, f *proposal.Field, theirs wire.Task) bool {
 			return false
 		}
 	}
+	if f == proposal.Title && c.Untitled {
+		return false
+	}
 	if f == proposal.Parent && c.Parent >= 0 && theirs.ParentID == nil { // it would have closed a loop
 		return false
 	}
@@ -53,10 +56,9 @@ func (a *applying) merge(i int, ours, card wire.Task, fields []*proposal.Field) 
 		f.Copy(&base, &was)
 		f.Copy(&theirs, &card)
 	}
-	if a.Cards[i].Dangling { // a link to a card that is not in the file has not been taken away
-		absent := func(id string) bool { return a.stored[id] != nil && !a.stored[id].matched }
-		base.Deps = slices.DeleteFunc(slices.Clone(base.Deps), absent)
-		if theirs.ParentID == nil && absent(proposal.Parent.Text(&base)) {
+	if a.Cards[i].Dangling { // any link that it seems to have lost may be the one that could not be read
+		base.Deps = slices.DeleteFunc(slices.Clone(base.Deps), func(id string) bool { return !slices.Contains(theirs.Deps, id) })
+		if theirs.ParentID == nil {
 			base.ParentID = nil
 		}
 	}
