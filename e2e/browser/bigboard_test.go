@@ -2,6 +2,7 @@ package browser
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/go-rod/rod/lib/input"
@@ -71,15 +72,15 @@ func TestMoveToFollowsTheColumnsAndARenameIsOneChange(t *testing.T) {
 	b := s.board()
 	b.sees("#news", "The columns changed since")
 	b.counts("[data-changed]", 0)
-	choices := "Move to,Next,Doing,Done"
+	choices := []string{"Move to", "Next", "Doing", "Done"}
 	for _, page := range []string{"", "/list"} {
 		b.visit(s.base + "/plans/" + s.plan.ID + page)
 		b.focus(task)
 		b.press(input.KeyX)
 		name := fmt.Sprint("Extra", len(page))
 		webtest.OK[wire.Plan](s.Admin.Do("POST /plans/"+s.plan.ID+"/columns", wire.NewColumn{Name: name}))
-		choices += "," + name
-		b.until(`[...document.querySelector("#bulk [name=status]").options].map((option) => option.text)`, choices)
+		choices = append(choices, name)
+		b.until(`[...document.querySelector("#bulk [name=status]").options].map((option) => option.text)`, strings.Join(choices, ","))
 	}
 }
 

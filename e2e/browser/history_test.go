@@ -113,7 +113,7 @@ func TestUndoTakesBackTheLastActionNamesItAndHasRedo(t *testing.T) {
 func TestAnAuthorEditsAndDeletesAComment(t *testing.T) {
 	s := newSite(t)
 	task := s.card("a", "todo")
-	webtest.OK[wire.Comment](s.me().Do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: "teh plan"}))
+	webtest.OK[wire.Comment](s.me().Do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: "thw plan"}))
 	b := s.board()
 	b.locked(func() { b.agrees = true })
 	b.open(task)

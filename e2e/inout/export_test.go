@@ -144,7 +144,7 @@ func TestEditedAndDeletedCommentsComeBackAsTheyAre(t *testing.T) {
 	_, c := start(t)
 	plan := c.Plan("source")
 	comments := "POST /tasks/" + c.Task(plan.ID, "a", "").ID + "/comments"
-	kept, gone := webtest.OK[wire.Comment](c.Do(comments, `{"body": "teh"}`)), webtest.OK[wire.Comment](c.Do(comments, `{"body": "oops"}`))
+	kept, gone := webtest.OK[wire.Comment](c.Do(comments, `{"body": "thw"}`)), webtest.OK[wire.Comment](c.Do(comments, `{"body": "oops"}`))
 	webtest.OK[wire.Comment](c.Do("PATCH /comments/"+kept.ID, `{"body": "the"}`))
 	webtest.OK[wire.Comment](c.Do("DELETE /comments/"+gone.ID, nil))
 	copied := webtest.All[wire.Task](c, "/plans/"+checkEqualAfterImport(t, c, plan.ID).ID+"/tasks")[0]

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
@@ -108,4 +109,12 @@ func TestSigningInKeepsAnyQuery(t *testing.T) {
 	s, v := start(t)
 	route := "/plans/" + s.Admin.Plan("Launch").ID + "?label=area:ui&q=a,b/c"
 	expect.Same(t, v.get("/signin?next="+url.QueryEscape(route)).location, route)
+}
+
+func TestAFormSentAfterASessionEndsLeadsBackToItsPage(t *testing.T) {
+	s, _ := start(t)
+	page := "/plans/" + s.Admin.Plan("Launch").ID + "/settings"
+	answer := newVisitor(t, s, "").request(http.MethodPost, page, "name=x&receipt=1", "Referer", s.URL+page)
+	expect.Same(t, answer.location, "/signin?next="+url.QueryEscape(page))
+	expect.Same(t, len(answer.client.Jar.Cookies(&url.URL{Scheme: "http", Host: strings.TrimPrefix(s.URL, "http://")})), 0)
 }

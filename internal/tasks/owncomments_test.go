@@ -12,7 +12,7 @@ import (
 
 func TestOnlyItsAuthorChangesAComment(t *testing.T) {
 	commented := func(w *apptest.World) wire.Comment {
-		comment := w.Comment(w.Admin, w.Card("a").ID, "teh")
+		comment := w.Comment(w.Admin, w.Card("a").ID, "thw")
 		w.Mark()
 		return comment
 	}
@@ -22,7 +22,7 @@ func TestOnlyItsAuthorChangesAComment(t *testing.T) {
 	}
 	apptest.New(t).Run([]apptest.Scenario{
 		{Name: "an edit", Answer: "[the true]", Events: "comment.edited a", Do: func(w *apptest.World) (any, error) { return edit(w, commented(w), "the") }},
-		{Name: "the same text", Answer: "[teh false]", Do: func(w *apptest.World) (any, error) { return edit(w, commented(w), "teh") }},
+		{Name: "the same text", Answer: "[thw false]", Do: func(w *apptest.World) (any, error) { return edit(w, commented(w), "thw") }},
 		{Name: "no text", Refused: "required", Field: "body", Do: func(w *apptest.World) (any, error) { return edit(w, commented(w), " ") }},
 		{Name: "an admin is not its author", Refused: "forbidden", Do: func(w *apptest.World) (any, error) {
 			comment := w.Comment(w.Agent("coder"), w.Card("a").ID, "mine")
@@ -35,7 +35,7 @@ func TestOnlyItsAuthorChangesAComment(t *testing.T) {
 			w.Mark()
 			return edit(w, comment, "the")
 		}},
-		{Name: "a deletion that is repeated under its key", Answer: "teh", Events: "comment.deleted a", Do: func(w *apptest.World) (any, error) {
+		{Name: "a deletion that is repeated under its key", Answer: "thw", Events: "comment.deleted a", Do: func(w *apptest.World) (any, error) {
 			comment := commented(w)
 			once := journal.WithKey(w.Ctx, comment.ID, []byte("same"))
 			apptest.Try(w.Tasks.DeleteComment(once, w.Admin, comment.ID)).OK(w.T)

@@ -1,6 +1,7 @@
 package door
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -46,13 +47,25 @@ func (d Door) fail(w http.ResponseWriter, r *Request, err error) {
 		http.Error(w, kit.SentenceApart(f), status)
 	case f.Kind == fault.KindUnauthenticated && r.Header.Get("Authorization") == "" && r.Header.Get("Upgrade") == "":
 		route := "/signin"
-		if r.Method == http.MethodGet && r.URL.Path != "/" {
-			route += "?next=" + url.QueryEscape(r.URL.RequestURI())
+		if next := d.pageOf(r); next != "/" {
+			route += "?next=" + url.QueryEscape(next)
 		}
 		_ = d.Redirect(w, route)
 	default:
 		_ = Render(w, r, status, kit.Failure(failureTitle(f.Kind), kit.SentenceApart(f))) // there is nothing simpler to fall back on
 	}
+}
+
+// pageOf returns the route to come back to: the page that was asked for, or that has the form and so its draft.
+func (d Door) pageOf(r *Request) string {
+	if r.Method == http.MethodGet {
+		return r.URL.RequestURI()
+	}
+	from, err := url.Parse(r.Referer())
+	if err != nil {
+		return "/"
+	}
+	return cmp.Or(strings.TrimPrefix(from.RequestURI(), d.Gate.Prefix()), "/")
 }
 
 func failureTitle(kind fault.Kind) string {

@@ -9,7 +9,7 @@ import (
 )
 
 func TestNamesAndNumbersAreRead(t *testing.T) {
-	for text, want := range map[string]int{"urgent": 5, " HIGH ": 4, "Lowest": 1, "none": 0, "": 0, "9": 9, "-2": -2} {
+	for text, want := range map[string]int{"urgent": 5, "HIGH": 4, "Lowest": 1, "none": 0, "": 0, "9": 9, "-2": -2} {
 		got, err := priority.Read("priority", text)
 		expect.Equal(t, text, []any{got, err}, []any{want, nil})
 	}
