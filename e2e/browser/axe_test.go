@@ -118,15 +118,13 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 		/planner /planner/graph /planner/team /planner/messages /planner/allocate /planner/schedule /planner/resolve`) {
 		pages = append(pages, plan+rest)
 	}
-	imported := webtest.OK[wire.Imported](s.Admin.Do("POST /imports?plan_id="+s.plan.ID, "Title,Status\nimported,todo\n"))
-	pages = append(pages, plan+"/imports/"+imported.ID+"/undo", plan+"/shares/"+share.ID)
 	more := plan + "/cards?cursor=" + webtest.OK[wire.List[wire.Task]](s.Admin.Do("GET "+plan+"/tasks?status=todo&limit=1", nil)).Next
 	diff := "/runs/" + webtest.All[wire.Run](s.Admin, "/tasks/"+review.ID+"/runs")[0].ID + "/diff"
 	var imported wire.Imported
 	for _, file := range []string{"Title,Owner\nSand,ana\n", "Title,Owner\nSand,bo\nPaint,\n"} {
 		imported = webtest.OK[wire.Imported](s.Admin.Do("POST /imports?plan_id="+s.plan.ID, file))
 	}
-	pages = append(pages, plan+"/imports/"+imported.ID+"/undo")
+	pages = append(pages, plan+"/imports/"+imported.ID+"/undo", plan+"/shares/"+share.ID)
 	for _, page := range append(pages, more, diff, "/tasks/"+review.ID, "/webhooks/"+hook.ID, share.URL, share.URL+"/charts/flow", share.URL+"?view=wall") {
 		look(b, page)
 	}
