@@ -201,3 +201,13 @@ func TestOnlyAnAdminOfAllItsPlansEditsAShare(t *testing.T) {
 	made, _ := share(s, s.Admin, plan.ID, wire.NewShare{PlanIDs: []string{s.Admin.PrivatePlan("Private").ID}})
 	half.Do("PATCH /shares/"+made.ID, `{"fields": ["cost"]}`).Refused(403, "forbidden")
 }
+
+func TestATokenThatExpiresRenamesAShareWithoutEndingIt(t *testing.T) {
+	s, plan := start(t)
+	made, _ := share(s, s.Admin, plan.ID, nil)
+	brief, _ := s.Admin.NewToken(wire.NewToken{Name: "brief", Role: wire.RoleAdmin, ExpiresAt: new(time.Now().Add(time.Hour))})
+	expires := func(patch string) bool {
+		return webtest.OK[wire.Share](brief.Do("PATCH /shares/"+made.ID, patch)).ExpiresAt != nil
+	}
+	expect.Equal(t, "after a new name, and after new fields", []bool{expires(`{"name": "wall"}`), expires(`{"fields": ["cost"]}`)}, []bool{false, true})
+}

@@ -112,3 +112,14 @@ func TestAWebhookIsManagedWithoutScripts(t *testing.T) {
 	v.post(one+"/delete").is(http.StatusOK, "run.*, doc.*")
 	v.get(one).is(http.StatusNotFound)
 }
+
+func TestAStaleFormDoesNotWidenAShareAgain(t *testing.T) {
+	t.Parallel()
+	s := webtest.Start(t)
+	v, plan := newVisitor(t, s, webtest.AdminToken), s.Admin.Plan("Launch")
+	share := webtest.OK[wire.Share](s.Admin.Do("POST /plans/"+plan.ID+"/shares", nil))
+	edit := "/plans/" + plan.ID + "/shares/" + share.ID
+	stale := v.get(edit)
+	webtest.OK[wire.Share](s.Admin.Do("PATCH /shares/"+share.ID, `{"filter": {"labels": ["public"]}}`))
+	v.post(edit, "was", stale.form(edit).Get("was"), "name", "Renamed", "fields", "title").is(http.StatusOK, "Renamed", "only public")
+}

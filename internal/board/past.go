@@ -1,6 +1,7 @@
 package board
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
@@ -37,10 +38,21 @@ func (p Past) CheckUndoable() error {
 	}
 	for _, later := range p.Since {
 		if field := p.overlap(later); field != "" {
-			return fault.Conflict("undo_conflict", "%s has since changed the %s of #%d, so nothing was undone", later.Actor, field, p.Task.Number)
+			return p.writtenOver(later, field)
+		}
+	}
+	// Its author's own later changes must have been taken back first. One may have brought in someone else's words.
+	for _, field := range ContentFields {
+		newest := slices.IndexFunc(p.Since, func(later wire.Event) bool { return later.Set[field] != nil })
+		if wrote := p.Event.Set[field]; wrote != nil && p.Event.Type != wire.TaskCreated && newest >= 0 && !bytes.Equal(p.Since[newest].Set[field], wrote) {
+			return p.writtenOver(p.Since[newest], field)
 		}
 	}
 	return nil
+}
+
+func (p Past) writtenOver(later wire.Event, field string) error {
+	return fault.Conflict("undo_conflict", "%s has since changed the %s of #%d, so nothing was undone", later.Actor, field, p.Task.Number)
 }
 
 // BuiltOn is the refusal to take a task off the board, once someone else has added a comment or a file to it.

@@ -81,7 +81,7 @@ func reviseMentions(tx *journal.Tx, taskID, old, text string) error {
 		if found := mention.Find(text, []string{person.Name}); len(found) > 0 {
 			err = tx.Exec(`UPDATE mentions SET excerpt = $3 WHERE task_id = $1 AND person_id = $2`, taskID, person.PersonID, excerptAt(text, found[0].Start))
 		} else {
-			err = tx.Exec(`DELETE FROM mentions WHERE task_id = $1 AND person_id = $2`, taskID, person.PersonID)
+			err = quoteEarlier(tx, taskID, person.PersonID, person.Name, old)
 		}
 		if err != nil {
 			return fault.While("revising a mention", err)
@@ -89,3 +89,30 @@ func reviseMentions(tx *journal.Tx, taskID, old, text string) error {
 	}
 	return noteMentions(tx, taskID, old, text)
 }
+
+// quoteEarlier gives a person's mention to the newest other comment that names them, or else to the description. With
+// neither, it removes the mention.
+func quoteEarlier(tx *journal.Tx, taskID, personID, name, gone string) error {
+	var texts []struct {
+		Author string `db:"author"`
+		Body   string `db:"body"`
+	}
+	err := tx.Select(&texts, `
+		SELECT author, body FROM (
+			SELECT author, body, seq FROM comments WHERE task_id = $1 AND author_id <> $2 AND body <> $3
+			UNION ALL SELECT 'Someone', description, -1 FROM tasks WHERE id = $1) texts
+		WHERE strpos(body, '@') > 0 ORDER BY seq DESC LIMIT $4`, taskID, personID, gone, maxEarlierMentions)
+	if err != nil {
+		return err
+	}
+	for _, text := range texts {
+		if found := mention.Find(text.Body, []string{name}); len(found) > 0 {
+			return tx.Exec(`UPDATE mentions SET author = $3, excerpt = $4 WHERE task_id = $1 AND person_id = $2`,
+				taskID, personID, text.Author, excerptAt(text.Body, found[0].Start))
+		}
+	}
+	return tx.Exec(`DELETE FROM mentions WHERE task_id = $1 AND person_id = $2`, taskID, personID)
+}
+
+// maxEarlierMentions bounds the texts that quoteEarlier reads.
+const maxEarlierMentions = 50

@@ -103,6 +103,17 @@ func (c *change) takeOff(past board.Past) error {
 	if len(rows) > 0 {
 		return past.BuiltOn(rows[0].Event.V)
 	}
+	var number int
+	built, err := c.tx.Find(&number, `
+		SELECT number FROM tasks WHERE parent_id = $1 AND NOT archived
+		UNION ALL SELECT t.number FROM task_deps d JOIN tasks t ON t.id = d.task_id WHERE d.dep_id = $1 AND NOT t.archived
+		LIMIT 1`, c.task.ID)
+	if err != nil {
+		return fault.While("reading the tasks that build on it", err)
+	}
+	if built {
+		return fault.Conflict("undo_conflict", "#%d is now a part of #%d or depends on it, so nothing was undone", number, c.task.Number)
+	}
 	return c.apply(board.Archive{})
 }
 

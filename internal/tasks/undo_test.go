@@ -1,8 +1,11 @@
 package tasks_test
 
 import (
+	"errors"
+	"fmt"
 	"testing"
 
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/wire"
@@ -120,4 +123,23 @@ func TestUndoLeavesAloneWhatHasHappenedSince(t *testing.T) {
 			return stands(undo(w, w.Admin, card))
 		}},
 	})
+}
+
+func TestUndoLeavesALaterTextAndACardThatOthersBuildOn(t *testing.T) {
+	w := apptest.New(t)
+	undo := func(task wire.Task) error {
+		_, err := w.Tasks.Undo(w.Ctx, w.Admin, w.Plan.ID, apptest.Fields[wire.Undo](t, fmt.Sprintf(`"changes": [{"task_id": %q, "version": %d}]`, task.ID, task.Version)))
+		return err
+	}
+	card := w.Card("a")
+	first := w.Edit(card.ID, `"description": "mine"`)
+	second := w.Edit(card.ID, `"description": "mine, and a line from a document"`)
+	expect.Equal(t, "out of turn", fault.From(undo(first)).Code, "undo_conflict")
+	expect.Equal(t, "in turn", errors.Join(undo(second), undo(first)), nil)
+
+	for _, field := range []string{`"parent_id": %q`, `"deps": [%q]`} {
+		base := w.Card("base")
+		w.Card("on top", fmt.Sprintf(field, base.ID))
+		expect.Equal(t, field, fault.From(undo(base)).Code, "undo_conflict")
+	}
 }

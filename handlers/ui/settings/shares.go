@@ -1,6 +1,8 @@
 package settings
 
 import (
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -78,16 +80,32 @@ func (h handlers) updateShare(w http.ResponseWriter, r *door.Request) error {
 	if in.PlanIDs = share.PlanIDs; err != nil || r.PostForm.Has("preview") {
 		return h.previewShare(w, r, views.ShareList{From: share}, in, err)
 	}
-	patch := wire.SharePatch{Name: wire.Set(in.Name), Origins: wire.Set(in.Origins), Filter: wire.Set(in.Filter), Fields: wire.Set(in.Fields)}
+	// Only what this reader changed is sent, so that a stale form does not widen what someone has since narrowed.
+	var was wire.Share
+	if json.Unmarshal([]byte(r.Text("was")), &was) != nil {
+		was = share
+	}
+	patch := wire.SharePatch{
+		Name: ifChanged(was.Name, in.Name), Origins: ifChanged(was.Origins, in.Origins),
+		Filter: ifChanged(was.Filter, in.Filter), Fields: ifChanged(was.Fields, in.Fields),
+	}
 	if in.ExpiresAt != nil {
 		patch.ExpiresAt = wire.Set(*in.ExpiresAt)
-	} else if r.Text("expires_at") != views.KeepExpiry {
+	} else if r.Text("expires_at") != views.KeepExpiry && was.ExpiresAt != nil {
 		patch.ExpiresAt = wire.Optional[time.Time]{Given: true, Null: true}
 	}
 	if _, err := h.App.Shares.Update(r.Context(), r.By, share.ID, patch); err != nil {
 		return h.renderShares(w, r, views.ShareList{From: share}, err)
 	}
 	return h.Redirect(w, "/plans/"+url.PathEscape(r.ID())+"/shares")
+}
+
+// ifChanged takes an empty list and a missing one for the same.
+func ifChanged[T any](was, typed T) wire.Optional[T] {
+	if fmt.Sprintf("%q", any(was)) == fmt.Sprintf("%q", any(typed)) {
+		return wire.Optional[T]{}
+	}
+	return wire.Set(typed)
 }
 
 // previewShare shows the form with what it would share. A script gets the preview alone.

@@ -77,7 +77,11 @@ func patched(by auth.Actor, was wire.Share, patch wire.SharePatch) (wire.Share, 
 		}
 	}
 	share, err := cleanSettings(by, in)
-	share.ID, share.PlanIDs, share.CreatedAt = was.ID, was.PlanIDs, was.CreatedAt
+	share.ID, share.PlanIDs, share.CreatedAt, share.Stopped = was.ID, was.PlanIDs, was.CreatedAt, was.Stopped
+	// A token that expires cannot leave anything on show for longer than it lasts, but it may rename a share.
+	if !patch.ExpiresAt.Given && (Opened{Share: share}).Settings() == (Opened{Share: was}).Settings() {
+		share.ExpiresAt = was.ExpiresAt
+	}
 	return share, err
 }
 

@@ -88,3 +88,13 @@ func TestASessionPlanReachesPeopleAndNoAgent(t *testing.T) {
 	expect.Equal(t, "a person's", kinds(w, w.Person("ana", wire.RoleMember)), "plan")
 	expect.Equal(t, "another agent's", kinds(w, w.Agent("other")), "")
 }
+
+func TestDeletingACommentLeavesAnEarlierOnesMention(t *testing.T) {
+	w := apptest.New(t)
+	ana, bo := w.Person("ana", wire.RoleMember), w.Person("bo", wire.RoleMember)
+	card := w.Card("a")
+	w.Comment(bo, card.ID, "@ana please sign")
+	apptest.Try(w.Tasks.DeleteComment(w.Ctx, w.Admin, w.Comment(w.Admin, card.ID, "@ana oops").ID)).OK(t)
+	items := apptest.Try(w.Inbox.Read(w.Ctx, ana, "")).OK(t).Items
+	expect.Equal(t, "who mentions her", apptest.Join(items, func(item wire.InboxItem) string { return item.From }), "bo")
+}
