@@ -52,3 +52,18 @@ func (a Import) take(s *step) error {
 	s.Task.Archived = a.Archived
 	return nil
 }
+
+// UndoImport is Undo for a task that an Import moved, and may have archived or restored. Like that, it ends no run.
+type UndoImport struct{ To wire.Task }
+
+func (a UndoImport) take(s *step) error {
+	if s.was.Run != nil {
+		return fault.Conflict("not_moved", "#%d is running", s.was.Number)
+	}
+	s.Task.Archived = false
+	if err := Undo(a).take(s); err != nil {
+		return err
+	}
+	s.Task.Archived = a.To.Archived
+	return nil
+}

@@ -85,19 +85,19 @@ func (d *Detail) readActivity(ctx context.Context, q db.Querier, page db.Page) e
 
 // useNamesOfToday shows people as they are called now, since a name that they had may be another's.
 func (d *Detail) useNamesOfToday(r db.Reader) error {
-	var ids []string
+	var authors, actors []auth.Signature
 	for _, comment := range d.Comments {
-		ids = append(ids, comment.AuthorID)
+		authors = append(authors, auth.Signature{ID: comment.AuthorID, Name: comment.Author})
 	}
 	for _, event := range d.History {
-		ids = append(ids, event.ActorID)
+		actors = append(actors, auth.Signature{ID: event.ActorID, Name: event.Actor})
 	}
-	names, err := auth.NamesToday(r, ids)
-	for i, comment := range d.Comments {
-		d.Comments[i].Author = cmp.Or(names[comment.AuthorID], comment.Author)
+	names, err := auth.NamesToday(r, slices.Concat(authors, actors))
+	for i, author := range authors {
+		d.Comments[i].Author = cmp.Or(names[author], author.Name)
 	}
-	for i, event := range d.History {
-		d.History[i].Actor = cmp.Or(names[event.ActorID], event.Actor)
+	for i, actor := range actors {
+		d.History[i].Actor = cmp.Or(names[actor], actor.Name)
 	}
 	return err
 }

@@ -20,9 +20,13 @@ func CommentsOf(tx *journal.Tx, taskID string) ([]wire.Comment, error) {
 
 // EditComment gives a comment another text, and stores its EditedAt. The caller has checked the text, and that the writer may.
 func EditComment(tx *journal.Tx, comment wire.Comment, body string) error {
+	return editComment(tx, comment, body, "")
+}
+
+func editComment(tx *journal.Tx, comment wire.Comment, body string, did wire.Action) error {
 	edited := wire.EditedComment{Comment: comment, OldBody: comment.Body}
 	edited.Body = body
-	if err := tx.EmitData(wire.CommentEdited, comment.TaskID, edited); err != nil {
+	if err := emitAs(tx, wire.Event{Type: wire.CommentEdited, TaskID: comment.TaskID, Action: did}, edited); err != nil {
 		return err
 	}
 	err := tx.Exec(`UPDATE comments SET body = $3, edited_at = $4, edited_seq = $5 WHERE task_id = $1 AND id = $2`,
@@ -32,12 +36,31 @@ func EditComment(tx *journal.Tx, comment wire.Comment, body string) error {
 
 // DeleteComment removes a comment. The caller has checked that the writer may.
 func DeleteComment(tx *journal.Tx, comment wire.Comment) error {
+	return deleteComment(tx, comment, "")
+}
+
+func deleteComment(tx *journal.Tx, comment wire.Comment, did wire.Action) error {
 	comment.Body = ""
-	if err := tx.EmitData(wire.CommentDeleted, comment.TaskID, comment); err != nil {
+	if err := emitAs(tx, wire.Event{Type: wire.CommentDeleted, TaskID: comment.TaskID, Action: did}, comment); err != nil {
 		return err
 	}
 	err := tx.Exec(`
 		WITH voided AS (UPDATE search_index SET grams = NULL WHERE task_id = $1)
 		DELETE FROM comments WHERE task_id = $1 AND id = $2`, comment.TaskID, comment.ID)
 	return fault.While("deleting a comment", err)
+}
+
+// RevertComment takes back an edit of a comment or, if it has no old body, the comment. The event is marked as an undo.
+func RevertComment(tx *journal.Tx, edit wire.EditedComment) error {
+	if edit.OldBody == "" {
+		return deleteComment(tx, edit.Comment, wire.ActionUndo)
+	}
+	return editComment(tx, edit.Comment, edit.OldBody, wire.ActionUndo)
+}
+
+func emitAs(tx *journal.Tx, event wire.Event, facts any) (err error) {
+	if event.Data, err = wire.Encode(facts); err == nil {
+		tx.Emit(event)
+	}
+	return err
 }

@@ -62,6 +62,24 @@ type Rewritten struct {
 // Rewrite lets edit change anything in some tasks but their runs. It does not look for cycles. An edit that moves a task
 // must ask Decide.
 func Rewrite(tx *journal.Tx, ids []string, edit func(*wire.Task) error) (Rewritten, error) {
+	return rewriteAs(tx, ids, "", edit)
+}
+
+// Revert is Rewrite for an undo. Its events say so, and a task that is done again keeps the time at which it was finished.
+func Revert(tx *journal.Tx, ids []string, edit func(*wire.Task) error) (Rewritten, error) {
+	var doneAt string
+	if _, err := tx.Find(&doneAt, `SELECT coalesce(json_object_agg(id, done_at), '{}')::text FROM tasks WHERE id = ANY ($1)`, ids); err != nil {
+		return Rewritten{}, fault.While("reading when the tasks were done", err)
+	}
+	rewritten, err := rewriteAs(tx, ids, wire.ActionUndo, edit)
+	if err != nil {
+		return rewritten, err
+	}
+	err = tx.Exec(`UPDATE tasks SET done_at = ($2::jsonb ->> id)::timestamptz WHERE id = ANY ($1) AND done_at = $3`, ids, doneAt, tx.Now)
+	return rewritten, fault.While("storing when the tasks were done", err)
+}
+
+func rewriteAs(tx *journal.Tx, ids []string, did wire.Action, edit func(*wire.Task) error) (Rewritten, error) {
 	before, err := store.Select(tx, store.AllFields, `t.id = ANY ($1) ORDER BY array_position($1, t.id)`, ids)
 	if err != nil {
 		return Rewritten{}, err
@@ -81,7 +99,7 @@ func Rewrite(tx *journal.Tx, ids []string, edit func(*wire.Task) error) (Rewritt
 		if set, _ := board.Diff(before[i], after[i]); len(set) == 0 {
 			continue
 		}
-		c := &change{tx: tx, before: before[i], task: after[i]}
+		c := &change{tx: tx, before: before[i], task: after[i], did: did}
 		board.Await(&c.task, tx.Plan.Columns, deps)
 		if err := c.saveContent(all.add(c)); err != nil {
 			return Rewritten{}, err

@@ -17,6 +17,9 @@ import (
 // EditComment gives one of the actor's own comments another text. A run that is open gets it again.
 func (s *Service) EditComment(ctx context.Context, by auth.Actor, id string, in wire.CommentPatch) (wire.Comment, error) {
 	return s.changeComment(ctx, by, id, func(tx *journal.Tx, comment wire.Comment) (wire.Comment, error) {
+		if err := checkOwnWords(tx, comment); err != nil {
+			return comment, err
+		}
 		err := cmp.Or(input.CheckFilled("body", in.Body), input.CheckText("body", in.Body, board.MaxTextBytes))
 		if err != nil || in.Body == comment.Body {
 			return comment, err
@@ -31,7 +34,16 @@ func (s *Service) EditComment(ctx context.Context, by auth.Actor, id string, in 
 	})
 }
 
-// DeleteComment takes one of the actor's own comments off its task. The log's earlier events keep its text.
+// checkOwnWords refuses an edit of a comment that the writer imported in someone else's name.
+func checkOwnWords(tx *journal.Tx, comment wire.Comment) error {
+	own, err := tx.By.Signed(tx, auth.Signature{ID: comment.AuthorID, Name: comment.Author})
+	if err != nil || own {
+		return err
+	}
+	return fault.Forbidden("forbidden", "you imported this comment, but its words are those of %s; delete it, or add one of your own", comment.Author)
+}
+
+// DeleteComment takes a comment that the actor wrote or imported off its task. The log's earlier events keep its text.
 func (s *Service) DeleteComment(ctx context.Context, by auth.Actor, id string) (wire.Comment, error) {
 	return s.changeComment(ctx, by, id, func(tx *journal.Tx, comment wire.Comment) (wire.Comment, error) {
 		if err := reviseMentions(tx, comment.TaskID, comment.Body, ""); err != nil {
@@ -43,7 +55,7 @@ func (s *Service) DeleteComment(ctx context.Context, by auth.Actor, id string) (
 
 type commentChange func(*journal.Tx, wire.Comment) (wire.Comment, error)
 
-// changeComment runs change on a comment, with its plan locked, if the actor wrote it.
+// changeComment runs change on a comment, with its plan locked, if the actor wrote or imported it.
 func (s *Service) changeComment(ctx context.Context, by auth.Actor, id string, change commentChange) (wire.Comment, error) {
 	var taskID string
 	if ident.Valid(id) {

@@ -98,5 +98,6 @@ func (s *Service) Sweep(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.db.Exec(ctx, `DELETE FROM audit WHERE at < now() - make_interval(secs => $1)`, auditLife.Seconds())
+	// A change of name stays, since NamesToday finds the old name in it.
+	return s.db.Exec(ctx, `DELETE FROM audit WHERE at < now() - make_interval(secs => $1) AND action <> 'person.renamed'`, auditLife.Seconds())
 }

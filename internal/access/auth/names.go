@@ -105,9 +105,47 @@ func CheckPersonName(r db.Reader, personID string, role wire.Role, name string) 
 	return nil
 }
 
-// NamesToday returns the names of those among the ids who are people.
-func NamesToday(r db.Reader, ids []string) (map[string]string, error) {
-	var names db.JSON[map[string]string]
-	_, err := r.Find(&names, `SELECT coalesce(json_object_agg(id, name), '{}') FROM people WHERE id = ANY ($1)`, ids)
-	return names.V, fault.While("reading people's names", err)
+// Signature is whom a comment or an event is stored under. What a file brings has the name that the file gives, and the
+// id of whoever imported it. So the id alone does not say whose words they are.
+type Signature struct {
+	ID   string `db:"id"`
+	Name string `db:"name"`
+}
+
+// NamesToday returns the present name for each signature that has a person's id, and a name that is or was theirs.
+func NamesToday(r db.Reader, signatures []Signature) (map[Signature]string, error) {
+	var ids, names []string
+	seen := map[Signature]bool{}
+	for _, s := range signatures {
+		if !seen[s] {
+			seen[s] = true
+			ids, names = append(ids, s.ID), append(names, s.Name)
+		}
+	}
+	var rows []struct {
+		Signature
+		Today string `db:"today"`
+	}
+	err := r.Select(&rows, `
+		SELECT s.id, s.name, p.name AS today
+		FROM unnest($1::text[], $2::text[]) AS s (id, name) JOIN people p ON p.id = s.id
+		WHERE s.name IN (p.name, nullif(p.shared_name, ''))
+		   OR (s.id, s.name) IN (SELECT actor_id, actor FROM audit WHERE actor_id = ANY ($1))`, ids, names)
+	today := make(map[Signature]string, len(rows))
+	for _, row := range rows {
+		today[row.Signature] = row.Today
+	}
+	return today, fault.While("reading people's names", err)
+}
+
+// Signed reports whether a signature is the actor's own: it has their id, and a name that is or was theirs.
+func (a Actor) Signed(r db.Reader, s Signature) (bool, error) {
+	if s.ID != a.ID {
+		return false, nil
+	}
+	if s.Name == a.Name {
+		return true, nil
+	}
+	today, err := NamesToday(r, []Signature{s})
+	return today[s] != "", err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/portability/planfile"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -58,29 +59,6 @@ func (a *applying) hasNewComments(i int) bool {
 	return len(unseen) > 0
 }
 
-// thread is a task's comments while a card's are merged into them.
-type thread struct {
-	// free holds those on the board that no comment of the file has been found to be.
-	free []wire.Comment
-	// left holds the memo's entries that no comment of the file accounts for.
-	left []planfile.SaidComment
-}
-
-func (t *thread) take(is func(wire.Comment) bool) (_ wire.Comment, found bool) {
-	at := slices.IndexFunc(t.free, is)
-	if at < 0 {
-		return wire.Comment{}, false
-	}
-	comment := t.free[at]
-	t.free = slices.Delete(t.free, at, at+1)
-	return comment, true
-}
-
-// base returns the index in left of what the file last said of a comment, or -1.
-func (t *thread) base(comment wire.Comment) int {
-	return slices.IndexFunc(t.left, func(said planfile.SaidComment) bool { return said.ID == comment.ID })
-}
-
 // mergeComments adds a card's new comments to its task, and passes on the edits to those that the file brought before.
 // One that has been edited or deleted on the board does not come back.
 func (a *applying) mergeComments(i int) (edits []wire.FieldEdit, _ error) {
@@ -88,47 +66,55 @@ func (a *applying) mergeComments(i int) (edits []wire.FieldEdit, _ error) {
 	if len(unseen) == 0 {
 		return nil, nil
 	}
-	free, err := tasks.CommentsOf(a.tx, a.ids[i])
+	free, err := postedOn(a.tx, a.ids[i])
 	if err != nil {
 		return nil, err
 	}
 	t := &thread{free, left}
 	for _, said := range seen {
-		t.take(func(c wire.Comment) bool {
-			return c.ID == said.ID || said.ID == "" && proposal.Digest(c.Body) == said.Hash
-		})
+		t.take(func(c posted) bool { return c.ID == said.ID || said.ID == "" && c.hadDigest(said.Hash) })
 	}
 	var changed []int
 	for _, index := range unseen {
-		body := a.Cards[i].Comments[index].Body
-		if same, found := t.take(func(c wire.Comment) bool { return c.Body == body }); found {
-			seen = append(seen, a.settle(t, same, body))
+		theirs := a.Cards[i].Comments[index]
+		same, found := t.take(func(c posted) bool { return !c.deleted && c.Body == theirs.Body })
+		if !found {
+			same, found = t.take(func(c posted) bool { return a.isOldTextOf(theirs, c, t) })
+		}
+		if found {
+			seen = append(seen, a.settle(t, same, theirs.Body))
 		} else {
 			changed = append(changed, index)
 		}
 	}
 	for _, index := range changed {
 		theirs := a.Cards[i].Comments[index]
-		ours, found := t.take(func(c wire.Comment) bool { return a.isEditOf(theirs, c, t) })
+		ours, found := t.take(func(c posted) bool { return a.isEditOf(theirs, c, t) })
 		if !found {
 			seen, edits = append(seen, a.addComment(i, index)), append(edits, proposal.Edit("comment", "", theirs.Body, ""))
 			continue
 		}
 		kept := a.whyNotEdited(t, ours)
+		if kept == wire.KeptRefused {
+			a.warnings.Add("%s: someone else wrote or imported the comment %s, so it stays as it is", a.Where(a.Cards[i]), say.Quote(ours.Body))
+		}
 		if edits = append(edits, proposal.Edit("comment", ours.Body, theirs.Body, kept)); kept != "" {
 			continue
 		}
-		if err := tasks.EditComment(a.tx, ours, theirs.Body); err != nil {
+		ours.EditedAt = a.tx.Now
+		if err := tasks.EditComment(a.tx, ours.Comment, theirs.Body); err != nil {
 			return nil, err
 		}
-		seen = append(seen, a.settle(t, ours, theirs.Body))
+		said := a.settle(t, ours, theirs.Body)
+		said.ID = ours.ID
+		seen = append(seen, said)
 	}
 	a.matches[i].memo.Comments = slices.Concat(seen, t.left)
 	return edits, nil
 }
 
-// settle returns the memo's entry for a comment on the board that now has the file's text.
-func (a *applying) settle(t *thread, comment wire.Comment, body string) planfile.SaidComment {
+// settle returns the memo's entry for a comment that has, or has had, the file's text.
+func (a *applying) settle(t *thread, comment posted, body string) planfile.SaidComment {
 	said := planfile.SaidComment{Hash: proposal.Digest(body)}
 	if at := t.base(comment); at >= 0 {
 		said.ID, t.left = comment.ID, slices.Delete(t.left, at, at+1)
@@ -138,22 +124,42 @@ func (a *applying) settle(t *thread, comment wire.Comment, body string) planfile
 	return said
 }
 
-// isEditOf reports whether a file's comment is one on the board, in other words. It has that one's author and time or,
-// in a file with no times, most of the words of one that the file brought.
-func (a *applying) isEditOf(theirs, ours wire.Comment, t *thread) bool {
+// isOldTextOf reports whether a file's comment is one as it was before the board edited or deleted it. If the memo has
+// another text for that one, it is the file that has gone back, which is an edit.
+func (a *applying) isOldTextOf(theirs wire.Comment, ours posted, t *thread) bool {
+	if t.base(ours) >= 0 || !slices.Contains(ours.texts, theirs.Body) {
+		return false
+	}
+	return theirs.CreatedAt.IsZero() || a.sameOrigin(theirs, ours)
+}
+
+// isEditOf reports whether a file's comment is one of the task's, in other words. It has that one's author and time or,
+// in a file with no times, most of the words of one that the file brought, or that the board has changed.
+func (a *applying) isEditOf(theirs wire.Comment, ours posted, t *thread) bool {
 	if theirs.CreatedAt.IsZero() {
-		return t.base(ours) >= 0 && proposal.Overlap(theirs.Body, ours.Body) >= 0.5
+		return (t.base(ours) >= 0 || ours.changed()) && ours.resembles(theirs.Body)
+	}
+	return a.sameOrigin(theirs, ours)
+}
+
+// sameOrigin reports whether two comments have one id, or one time and author.
+func (a *applying) sameOrigin(theirs wire.Comment, ours posted) bool {
+	if theirs.ID != "" && theirs.ID == ours.ID {
+		return true
 	}
 	return a.stamp(theirs.CreatedAt).Equal(ours.CreatedAt) && cmp.Or(theirs.Author, ours.Author) == ours.Author
 }
 
 // whyNotEdited returns "" if the file may change a comment's text.
-func (a *applying) whyNotEdited(t *thread, ours wire.Comment) wire.Kept {
-	at := t.base(ours)
+func (a *applying) whyNotEdited(t *thread, ours posted) wire.Kept {
+	changedOnBoard := ours.changed()
+	if at := t.base(ours); at >= 0 {
+		changedOnBoard = ours.deleted || t.left[at].Hash != proposal.Digest(ours.Body)
+	}
 	switch {
-	case a.Own != nil, at >= 0 && t.left[at].Hash != proposal.Digest(ours.Body):
+	case a.Own != nil, changedOnBoard:
 		return wire.KeptClash
-	case at < 0 && ours.AuthorID != a.tx.By.ID:
+	case ours.AuthorID != a.tx.By.ID:
 		return wire.KeptRefused
 	}
 	return ""

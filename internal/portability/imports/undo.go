@@ -88,9 +88,12 @@ func beginUndo(tx *journal.Tx, id string) (*undoing, error) {
 
 func (u *undoing) takeBack() error {
 	if u.MadePlan && u.tx.Plan.Seq == u.ToSeq { // the plan holds nothing else
-		u.tx.Plan.Archived, u.answer.PlanArchived = true, true
-		u.tx.Announce(wire.PlanArchived)
-		return nil
+		if u.tx.By.Has(wire.RoleAdmin) == nil {
+			u.tx.Plan.Archived, u.answer.PlanArchived = true, true
+			u.tx.Announce(wire.PlanArchived)
+			return nil
+		}
+		u.warn("the plan stays; it can be archived by an admin")
 	}
 	for _, step := range []func() error{u.restoreUpdated, u.archiveMade, u.restoreColumns} {
 		if err := step(); err != nil {
@@ -173,9 +176,9 @@ func (u *undoing) eachEvent(ids []string, after, last int64, visit func(wire.Eve
 	}
 }
 
-// rewrite is tasks.Rewrite, and brings what waits for the tasks up to date.
+// rewrite is tasks.Revert, and brings what waits for the tasks up to date.
 func (u *undoing) rewrite(ids []string, edit func(*wire.Task) error) error {
-	rewritten, err := tasks.Rewrite(u.tx, ids, edit)
+	rewritten, err := tasks.Revert(u.tx, ids, edit)
 	if err == nil {
 		err = tasks.RefreshDependents(u.tx, rewritten.Awaited...)
 	}

@@ -2,9 +2,11 @@ package imports_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/wire"
@@ -122,4 +124,70 @@ func TestWhoMayUndoAnImport(t *testing.T) {
 	servers := []*apptest.World{w, w.Beside()}
 	results := apptest.AtOnce(4, func(i int) error { return undo(servers[i%2], importer, id, wire.ImportUndo{}).Err })
 	expect.Equal(t, "four at once", results, map[string]int{"ok": 1, "already_undone": 3})
+}
+
+func TestOnlyAnAdminArchivesAPlanByAnUndo(t *testing.T) {
+	w := apptest.New(t)
+	ana := w.Person("ana", wire.RoleMember)
+	made := apptest.Try(bring(w, ana, "ID,Title\n1,Sand\n", wire.ImportOptions{})).OK(t)
+	apptest.Try(w.People.SetMember(w.Ctx, w.Admin, made.Plan.ID, ana.ID, wire.Membership{Role: wire.RoleMember})).OK(t)
+	undone := undo(w.On(made.Plan), w.Again(ana).OK(t), made.ID, wire.ImportUndo{}).OK(t)
+	expect.Equal(t, "the plan is archived", undone.PlanArchived, false)
+	expect.Equal(t, "archived cards", undone.Archived, 1)
+	expect.Contains(t, strings.Join(undone.Warnings, "\n"), "the plan stays")
+}
+
+func block(w *apptest.World, id string) {
+	w.T.Helper()
+	apptest.Try(w.Tasks.Block(w.Ctx, w.Admin, tasks.Ref{ID: id}, apptest.Fields[wire.Reason](w.T, `"reason": "not signed"`))).OK(w.T)
+}
+
+func TestAnUndoRestoresWhereACardStood(t *testing.T) {
+	for status, prepare := range map[string]func(w *apptest.World, id string){
+		"blocked": block,
+		"review":  func(w *apptest.World, _ string) { w.Complete(w.Admin, w.Claim(w.Admin)) },
+		"done":    func(w *apptest.World, id string) { w.Edit(id, `"status": "done"`) },
+	} {
+		t.Run(status, func(t *testing.T) {
+			w := apptest.New(t)
+			id := w.Card("Sand", `"status": "todo", "needs_review": true`).ID
+			prepare(w, id)
+			before := w.Task(id)
+			file := strings.Replace(export(w, wire.ExportOptions{Format: "csv"}), ","+status+",", ",todo,", 1)
+			moved := merge(w, file)
+			expect.Equal(t, "moved", w.Picture(), "todo: Sand")
+			w.Mark()
+			undo(w, w.Admin, moved.ID, wire.ImportUndo{}).OK(t)
+			expect.Equal(t, "the action", w.Events()[0].Action, wire.ActionUndo)
+			after := w.Task(id)
+			after.Version, after.UpdatedAt = before.Version, before.UpdatedAt
+			expect.Equal(t, "the card", after, before)
+		})
+	}
+}
+
+func TestAnUndoFinishesNothingToday(t *testing.T) {
+	w := apptest.New(t)
+	merge(w, "ID,Title,Status", "1,Sand,done", "2,Paint,done")
+	w.SQL(`UPDATE tasks SET done_at = '2020-01-01Z' WHERE number = 1`)
+	finished := func() (n int) {
+		for _, day := range apptest.Try(w.Charts.Read(w.Ctx, w.Admin, w.Plan.ID, 7, wire.ShareFilter{})).OK(t).Throughput {
+			n += day.Done
+		}
+		return n
+	}
+	before := finished()
+	undo(w, w.Admin, merge(w, "ID,Title,Status", "1,Sand,todo", "2,Paint,todo").ID, wire.ImportUndo{}).OK(t)
+	expect.Equal(t, "the board", w.Picture(), "done: Sand Paint")
+	expect.Equal(t, "throughput", finished(), before)
+	expect.Equal(t, "with the old time", w.Count(`SELECT count(*) FROM tasks WHERE done_at = '2020-01-01Z'`), 1)
+	expect.Equal(t, "with none", w.Count(`SELECT count(*) FROM tasks WHERE done_at IS NULL`), 1)
+}
+
+func TestAnUndoKeepsAReasonGivenSince(t *testing.T) {
+	w := apptest.New(t)
+	merge(w, "ID,Title,Status", "1,Sand,todo")
+	moved := merge(w, "ID,Title,Status", "1,Sand,blocked")
+	block(w, w.Cards()[0].ID)
+	expect.Contains(t, undo(w, w.Admin, moved.ID, wire.ImportUndo{}).Refused(t, "undo_conflict").Detail, "admin has since blocked")
 }

@@ -110,12 +110,8 @@ func (u *undoing) restore(task *wire.Task, d *deed) (refusal string, err error) 
 	describer := proposal.Describer{Columns: u.tx.Plan.Columns, Cards: linked}
 	edits := describer.Edits(proposal.Differences(*task, restored), *task, restored, "")
 	for _, comment := range comments {
-		if edits = append(edits, proposal.Edit("comment", comment.Body, comment.OldBody, "")); comment.OldBody == "" {
-			err = tasks.DeleteComment(u.tx, comment.Comment)
-		} else {
-			err = tasks.EditComment(u.tx, comment.Comment, comment.OldBody)
-		}
-		if err != nil {
+		edits = append(edits, proposal.Edit("comment", comment.Body, comment.OldBody, ""))
+		if err := tasks.RevertComment(u.tx, comment); err != nil {
 			return "", err
 		}
 	}
@@ -178,7 +174,11 @@ func (u *undoing) putBack(task *wire.Task, merged wire.Task, d *deed) (refusal s
 	if !exists {
 		return "its old column is gone", nil
 	}
-	moved, refusal, err := decideMove(u.tx, *task, board.Import{To: column, Archived: merged.Archived})
+	action, refusal, err := u.wayBack(*task, column, merged.Archived)
+	if refusal != "" || err != nil {
+		return refusal, err
+	}
+	moved, refusal, err := decideMove(u.tx, *task, action)
 	if refusal != "" || err != nil {
 		return refusal, err
 	}
@@ -192,6 +192,42 @@ func (u *undoing) putBack(task *wire.Task, merged wire.Task, d *deed) (refusal s
 		u.ends[column.ID] = max(last, moved.Rank)
 	}
 	return "", err
+}
+
+// wayBack returns the action that takes a task to its old column, with the standing that it had there. It refuses if that
+// would write over what someone has done since.
+func (u *undoing) wayBack(task wire.Task, column wire.Column, archived bool) (_ board.Action, refusal string, _ error) {
+	if column.ID == task.ColumnID {
+		return board.Import{To: column, Archived: archived}, "", nil
+	}
+	old := wire.Fields{}
+	err := eachChange(u.tx, task.ID, func(event wire.Event) bool {
+		if event.Seq <= u.FromSeq {
+			return false
+		}
+		if event.Seq > u.ToSeq && !u.takenBack(event) {
+			refusal = builtOnMove(event)
+		}
+		maps.Copy(old, event.Was)
+		return refusal == ""
+	})
+	if refusal != "" || err != nil {
+		return nil, refusal, err
+	}
+	was, err := task.With(old)
+	was.ColumnID, was.Archived = column.ID, archived
+	return board.UndoImport{To: was}, "", fault.While("reading where the task stood", err)
+}
+
+// builtOnMove says why a later event keeps a task from going back to its old column, or is "".
+func builtOnMove(later wire.Event) string {
+	switch {
+	case later.Set["run"] != nil:
+		return later.Actor + " has since worked on it"
+	case later.Action != wire.ActionEditColumns && board.HasAny(later.Set, "blocked", "review", "landing"):
+		return later.Actor + " has since blocked, unblocked or reviewed it"
+	}
+	return ""
 }
 
 func (u *undoing) restoreMemos(ids []string) error {
