@@ -92,6 +92,7 @@ func TestTheInboxIsSettledByKeys(t *testing.T) {
 	next("review", "$1.50")
 	b.press(input.KeyA)
 	next("plan", "planned")
+	b.press(input.KeyK) // or the next would be a double strike
 	b.press(input.KeyA)
 	next("mention", "over to @admin")
 	b.press(input.KeyE)

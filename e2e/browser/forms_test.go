@@ -223,6 +223,24 @@ func TestADoubleClickInTheInboxSettlesOneItem(t *testing.T) {
 	}
 }
 
+func TestAKeyStruckTwiceInTheInboxSettlesOneItem(t *testing.T) {
+	s := newSite(t)
+	for _, title := range []string{"a", "b"} {
+		s.ended(title, `{"needs_review": true}`, "complete", `{}`)
+	}
+	b := s.board()
+	b.visit(s.base + "/inbox")
+	b.counts(".need .diff", 2)
+	// Both are made at once, so that the second is a double strike however slow this machine is.
+	b.eval(`window.strikes = [1, 2].map(() => new KeyboardEvent("keydown", {key: "a", bubbles: true}))`)
+	b.eval(`document.activeElement.dispatchEvent(strikes[0])`)
+	b.counts(".need", 1)
+	b.until(`document.activeElement.matches(".need")`, "true")
+	b.eval(`document.addEventListener("submit", () => (window.sentAgain = true), true)`)
+	b.eval(`document.activeElement.dispatchEvent(strikes[1])`)
+	b.until("window.sentAgain", "undefined")
+}
+
 func TestARequestForChangesOutlivesAColleaguesApproval(t *testing.T) {
 	s := newSite(t)
 	first, second := s.ended("a", `{"needs_review": true}`, "complete", `{}`), s.ended("b", `{"needs_review": true}`, "complete", `{}`)

@@ -58,8 +58,15 @@ list.addEventListener("toggle", () => showOutput(list), true);
 const step = (by) => items()[Math.max(0, items().indexOf(current()) + by)]?.focus();
 command("j", "Next item", () => step(1));
 command("k", "Previous item", () => step(-1));
+// A key that is struck twice must not settle the item that has taken the first one's place.
+const doubleStrikeWait = 300;
+let [struck, again] = [null, false];
+addEventListener("keydown", (event) => {
+  again = struck?.key === event.key && event.timeStamp - struck.timeStamp < doubleStrikeWait;
+  struck = event;
+}, { capture: true });
 for (const [key, label] of Object.entries({ o: "Open the item", e: "Dismiss", t: "Make it due tomorrow", a: "Approve, answer, retry or finish" })) {
-  command(key, label, () => control(key).click(), () => control(key));
+  command(key, label, () => again || control(key).click(), () => control(key));
 }
 command("r", "Write an answer, or what should change", () => control("r").focus(), () => control("r"));
 explain("Enter", "Send what you wrote");
