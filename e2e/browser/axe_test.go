@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-rod/rod/lib/input"
@@ -46,10 +47,16 @@ func (b *tab) audit(axe, name string) {
 	b.eval("window.axe ? 0 : (() => {" + axe + "\n}).call(window)")
 	for theme, options := range map[string]string{"light": `{}`, "dark": `{runOnly: ["color-contrast", "link-in-text-block"]}`} {
 		b.must(proto.EmulationSetEmulatedMedia{Features: []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: theme}}}.Call(b.page))
-		found, err := b.page.Eval(`async () => (await axe.run({...` + options + `, preload: false, resultTypes: ["violations"]})).violations
-			.map(({id, nodes}) => id + ": " + nodes.slice(0, 3).map((node) => node.target + " " + (node.any[0]?.message ?? "")).join(", ")).join("\n")`)
-		if b.must(err); found.Value.Str() != "" {
-			b.t.Errorf("%s, %s:\n%s", name, theme, found.Value.Str())
+		b.eval(`window.found = null, setTimeout(async () => window.found = (await axe.run({...` + options + `, preload: false, resultTypes: ["violations"]})).violations
+			.map(({id, nodes}) => id + ": " + nodes.slice(0, 3).map((node) => node.target + " " + (node.any[0]?.message ?? "")).join(", ")).join("\n"))`)
+		// On the longest page and a busy machine, axe takes longer than any one call may.
+		for deadline := time.Now().Add(4 * webtest.Patience); b.eval("window.found !== null") != "true"; time.Sleep(25 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				b.t.Fatalf("axe did not finish on %s", name)
+			}
+		}
+		if found := b.eval("window.found"); found != "" {
+			b.t.Errorf("%s, %s:\n%s", name, theme, found)
 		}
 	}
 	b.must(b.page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: 375, Height: 700, DeviceScaleFactor: 1}))
