@@ -11,7 +11,7 @@ import (
 
 func TestAt200CardsNoneOverlapsAndEachCanShowItsNumber(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	b := allocate.Board{EffortPerDay: 1, Agents: []allocate.Agent{{Name: "a", Slots: 1}, {Name: "b", Slots: 3}}}
+	b := allocate.Board{EffortPerDay: 1, Agents: []allocate.Agent{{Name: "a", Capacity: 10, Slots: 1}, {Name: "b", Capacity: 10, Slots: 3}}}
 	for i := range 200 {
 		card := allocate.Card{ID: strconv.Itoa(i), Number: i + 1, Effort: float64(1 + random.IntN(5))}
 		for range min(i, random.IntN(3)) {
