@@ -50,7 +50,8 @@ func (r *rig) signIn(ctx context.Context, page *rod.Page) error {
 		return err
 	}
 	_, code, _ := strings.Cut(invitation.URL, "code=")
-	form := url.Values{"code": {code}, "name": {"bench"}, "email": {fmt.Sprint(time.Now().UnixNano(), "@example.com")}, "password": {code}}
+	name := fmt.Sprint("bench-", time.Now().UnixNano())
+	form := url.Values{"code": {code}, "name": {name}, "email": {name + "@example.com"}, "password": {code}}
 	browser := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	res, err := browser.PostForm(r.url+"/invitation", form)
 	if err != nil {
