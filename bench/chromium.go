@@ -45,9 +45,18 @@ func (r *rig) tab(ctx context.Context) (page *rod.Page, quit func(), err error) 
 }
 
 func (r *rig) signIn(ctx context.Context, page *rod.Page) error {
+	session, err := r.newPerson(ctx)
+	if err != nil {
+		return err
+	}
+	return page.SetCookies([]*proto.NetworkCookieParam{{Name: session.Name, Value: session.Value, URL: r.url}})
+}
+
+// newPerson makes a member's account, and returns the cookie of its session.
+func (r *rig) newPerson(ctx context.Context) (*http.Cookie, error) {
 	var invitation wire.Invitation
 	if err := r.post(ctx, "/invitations", wire.NewInvitation{Role: wire.RoleMember}, &invitation); err != nil {
-		return err
+		return nil, err
 	}
 	_, code, _ := strings.Cut(invitation.URL, "code=")
 	name := fmt.Sprint("bench-", time.Now().UnixNano())
@@ -55,13 +64,13 @@ func (r *rig) signIn(ctx context.Context, page *rod.Page) error {
 	browser := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	res, err := browser.PostForm(r.url+"/invitation", form)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer res.Body.Close()
 	if cookies := res.Cookies(); len(cookies) > 0 {
-		return page.SetCookies([]*proto.NetworkCookieParam{{Name: cookies[0].Name, Value: cookies[0].Value, URL: r.url}})
+		return cookies[0], nil
 	}
-	return fmt.Errorf("accept an invitation: %s", res.Status)
+	return nil, fmt.Errorf("accept an invitation: %s", res.Status)
 }
 
 // usable loads a board, and returns the page's own time at the first frame after it went live.

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -34,21 +33,17 @@ type audience struct {
 // audiences returns a board of 200 cards, a share of it, and a person who is signed in to it.
 func (r *rig) audiences(ctx context.Context) (b board, shared, signedIn audience, err error) {
 	var share wire.Share
-	var invitation wire.Invitation
 	if b, err = r.newBoard(ctx, 200); err == nil {
-		err = errors.Join(r.post(ctx, "/plans/"+b.id+"/shares", struct{}{}, &share), r.post(ctx, "/invitations", struct{}{}, &invitation))
+		err = r.post(ctx, "/plans/"+b.id+"/shares", struct{}{}, &share)
 	}
 	if err != nil {
 		return b, shared, signedIn, err
 	}
-	joining := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	_, code, _ := strings.Cut(invitation.URL, "code=")
-	res, err := joining.PostForm(r.url+"/invitation", url.Values{"code": {code}, "name": {"Viewer"}, "email": {b.id + "@example.com"}, "password": {code}})
+	session, err := r.newPerson(ctx)
 	if err != nil {
 		return b, shared, signedIn, err
 	}
-	defer res.Body.Close()
-	cookie, _, _ := strings.Cut(res.Header.Get("Set-Cookie"), ";")
+	cookie := session.Name + "=" + session.Value
 	return b, audience{share.URL, http.Header{}}, audience{r.url + "/plans/" + b.id, http.Header{"Cookie": {cookie}}}, nil
 }
 
