@@ -81,9 +81,13 @@ func (tx *Tx) Emit(event wire.Event) {
 
 // EmitData emits an event that changes no task, with its facts. taskID is the task that it is about, or "".
 func (tx *Tx) EmitData(kind wire.EventType, taskID string, facts any) error {
-	data, err := wire.Encode(facts)
-	if err == nil {
-		tx.Emit(wire.Event{Type: kind, TaskID: taskID, Data: data})
+	return tx.EmitWith(wire.Event{Type: kind, TaskID: taskID}, facts)
+}
+
+// EmitWith emits an event with some facts as its data.
+func (tx *Tx) EmitWith(event wire.Event, facts any) (err error) {
+	if event.Data, err = wire.Encode(facts); err == nil {
+		tx.Emit(event)
 	}
 	return err
 }

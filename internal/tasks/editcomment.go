@@ -26,7 +26,7 @@ func EditComment(tx *journal.Tx, comment wire.Comment, body string) error {
 func editComment(tx *journal.Tx, comment wire.Comment, body string, did wire.Action) error {
 	edited := wire.EditedComment{Comment: comment, OldBody: comment.Body}
 	edited.Body = body
-	if err := emitAs(tx, wire.Event{Type: wire.CommentEdited, TaskID: comment.TaskID, Action: did}, edited); err != nil {
+	if err := tx.EmitWith(wire.Event{Type: wire.CommentEdited, TaskID: comment.TaskID, Action: did}, edited); err != nil {
 		return err
 	}
 	err := tx.Exec(`UPDATE comments SET body = $3, edited_at = $4, edited_seq = $5 WHERE task_id = $1 AND id = $2`,
@@ -41,7 +41,7 @@ func DeleteComment(tx *journal.Tx, comment wire.Comment) error {
 
 func deleteComment(tx *journal.Tx, comment wire.Comment, did wire.Action) error {
 	comment.Body = ""
-	if err := emitAs(tx, wire.Event{Type: wire.CommentDeleted, TaskID: comment.TaskID, Action: did}, comment); err != nil {
+	if err := tx.EmitWith(wire.Event{Type: wire.CommentDeleted, TaskID: comment.TaskID, Action: did}, comment); err != nil {
 		return err
 	}
 	err := tx.Exec(`
@@ -56,11 +56,4 @@ func RevertComment(tx *journal.Tx, edit wire.EditedComment) error {
 		return deleteComment(tx, edit.Comment, wire.ActionUndo)
 	}
 	return editComment(tx, edit.Comment, edit.OldBody, wire.ActionUndo)
-}
-
-func emitAs(tx *journal.Tx, event wire.Event, facts any) (err error) {
-	if event.Data, err = wire.Encode(facts); err == nil {
-		tx.Emit(event)
-	}
-	return err
 }

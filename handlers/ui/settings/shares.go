@@ -92,7 +92,7 @@ func (h handlers) updateShare(w http.ResponseWriter, r *door.Request) error {
 	if in.ExpiresAt != nil {
 		patch.ExpiresAt = wire.Set(*in.ExpiresAt)
 	} else if r.Text("expires_at") != views.KeepExpiry && was.ExpiresAt != nil {
-		patch.ExpiresAt = wire.Optional[time.Time]{Given: true, Null: true}
+		patch.ExpiresAt = wire.Null[time.Time]()
 	}
 	if _, err := h.App.Shares.Update(r.Context(), r.By, share.ID, patch); err != nil {
 		return h.renderShares(w, r, views.ShareList{From: share}, err)

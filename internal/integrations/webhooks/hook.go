@@ -69,6 +69,9 @@ func matches(pattern, kind string) bool {
 
 // warnings names the entries of the filter that would never fire. They are not refused, since a later version may have them.
 func (h hook) warnings() []string {
+	if len(h.Events) == 0 || h.Format == wire.FormatSlack {
+		return nil
+	}
 	var types, unknown []string
 	for _, kind := range wire.EventTypes {
 		types = append(types, string(kind))
@@ -78,7 +81,7 @@ func (h hook) warnings() []string {
 			unknown = append(unknown, pattern)
 		}
 	}
-	if len(unknown) == 0 || h.Format == wire.FormatSlack {
+	if len(unknown) == 0 {
 		return nil
 	}
 	return []string{fmt.Sprintf("no event is of the type %s; the types are %s", strings.Join(unknown, " or "), strings.Join(types, ", "))}

@@ -4,13 +4,13 @@ package allocate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -205,13 +205,7 @@ func amount(effort float64) string {
 }
 
 // listed joins the first few of some words.
-func listed(words []string) string {
-	const most = 8
-	if len(words) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(words[:most], ", "), len(words)-most)
-	}
-	return strings.Join(words, ", ")
-}
+func listed(words []string) string { return say.List(words, 8) }
 
 func (g *graph) refs(cards []int) string {
 	refs := make([]string, len(cards))

@@ -25,9 +25,10 @@ func (a *applying) recallLanes() error {
 		if at := a.earlierLane(lane.Name); at >= 0 {
 			refs = slices.Insert(refs, 0, a.lanes[at].ColumnID)
 		}
-		for _, ref := range slices.Backward(refs) {
+		for _, ref := range refs {
 			if column, err := a.tx.Plan.Columns.Find("status", ref); err == nil {
 				a.columns[lane.Name] = column
+				break
 			}
 		}
 	}

@@ -112,6 +112,9 @@ func (a *applying) chooseSource(sources map[string][]earlier) string {
 	if a.options.Source != "" {
 		return family
 	}
+	if a.Exported && slices.ContainsFunc(a.Cards, a.exportedHere) {
+		return family + "\nexport" // so that the file from which the tasks first came still knows them
+	}
 	best, shared := "", 0
 	var first kinship
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
@@ -124,8 +127,6 @@ func (a *applying) chooseSource(sources map[string][]earlier) string {
 		}
 	}
 	switch {
-	case a.Exported && slices.ContainsFunc(a.Cards, a.exportedHere):
-		return family + "\nexport" // so that the file from which the tasks first came still knows them
 	case best != "":
 		return best
 	case first.others+first.titles+first.same == 0:

@@ -103,7 +103,12 @@ func (c *Clone) Configured(key string) string { return c.settings[key] }
 
 // IsPartial reports whether the clone fetches files only when it needs them.
 func (c *Clone) IsPartial() bool {
-	return c.settings["extensions.partialclone"] != "" || c.settings["remote."+cmp.Or(c.Remote, "origin")+".promisor"] == "true"
+	return c.settings["extensions.partialclone"] != "" || c.ofRemote("promisor") == "true"
+}
+
+// ofRemote returns a setting of the remote, or of origin if none is in use.
+func (c *Clone) ofRemote(key string) string {
+	return c.settings["remote."+cmp.Or(c.Remote, "origin")+"."+key]
 }
 
 // Own returns a path among the runner's own files in the clone.

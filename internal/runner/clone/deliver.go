@@ -42,7 +42,11 @@ func (c *Clone) Push(ctx context.Context, d Delivery, branch string) error {
 // SendContent makes sure that the remotes have all that a commit points at: its submodules' commits, and its
 // large files. Its error may be a *Broken.
 func (c *Clone) SendContent(ctx context.Context, d Delivery) error {
-	moved, err := c.checkAddresses(d)
+	changes, err := c.Changes(d.From, d.Commit)
+	if err != nil {
+		return err
+	}
+	moved, err := c.checkAddresses(d, changes)
 	if err != nil {
 		return err
 	}
@@ -53,10 +57,6 @@ func (c *Clone) SendContent(ctx context.Context, d Delivery) error {
 	}
 	if !c.UsesLFS(d.Commit) {
 		return nil
-	}
-	changes, err := c.Changes(d.From, d.Commit)
-	if err != nil {
-		return err
 	}
 	return c.uploadLFS(ctx, d, changes)
 }
@@ -69,11 +69,7 @@ type movedSubmodule struct {
 
 // checkAddresses refuses work that names an address of its own, for a submodule or for large files. The runner
 // would have to go there as the operator to see that the content exists. It returns the submodules that have moved.
-func (c *Clone) checkAddresses(d Delivery) (moved []movedSubmodule, err error) {
-	changes, err := c.Changes(d.From, d.Commit)
-	if err != nil {
-		return nil, err
-	}
+func (c *Clone) checkAddresses(d Delivery, changes []git.Change) (moved []movedSubmodule, err error) {
 	for _, change := range changes {
 		switch {
 		case change.Path == submodulesFile:
@@ -133,7 +129,11 @@ func (c *Clone) checkLFSAddresses(d Delivery) error {
 
 // Unpublished returns the submodules whose commits SendContent would have to push. Its error may be a *Broken.
 func (c *Clone) Unpublished(ctx context.Context, d Delivery) (paths []string, err error) {
-	moved, err := c.checkAddresses(d)
+	changes, err := c.Changes(d.From, d.Commit)
+	if err != nil {
+		return nil, err
+	}
+	moved, err := c.checkAddresses(d, changes)
 	if err != nil {
 		return nil, err
 	}

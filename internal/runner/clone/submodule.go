@@ -1,6 +1,7 @@
 package clone
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -91,7 +92,7 @@ func (c *Clone) OpenSubmoduleAt(base, path string) (*Clone, error) {
 var inherited = regexp.MustCompile(`^((user|gpg|url|credential|http|protocol)\..*|core\.sshcommand)$`)
 
 func (c *Clone) makeSubmodule(dir, address string) error {
-	format := "--object-format=" + c.objectFormat()
+	format := "--object-format=" + cmp.Or(c.settings["extensions.objectformat"], "sha1")
 	if err := c.online.Run("init", "--quiet", "--bare", "--template=", format, dir); err != nil {
 		return err
 	}
@@ -121,20 +122,9 @@ func settingAsText(key, value string) string {
 	return fmt.Sprintf("[%s]\n%s = %s\n", section, key[last+1:], git.Quote(value))
 }
 
-func (c *Clone) objectFormat() string {
-	if format := c.settings["extensions.objectformat"]; format != "" {
-		return format
-	}
-	return "sha1"
-}
-
 // address returns what a submodule's relative address starts from.
 func (c *Clone) address() string {
-	remote := c.Remote
-	if remote == "" {
-		remote = "origin"
-	}
-	address := c.settings["remote."+remote+".url"]
+	address := c.ofRemote("url")
 	if isLocalAddress(address) && !strings.HasPrefix(address, "file://") && !filepath.IsAbs(address) {
 		return filepath.Join(c.Dir, address)
 	}

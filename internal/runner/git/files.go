@@ -74,7 +74,6 @@ type Stage byte
 const (
 	Merged Stage = '0'
 	Ours   Stage = '2'
-	Theirs Stage = '3'
 )
 
 // Entry is a line of an index.

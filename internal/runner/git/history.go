@@ -2,9 +2,10 @@ package git
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/planboard-dev/planboard/internal/text/say"
 )
 
 // Heads starts the ref of a branch.
@@ -96,10 +97,4 @@ func HasConflict(content []byte) bool {
 }
 
 // List names the first of many files or commits.
-func List(names []string) string {
-	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func List(names []string) string { return say.List(names, 20) }

@@ -35,7 +35,7 @@ func (s *Site) openBranch(ctx context.Context, w *Workspace, r Request, reposito
 			Card: cardName(r.Task), Branch: b.Name, Base: b.BaseTip, Resumed: from.tip,
 			Message: fmt.Sprintf("%s\n\nCard %d.", subject(r.Task), r.Task.Number),
 		}
-		b.tree, err = worktree.Make(repository.Clone, w.Dir, from.commit, b.Name, purpose)
+		b.tree, err = worktree.Make(repository.Clone, w.Dir, from.commit, purpose)
 		return repository.explainCheckout(b.Name, err)
 	})
 	if err != nil {

@@ -92,7 +92,7 @@ func (r repo) throwaway(dir, commit, base string, note worktree.Note) (*worktree
 	if err := r.vacate(dir, note); err != nil {
 		return nil, err
 	}
-	return worktree.Make(r.Clone, dir, commit, "", worktree.Purpose{Base: base})
+	return worktree.Make(r.Clone, dir, commit, worktree.Purpose{Base: base})
 }
 
 // furnish returns the files in submodules that a merge has left in conflict.

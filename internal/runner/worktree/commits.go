@@ -87,7 +87,10 @@ func (t *Tree) keepLeftCommits(saved *Saved, h history, files string) error {
 	tips := tipsOf(left)
 	var dropped []string
 	for _, tip := range tips {
-		if lacking, err := t.lacking(tip, h, files, seen); !named[tip] && (err != nil || len(lacking) > 0) {
+		if named[tip] {
+			continue
+		}
+		if lacking, err := t.lacking(tip, h, files, seen); err != nil || len(lacking) > 0 {
 			dropped = append(dropped, tip)
 		}
 	}

@@ -69,7 +69,7 @@ func (t *Tree) Begin() error {
 
 // Show makes the worker's git see the saved work as committed, for a check.
 func (t *Tree) Show() error {
-	return t.each(func(t *Tree) error { return t.show(t.Head) })
+	return t.each((*Tree).show)
 }
 
 // ShowStaged makes the worker's git see the saved work as staged on top of an earlier commit, so that a commit
@@ -85,16 +85,16 @@ func (t *Tree) ShowStaged(onto string) error {
 func (t *Tree) Reopen() error {
 	return t.each(func(t *Tree) error {
 		t.Working = true
-		if err := t.show(t.Head); err != nil {
+		if err := t.show(); err != nil {
 			return err
 		}
 		return t.mark()
 	})
 }
 
-func (t *Tree) show(commit string) error {
-	if err := t.files().Run("read-tree", "--reset", commit); err != nil {
+func (t *Tree) show() error {
+	if err := t.files().Run("read-tree", "--reset", t.Head); err != nil {
 		return err
 	}
-	return t.lend(commit)
+	return t.lend(t.Head)
 }

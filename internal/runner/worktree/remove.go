@@ -21,11 +21,7 @@ func (t *Tree) Remove() error {
 
 // delete removes the record last, so that a runner that is killed meanwhile finds what is left.
 func (t *Tree) delete() error {
-	for path, about := range t.Submodules {
-		if about.CheckedOut {
-			t.forgetSubmodule(path)
-		}
-	}
+	t.forgetSubmodules()
 	if err := RemoveAll(t.Dir); err != nil {
 		return fmt.Errorf("cannot remove the worktree %s: %w", t.Dir, err)
 	}
@@ -36,19 +32,18 @@ func (t *Tree) delete() error {
 	return err
 }
 
-// forgetSubmodule removes the records of a submodule's worktree. It leaves the folder, whose path may lead through
-// a link by now.
-func (t *Tree) forgetSubmodule(path string) {
-	inner, err := t.submoduleAt(path)
-	if err != nil {
-		return
-	}
-	for deeper, about := range inner.Submodules {
-		if about.CheckedOut {
-			inner.forgetSubmodule(deeper)
+// forgetSubmodules removes the records of the submodules' worktrees. It leaves their folders, whose paths may lead
+// through a link by now.
+func (t *Tree) forgetSubmodules() {
+	for path, about := range t.Submodules {
+		if !about.CheckedOut {
+			continue
+		}
+		if inner, err := t.submoduleAt(path); err == nil {
+			inner.forgetSubmodules()
+			_ = RemoveAll(inner.record)
 		}
 	}
-	_ = RemoveAll(inner.record)
 }
 
 // AsideName returns where to move a folder that is in the way, and may hold work.

@@ -60,7 +60,7 @@ func (t *Tree) followSetUp() error {
 	if err := t.moveTo(tips[0]); err != nil {
 		return err
 	}
-	return t.show(t.Head)
+	return t.show()
 }
 
 // keepResolved counts it as work that the set-up has resolved a conflict, as by making a lock file again.

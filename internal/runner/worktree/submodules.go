@@ -85,7 +85,7 @@ func (t *Tree) checkOutSubmodule(ctx context.Context, entry git.Entry, theirs st
 	if stale, _ := Find(sub, t.folder(entry.Path)); stale != nil {
 		_ = RemoveAll(stale.record)
 	}
-	inner, err := Make(sub, t.folder(entry.Path), entry.ID, "", Purpose{Card: t.Card, Message: t.Message, Base: base})
+	inner, err := Make(sub, t.folder(entry.Path), entry.ID, Purpose{Card: t.Card, Message: t.Message, Base: base})
 	if err != nil {
 		return nil, err
 	}

@@ -79,12 +79,12 @@ func at(c *clone.Clone, dir, record string) *Tree {
 	return &Tree{Git: c.At(record, dir), clone: c, record: record}
 }
 
-// Make checks out a commit at dir. With a branch, it moves that branch there.
-func Make(c *clone.Clone, dir, commit, branch string, purpose Purpose) (*Tree, error) {
+// Make checks out a commit at dir. If the purpose has a branch, it moves that branch there.
+func Make(c *clone.Clone, dir, commit string, purpose Purpose) (*Tree, error) {
 	borrowed := exists(dir)
 	args := []string{"worktree", "add", "--quiet", "--no-checkout", "--detach", dir, commit}
-	if branch != "" {
-		args = []string{"worktree", "add", "--quiet", "--no-checkout", "-B", branch, dir, commit}
+	if purpose.Branch != "" {
+		args = []string{"worktree", "add", "--quiet", "--no-checkout", "-B", purpose.Branch, dir, commit}
 	}
 	if err := c.Run(args...); err != nil {
 		return nil, err

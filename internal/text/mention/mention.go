@@ -35,6 +35,9 @@ func Find(text string, names []string) (found []Mention) {
 
 // Strangers returns the word after each @ that Find passes over.
 func Strangers(text string, names []string) (words []string) {
+	if !strings.Contains(text, "@") {
+		return nil
+	}
 	known := naming.NewIndex(names)
 	for start := range signs(text) {
 		rest := text[start+1:]

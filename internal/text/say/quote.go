@@ -3,6 +3,7 @@ package say
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -37,12 +38,17 @@ func ShellWord(text string) string {
 
 // Some quotes the first few of some texts, and counts the rest.
 func Some(texts []string, shown int) string {
-	var quoted []string
-	for _, text := range texts[:min(len(texts), shown)] {
-		quoted = append(quoted, Quote(text))
+	quoted := slices.Clone(texts)
+	for i := range min(len(texts), shown) {
+		quoted[i] = Quote(texts[i])
 	}
-	if more := len(texts) - shown; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), more)
+	return List(quoted, shown)
+}
+
+// List joins the first few of some names, and counts the rest.
+func List(names []string, shown int) string {
+	if more := len(names) - shown; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), more)
 	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(names, ", ")
 }
