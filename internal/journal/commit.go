@@ -65,7 +65,7 @@ func (j *Journal) commit(planID string, group []*write, limit int) (_ []*write, 
 	err = j.db.Write(tx.ctx, func(q db.Querier) (err error) {
 		defer survive(&err)
 		tx.q = q
-		if err := tx.lock(planID); err != nil {
+		if err := tx.lock(planID, group[0].manner.skipLocked); err != nil {
 			return err
 		}
 		began := time.Now()
@@ -77,7 +77,8 @@ func (j *Journal) commit(planID string, group []*write, limit int) (_ []*write, 
 			if err := tx.apply(group[done]); err != nil {
 				return err
 			}
-			if time.Since(began) > maxGroupTime {
+			nextIsLong := len(tx.queued) > 0 && tx.queued[0].manner.long
+			if nextIsLong || time.Since(began) > maxGroupTime {
 				j.queues.putBack(planID, tx.queued)
 				group = group[:done+1]
 			}

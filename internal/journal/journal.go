@@ -32,6 +32,11 @@ type Access struct {
 	Role   wire.Role
 	// EvenArchived lets the write reach an archived plan, which is otherwise read-only.
 	EvenArchived bool
+	// Long is for a write that may take seconds. Those before it commit first, so that it keeps neither their answers
+	// nor their row locks.
+	Long bool
+
+	skipLocked bool
 }
 
 // AsAdmin is the access of a write that manages a plan, which it may do to an archived one too.
@@ -49,6 +54,7 @@ func Write[T any](ctx context.Context, j *Journal, access Access, change func(tx
 		return answer, fault.NotFound("plan")
 	}
 	w := &write{ctx: ctx, planID: access.PlanID, by: access.By.On(access.PlanID), done: make(chan struct{})}
+	w.manner = manner{long: access.Long, skipLocked: access.skipLocked}
 	w.run = func(tx *Tx) (err error) {
 		if err := access.By.Can(access.Role, tx.Plan.ID); err != nil {
 			return err
@@ -70,8 +76,19 @@ func Write[T any](ctx context.Context, j *Journal, access Access, change func(tx
 
 // WriteAsServer is Write for the server's own upkeep of a plan. One that has been purged meanwhile needs none.
 func WriteAsServer(ctx context.Context, j *Journal, planID string, change func(tx *Tx) error) error {
+	return writeAsServer(ctx, j, Access{PlanID: planID}, change)
+}
+
+// TryAsServer is WriteAsServer for upkeep that will be tried again. It does nothing if another connection has the plan
+// locked, so it never spends a connection on waiting. It does wait behind this server's own writes to the plan, and shares
+// their transaction, or else a busy plan would get no upkeep.
+func TryAsServer(ctx context.Context, j *Journal, planID string, change func(tx *Tx) error) error {
+	return writeAsServer(ctx, j, Access{PlanID: planID, skipLocked: true}, change)
+}
+
+func writeAsServer(ctx context.Context, j *Journal, access Access, change func(tx *Tx) error) error {
 	var began bool
-	access := Access{By: auth.Server, PlanID: planID, Role: wire.RoleViewer, EvenArchived: true}
+	access.By, access.Role, access.EvenArchived = auth.Server, wire.RoleViewer, true
 	_, err := Write(ctx, j, access, func(tx *Tx) (struct{}, error) {
 		began = true
 		return struct{}{}, change(tx)

@@ -24,14 +24,18 @@ const selectToLock = `
 	              set_config('enable_mergejoin', 'off', true)) AS settings
 	FROM plans WHERE id = $1 FOR NO KEY UPDATE`
 
-// lock takes the lock that orders a plan's writers across servers.
-func (tx *Tx) lock(planID string) error {
+// lock takes the lock that orders a plan's writers across servers. A plan that is skipped is not found.
+func (tx *Tx) lock(planID string, skipLocked bool) error {
+	query := selectToLock
+	if skipLocked {
+		query += ` SKIP LOCKED`
+	}
 	var row struct {
 		PlanRow
 		Now      time.Time `db:"now"`
 		Settings string    `db:"settings"`
 	}
-	found, err := tx.q.Find(tx.ctx, &row, selectToLock, planID)
+	found, err := tx.q.Find(tx.ctx, &row, query, planID)
 	if err != nil {
 		return fault.While("locking the plan", err)
 	}

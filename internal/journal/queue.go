@@ -20,8 +20,15 @@ type write struct {
 	planID string
 	by     auth.Actor
 	run    func(tx *Tx) error
+	manner manner
 	err    error
 	done   chan struct{}
+}
+
+// manner is how a write gets on with the others of its plan.
+type manner struct {
+	long       bool // it joins no transaction that has other writes before it
+	skipLocked bool // if it is first in the queue and the plan is locked, it is dropped
 }
 
 // queues holds the writes that wait for each plan. One goroutine serves a plan's queue, on one connection.

@@ -13,6 +13,7 @@ func (*rehearsal[T]) Error() string { return "only a rehearsal" }
 // Rehearse runs change as Write would, and rolls it back. A preview made this way cannot differ from the
 // real thing. If the context's idempotency key is known, it returns the stored answer; it stores none.
 func Rehearse[T any](ctx context.Context, j *Journal, access Access, change func(tx *Tx) (T, error)) (T, error) {
+	access.Long = true // its rollback would take any write before it along
 	answer, err := Write(ctx, j, access, func(tx *Tx) (T, error) {
 		answer, err := change(tx)
 		if err == nil {

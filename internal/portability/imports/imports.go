@@ -130,7 +130,7 @@ func (s *Service) apply(ctx context.Context, by auth.Actor, j job) (wire.Importe
 		if j.options.DryRun {
 			write = journal.Rehearse[wire.Imported]
 		}
-		return write(ctx, s.journal, journal.Access{By: by, PlanID: id, Role: wire.RoleMember}, j.run)
+		return write(ctx, s.journal, journal.Access{By: by, PlanID: id, Role: wire.RoleMember, Long: true}, j.run)
 	}
 	var preview wire.Imported
 	var accessChanged bool
