@@ -34,6 +34,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/queries/visits"
 	"github.com/planboard-dev/planboard/internal/runs"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 )
 
 const (
@@ -115,7 +116,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Runs = runs.New(database, a.journal, a.Feed, a.Queries, a.Agents)
 	a.Search, a.Inbox, a.Visits = search.New(database), inbox.New(database, a.Runs), visits.New(database)
 	a.Webhooks = webhooks.New(database, a.journal, a.Runs, settings.WebhookAllow, settings.Log)
-	if err := a.tellNamesakesApart(ctx); err != nil {
+	if err := errors.Join(a.tellNamesakesApart(ctx), store.CountOldChecklists(ctx, database)); err != nil {
 		return nil, errors.Join(err, database.Close())
 	}
 

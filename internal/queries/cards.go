@@ -57,8 +57,7 @@ var cardFields = store.BriefFields + `,
 	(SELECT count(*) FROM tasks WHERE parent_id = t.id AND NOT archived AND state = 'done') AS subtasks_done,
 	(SELECT count(*) FROM comments WHERE task_id = t.id) AS comments,
 	(SELECT count(*) FROM attachments WHERE task_id = t.id) AS attachments,
-	regexp_count(t.description, '(?n)^[ \t>]*([-*+]|\d+[.)]) +\[[ xX]\]') AS checks,
-	regexp_count(t.description, '(?n)^[ \t>]*([-*+]|\d+[.)]) +\[[xX]\]') AS checks_done,
+	t.checks, t.checks_done,
 	coalesce((SELECT left(title, 80) FROM tasks WHERE id = t.parent_id), '') AS parent_title,
 	coalesce((SELECT note FROM runs WHERE id = t.run ->> 'id'), '') AS note`
 

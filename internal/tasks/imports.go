@@ -17,7 +17,7 @@ import (
 func Import(tx *journal.Tx, made []planfile.Task) error {
 	rows := make([]store.WholeRow, len(made))
 	for i, task := range made {
-		rows[i] = store.WholeRow{TaskRow: store.RowOf(task.Task), DoneAt: task.DoneAt}
+		rows[i] = store.WholeRow{WrittenRow: store.WrittenRowOf(task.Task), DoneAt: task.DoneAt}
 		count(tx, task.Task, 1)
 		tx.Plan.LastNumber = max(tx.Plan.LastNumber, task.Number)
 	}

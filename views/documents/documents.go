@@ -7,8 +7,8 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/documents/outline"
+	"github.com/planboard-dev/planboard/internal/text/markdown"
 	"github.com/planboard-dev/planboard/views/kit"
-	"github.com/planboard-dev/planboard/views/kit/markdown"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -18,10 +18,10 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/markdown"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/attempt"
 	"github.com/planboard-dev/planboard/views/kit"
-	"github.com/planboard-dev/planboard/views/kit/markdown"
 	"github.com/planboard-dev/planboard/views/kit/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )

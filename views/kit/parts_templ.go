@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/text/markdown"
 	"github.com/planboard-dev/planboard/internal/text/naming"
-	"github.com/planboard-dev/planboard/views/kit/markdown"
 	"github.com/planboard-dev/planboard/wire"
 )
 

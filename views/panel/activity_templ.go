@@ -13,9 +13,9 @@ import (
 	"fmt"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/text/markdown"
 	"github.com/planboard-dev/planboard/views/diff"
 	"github.com/planboard-dev/planboard/views/kit"
-	"github.com/planboard-dev/planboard/views/kit/markdown"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -13,9 +13,9 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/markdown"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/attempt"
-	"github.com/planboard-dev/planboard/views/kit/markdown"
 	"github.com/planboard-dev/planboard/wire"
 )
 

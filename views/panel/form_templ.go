@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/markdown"
 	"github.com/planboard-dev/planboard/views/diff"
 	"github.com/planboard-dev/planboard/views/kit"
-	"github.com/planboard-dev/planboard/views/kit/markdown"
 )
 
 func taskForm(p View, prose markdown.Page) templ.Component {

@@ -7,7 +7,7 @@ import (
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/tasks"
-	"github.com/planboard-dev/planboard/views/kit/markdown"
+	"github.com/planboard-dev/planboard/internal/text/markdown"
 	"github.com/planboard-dev/planboard/wire"
 )
 

@@ -24,8 +24,8 @@ var (
 
 var (
 	selectTask    = `SELECT ` + AllFields + ` FROM tasks t WHERE t.id = $1`
-	insertTasks   = `INSERT INTO tasks ` + listed("", columnsOf[TaskRow]()) + ` VALUES ` + listed(":", columnsOf[TaskRow]())
-	written       = slices.Concat(columnsOf[content](), columnsOf[text]())
+	insertTasks   = `INSERT INTO tasks ` + listed("", columnsOf[WrittenRow]()) + ` VALUES ` + listed(":", columnsOf[WrittenRow]())
+	written       = slices.Concat(columnsOf[content](), columnsOf[text](), columnsOf[checklist]())
 	updateContent = `UPDATE tasks SET ` + listed("", written) + ` = ` + listed(":", written) + ` WHERE id = :id`
 )
 
@@ -87,14 +87,14 @@ func Select(q db.Reader, fields, clause string, args ...any) ([]wire.Task, error
 
 // Insert stores new tasks.
 func Insert(tx *journal.Tx, tasks []wire.Task) error {
-	rows := make([]TaskRow, len(tasks))
+	rows := make([]WrittenRow, len(tasks))
 	for i, task := range tasks {
-		rows[i] = RowOf(task)
+		rows[i] = WrittenRowOf(task)
 	}
 	return fault.While("adding tasks", tx.NamedExec(insertTasks, rows))
 }
 
 // UpdateContent stores what people write of a task.
 func UpdateContent(tx *journal.Tx, task wire.Task) error {
-	return fault.While("storing the task's content", tx.NamedExec(updateContent, RowOf(task)))
+	return fault.While("storing the task's content", tx.NamedExec(updateContent, WrittenRowOf(task)))
 }

@@ -148,6 +148,6 @@ func OrEmpty(list []string) []string {
 
 // WholeRow is a row with the one column that is in no wire.Task, which imports and exports carry too.
 type WholeRow struct {
-	TaskRow
+	WrittenRow
 	DoneAt *time.Time `db:"done_at"`
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"regexp"
 
 	"github.com/yuin/goldmark/ast"
 	extast "github.com/yuin/goldmark/extension/ast"
@@ -18,8 +19,9 @@ import (
 const boxName = "data-box"
 
 type box struct {
-	name string
-	mark int // where its x goes in the source
+	name   string
+	mark   int // where its x goes in the source
+	ticked bool
 }
 
 // nameBoxes gives each box of a checklist its name, and its words as a label.
@@ -29,14 +31,36 @@ func nameBoxes(document ast.Node, source []byte) (boxes []box) {
 			line := node.Parent().Lines().At(0)
 			if open := bytes.IndexByte(source[line.Start:line.Stop], '['); open >= 0 && open+3 <= line.Len() {
 				words := bytes.TrimSpace(source[line.Start+open+3 : line.Stop])
-				boxes = append(boxes, box{fmt.Sprintf("%d-%x", len(boxes), crc32.ChecksumIEEE(words)), line.Start + open + 1})
-				node.SetAttributeString(boxName, []byte(boxes[len(boxes)-1].name))
+				name := fmt.Sprintf("%d-%x", len(boxes), crc32.ChecksumIEEE(words))
+				boxes = append(boxes, box{name: name, mark: line.Start + open + 1, ticked: node.(*extast.TaskCheckBox).IsChecked})
+				node.SetAttributeString(boxName, []byte(name))
 				node.SetAttributeString("aria-label", []byte(cmp.Or(fmt.Sprintf("%.200s", words), "Item")))
 			}
 		}
 		return ast.WalkContinue, nil
 	})
 	return boxes
+}
+
+// anyBox finds what may be a box, so that most texts need no parsing.
+var anyBox = regexp.MustCompile(`\[[\sxX]\]`)
+
+// CountBoxes says how many boxes HTML shows for a text, and how many of them are ticked.
+func CountBoxes(markdown string) (all, ticked int) {
+	if !anyBox.MatchString(markdown) {
+		return 0, 0
+	}
+	defer func() { _ = recover() }() // as in render: a text that is shown as it was typed has no boxes
+	source := []byte(markdown)
+	document, spent := NewPage().parse(source)
+	boxes := nameBoxes(document, source)
+	tameLinks(document, source, spent)
+	for _, b := range boxes {
+		if b.ticked {
+			ticked++
+		}
+	}
+	return len(boxes), ticked
 }
 
 // Tick returns a text with the box of that name ticked or cleared, or false if the text has no such box.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/planboard-dev/planboard/views/kit/markdown"
+	"github.com/planboard-dev/planboard/internal/text/markdown"
 )
 
 func TestMarkdownIsRenderedAndNothingInItRuns(t *testing.T) {
