@@ -21,16 +21,16 @@ const (
 // connector opens lib/pq connections that prepare each statement once, and that put a deadline on the
 // socket. A context cannot do the latter: lib/pq cancels over a second connection, which frees nothing
 // when the link has gone silent.
-type connector struct{ cfg pq.Config }
+type connector struct{ cfg linkConfig }
 
 func (connector) Driver() driver.Driver { return pq.Driver{} }
 
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
-	base, err := pq.NewConnectorConfig(c.cfg)
+	base, err := pq.NewConnectorConfig(c.cfg.Config)
 	if err != nil {
 		return nil, err
 	}
-	var d dialer
+	d := dialer{tcp: c.cfg.tcp}
 	base.Dialer(&d)
 	opened, err := base.Connect(ctx)
 	if err != nil {
@@ -59,7 +59,10 @@ type connectError struct{ error }
 func (e *connectError) Unwrap() error { return e.error }
 
 // dialer remembers the socket that it opened last.
-type dialer struct{ last net.Conn }
+type dialer struct {
+	tcp  net.Dialer
+	last net.Conn
+}
 
 func (d *dialer) Dial(network, address string) (net.Conn, error) {
 	return d.DialTimeout(network, address, patience)
@@ -72,7 +75,7 @@ func (d *dialer) DialTimeout(network, address string, timeout time.Duration) (ne
 }
 
 func (d *dialer) DialContext(ctx context.Context, network, address string) (socket net.Conn, err error) {
-	d.last, err = new(net.Dialer).DialContext(ctx, network, address)
+	d.last, err = d.tcp.DialContext(ctx, network, address)
 	return d.last, err
 }
 

@@ -14,10 +14,10 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"net"
 	"time"
 
 	"github.com/jmoiron/sqlx"
-	"github.com/lib/pq"
 )
 
 const (
@@ -33,6 +33,7 @@ type DB struct {
 	Querier
 	pool   *sqlx.DB
 	dsn    string
+	tcp    net.Dialer
 	pooled bool
 }
 
@@ -54,7 +55,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	pool.SetMaxOpenConns(poolSize)
 	pool.SetMaxIdleConns(poolSize)
 	pool.SetConnMaxIdleTime(5 * time.Minute)
-	return &DB{Querier: Querier{pool, new(crowd)}, pool: pool, dsn: dsn, pooled: cfg.BinaryParameters}, nil
+	return &DB{Querier: Querier{pool, new(crowd)}, pool: pool, dsn: dsn, tcp: cfg.tcp, pooled: cfg.BinaryParameters}, nil
 }
 
 // Pooled reports whether a transaction pooler stands before Postgres, so that notifications do not arrive.
@@ -105,7 +106,7 @@ func (d *DB) transact(ctx context.Context, opts *sql.TxOptions, fn func(Querier)
 
 // behindPooler connects twice and asks who answers. Postgres gives each connection one backend of its
 // own; a transaction pooler shares them.
-func behindPooler(ctx context.Context, cfg pq.Config) (bool, error) {
+func behindPooler(ctx context.Context, cfg linkConfig) (bool, error) {
 	cfg.BinaryParameters = true // leaves nothing behind on a backend that others will get
 	pool := sql.OpenDB(connector{cfg: cfg})
 	defer pool.Close()
@@ -130,6 +131,6 @@ func behindPooler(ctx context.Context, cfg pq.Config) (bool, error) {
 	return false, nil
 }
 
-func unreachable(cfg pq.Config, err error) error {
+func unreachable(cfg linkConfig, err error) error {
 	return fmt.Errorf("cannot reach database %q at %s, port %d: %w", cfg.Database, cfg.Host, cfg.Port, err)
 }

@@ -14,7 +14,7 @@ func (d *DB) Listen(ctx context.Context, channel string, heard func(payload stri
 	if d.pooled {
 		return
 	}
-	listener := pq.NewDialListener(new(dialer), d.dsn, 100*time.Millisecond, 2*time.Second, nil)
+	listener := pq.NewDialListener(&dialer{tcp: d.tcp}, d.dsn, 100*time.Millisecond, 2*time.Second, nil)
 	// Both calls can wait on a database that is away, so neither may hold up the caller.
 	go func() {
 		if listener.Listen(channel) != nil {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/lib/pq"
 	"github.com/pressly/goose/v3"
+
+	"github.com/planboard-dev/planboard/db/embedded"
 )
 
 //go:embed migrations/*.sql
@@ -33,19 +35,15 @@ func Migrate(ctx context.Context, url string) error {
 	}
 	// A plain connection, since a migration may take long; unprepared, since it may be a pooler's.
 	cfg.BinaryParameters = true
-	plain, err := pq.NewConnectorConfig(cfg)
+	plain, err := pq.NewConnectorConfig(cfg.Config)
 	if err != nil {
 		return err
 	}
 	pool := sql.OpenDB(plain)
 	defer pool.Close()
 
-	var encoding string
-	if err := pool.QueryRowContext(ctx, `SHOW server_encoding`).Scan(&encoding); err != nil {
-		return unreachable(cfg, err)
-	}
-	if encoding != "UTF8" {
-		return fmt.Errorf("database %q has encoding %s; create one with ENCODING 'UTF8' TEMPLATE template0", cfg.Database, encoding)
+	if err := checkSuitable(ctx, pool, cfg); err != nil {
+		return err
 	}
 	unlock, err := lockMigrations(ctx, pool)
 	if err == nil {
@@ -54,6 +52,24 @@ func Migrate(ctx context.Context, url string) error {
 	}
 	if err != nil {
 		return fmt.Errorf("cannot prepare database %q: %w", cfg.Database, err)
+	}
+	return nil
+}
+
+// checkSuitable refuses a Postgres that is too old, and a database that cannot hold every text.
+func checkSuitable(ctx context.Context, pool *sql.DB, cfg linkConfig) error {
+	var major int
+	var encoding string
+	row := pool.QueryRowContext(ctx, `SELECT current_setting('server_version_num')::int / 10000, current_setting('server_encoding')`)
+	if err := row.Scan(&major, &encoding); err != nil {
+		return unreachable(cfg, err)
+	}
+	if major < embedded.OldestVersion {
+		return fmt.Errorf("database %q is on Postgres %d, and planboard needs %d or newer; upgrade Postgres, or give another --database-url",
+			cfg.Database, major, embedded.OldestVersion)
+	}
+	if encoding != "UTF8" {
+		return fmt.Errorf("database %q has encoding %s; create one with ENCODING 'UTF8' TEMPLATE template0", cfg.Database, encoding)
 	}
 	return nil
 }

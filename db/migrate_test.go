@@ -46,3 +46,15 @@ func TestANewerDatabaseIsRefused(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestAnOlderPostgresIsRefused(t *testing.T) {
+	t.Parallel()
+	url := dbtest.EmptyURL(t)
+	// This comes first on the path below, so that the Postgres at hand gives an old one's answer.
+	exec(t, url, `CREATE FUNCTION current_setting(text) RETURNS text LANGUAGE sql
+		RETURN CASE $1 WHEN 'server_version_num' THEN '130023' ELSE pg_catalog.current_setting($1) END`)
+	err := db.Migrate(t.Context(), url+"&search_path=public,pg_catalog")
+	if err == nil || !strings.Contains(err.Error(), "is on Postgres 13, and planboard needs 14 or newer") {
+		t.Fatalf("got %v", err)
+	}
+}

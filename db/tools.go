@@ -2,9 +2,11 @@ package db
 
 import (
 	"context"
+	"errors"
 	"io/fs"
-	neturl "net/url"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -45,20 +47,40 @@ func (d *DB) SchemaVersion(ctx context.Context) (version int, err error) {
 	return version, err
 }
 
-var driverSetting = regexp.MustCompile(`(?:^|\s)(?:password|binary_parameters)\s*=\s*(?:'(?:[^'\\]|\\.)*'|\S*)`)
+// driverOnly are the settings that lib/pq has and libpq lacks.
+var driverOnly = []string{"binary_parameters", "disable_prepared_binary_result", "krbspn", "sslinline", "datestyle", "tz", "geqo"}
 
-// ForTools returns an address as Postgres's own programs take it. The password is apart, since ps shows arguments.
-func ForTools(url string) (address, password string, err error) {
+var escapeOption = strings.NewReplacer(`\`, `\\`, " ", `\ `).Replace
+
+// ForTools returns an address as Postgres's own programs take it, and variables to add to their environment. The
+// password is among those, since ps shows arguments.
+func ForTools(url string) (address string, environment []string, err error) {
 	_, cfg, err := parseURL(url)
-	u, notURL := neturl.Parse(strings.TrimSpace(url))
-	if err != nil || notURL != nil || u.Scheme == "" {
-		return driverSetting.ReplaceAllString(url, ""), cfg.Password, err
+	if err != nil {
+		return "", nil, err
 	}
-	query := u.Query()
-	query.Del("password")
-	query.Del("binary_parameters")
-	if u.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20"); u.User != nil {
-		u.User = neturl.User(u.User.Username())
+	if cfg.SSLInline {
+		return "", nil, errors.New("pg_dump and psql cannot honour sslinline in the database URL; put the certificates and the key in files")
 	}
-	return u.String(), cfg.Password, nil
+	k, _ := readKeywords(url) // parseURL has read it
+	variables := setVariablesAside()
+	k.useModernNames(variables)
+	for _, name := range driverOnly {
+		delete(k, name)
+	}
+	// lib/pq hands a setting that it does not know, such as search_path, to Postgres. libpq takes those as options.
+	for _, name := range slices.Sorted(maps.Keys(cfg.Runtime)) {
+		k.fallBack("options", cfg.Options)
+		k["options"] += " -c " + escapeOption(name+"="+k.take(name))
+	}
+	// In another encoding, a copy could not hold every text.
+	k["client_encoding"] = "UTF8"
+	delete(k, "password")
+	variables["PGPASSWORD"] = cfg.Password
+	for name, value := range variables {
+		if value != "" {
+			environment = append(environment, name+"="+value)
+		}
+	}
+	return k.text(), environment, nil
 }

@@ -62,7 +62,7 @@ func ready(a *app.App, g *gate.Gate) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), readyWait)
 		defer cancel()
-		err := a.Ready(ctx)
+		err := a.Health.Check(ctx)
 		if g.Draining() {
 			err = gate.ShuttingDown()
 		}

@@ -43,6 +43,8 @@ type Server struct {
 	routes chi.Routes
 	failed chan error
 	undo   []func() error
+	// diskIsFull is nil unless Postgres is the private one.
+	diskIsFull func() bool
 }
 
 // Serve runs a server until ctx ends, and then drains it.
@@ -115,7 +117,7 @@ func (s *Server) start(ctx context.Context, settings Settings) error {
 		}
 	}
 	s.App, err = app.Open(ctx, app.Settings{
-		DatabaseURL: settings.DatabaseURL, AdminToken: settings.AdminToken, Decompose: settings.Decompose, OIDC: settings.OIDC,
+		DatabaseURL: settings.DatabaseURL, DiskIsFull: s.diskIsFull, AdminToken: settings.AdminToken, Decompose: settings.Decompose, OIDC: settings.OIDC,
 		WebhookAllow: webhooks.Guard(p.webhookAllow), KeepLogs: settings.KeepLogs, Log: settings.Log,
 	})
 	if err != nil {
@@ -164,6 +166,7 @@ func (s *Server) startPostgres(ctx context.Context, settings Settings) (string, 
 	if err != nil {
 		return "", err
 	}
+	s.diskIsFull = postgres.DiskIsFull
 	// The URL changes with each start, and psql and pg_dump need it.
 	path := filepath.Join(settings.DataDir, DatabaseURLFile)
 	s.undo = append(s.undo, postgres.Stop, func() error { _ = os.Remove(path); return nil })

@@ -16,11 +16,7 @@ import (
 	"time"
 )
 
-const (
-	anyVersion    = 0
-	oldestVersion = 14
-	newestVersion = 18
-)
+const anyVersion = 0
 
 // sources are the places that binaries may come from.
 type sources struct {
@@ -61,7 +57,7 @@ func (s sources) find(ctx context.Context, want int, as account, progress io.Wri
 		switch {
 		case err != nil:
 			passedOver = append(passedOver, err.Error())
-		case major == want, want == anyVersion && major >= oldestVersion:
+		case major == want, want == anyVersion && major >= OldestVersion:
 			return dir, nil
 		default:
 			passedOver = append(passedOver, fmt.Sprintf("%s has version %d", dir, major))

@@ -40,7 +40,7 @@ func cacheDir(dataDir string) string {
 
 // download returns the bin folder of a published build, from the cache if it is there.
 func (s sources) download(ctx context.Context, want int, as account, progress io.Writer) (string, error) {
-	major := cmp.Or(want, newestVersion)
+	major := cmp.Or(want, NewestVersion)
 	release, ok := releases[major]
 	if !ok {
 		return "", fmt.Errorf("there is no download of version %d", major)

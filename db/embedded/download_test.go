@@ -43,7 +43,7 @@ func TestAnEarlierDownloadIsUsedOffline(t *testing.T) {
 	from := mirrored(t, http.NotFound)
 	for archive, sum := range pinnedChecksums(t) {
 		name := strings.TrimSuffix(archive, ".tar.gz")
-		if !strings.HasPrefix(name, "postgresql-"+string(releases[newestVersion])) {
+		if !strings.HasPrefix(name, "postgresql-"+string(releases[NewestVersion])) {
 			continue
 		}
 		entry := filepath.Join(from.cache, name+"-"+sum.SHA256[:16])

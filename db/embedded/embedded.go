@@ -16,6 +16,12 @@ import (
 	"strings"
 )
 
+// The major versions of Postgres that planboard is tested on. It refuses an older one, and takes a newer one.
+const (
+	OldestVersion = 14
+	NewestVersion = 18
+)
+
 // Options configures Start. Only Dir is required.
 type Options struct {
 	// Dir is the data folder. It is created, for its owner alone, if it is missing.

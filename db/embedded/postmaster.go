@@ -36,7 +36,8 @@ func (s *Server) launch(ctx context.Context) (*postmaster, error) {
 	for {
 		select {
 		case <-p.exited:
-			return nil, fmt.Errorf("the database did not start: %s (see %s)", cause(log.since(logStart), p.err), log)
+			err := fmt.Errorf("the database did not start: %s (see %s)", cause(log.since(logStart), p.err), log)
+			return nil, s.blameDisk(err)
 		case <-ctx.Done():
 			_ = p.stop()
 			return nil, ctx.Err()

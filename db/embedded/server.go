@@ -82,7 +82,7 @@ func (s *Server) prepare(ctx context.Context, from sources, progress io.Writer) 
 		return ctx.Err()
 	case err != nil && major == anyVersion:
 		return fmt.Errorf("%w; install Postgres %d or newer (apt install postgresql, or brew install postgresql@%d), "+
-			"or pass --database-url", err, oldestVersion, newestVersion)
+			"or pass --database-url", err, OldestVersion, NewestVersion)
 	case err != nil:
 		return fmt.Errorf("%s holds the data of Postgres %d: %w; install Postgres %[2]d and start again "+
 			"(to move to a newer one, then run planboard backup, move that folder aside, and run planboard restore)", s.folder.cluster(), major, err)
@@ -90,7 +90,7 @@ func (s *Server) prepare(ctx context.Context, from sources, progress io.Writer) 
 	if major == anyVersion {
 		_, _ = fmt.Fprintf(progress, "Creating a database in %s\n", s.folder.cluster())
 		if err := s.createCluster(ctx); err != nil {
-			return err
+			return s.blameDisk(err)
 		}
 	}
 	if err := s.account.take(s.folder.cluster()); err != nil {

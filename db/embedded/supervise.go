@@ -22,7 +22,7 @@ func (s *Server) supervise(ctx context.Context, running *postmaster) error {
 		if !s.outlives(ctx, running) {
 			return running.stop()
 		}
-		s.log.Error("Postgres exited; restarting it", "error", running.err, "log", string(s.folder.log()))
+		s.log.Error("Postgres exited; restarting it", "error", s.blameDisk(running.err), "log", string(s.folder.log()))
 		if time.Since(since) > healthyAfter {
 			delay = firstRetry
 		}

@@ -23,6 +23,9 @@ func (*Server) URL() string { return "" }
 // BinDir is empty on this system.
 func (*Server) BinDir() string { return "" }
 
+// DiskIsFull is false on this system.
+func (*Server) DiskIsFull() bool { return false }
+
 // Stop does nothing on this system.
 func (*Server) Stop() error { return nil }
 

@@ -63,3 +63,16 @@ func TestWithoutNotificationsOrPreparedStatementsServersStillAgree(t *testing.T)
 		t.Fatalf("the socket got %+v", event)
 	}
 }
+
+func TestAFullDiskIsNamedToProgramsAndInPages(t *testing.T) {
+	t.Parallel()
+	s := webtest.Start(t)
+	task := s.Admin.Task(s.Admin.Plan("release").ID, "a", "")
+	// e2e/faults fills a real disk, which takes root.
+	s.SQL(`CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$`)
+	s.SQL(`CREATE TRIGGER no_room BEFORE INSERT ON comments EXECUTE FUNCTION no_room()`)
+	comments := "POST /tasks/" + task.ID + "/comments"
+	s.Admin.Do(comments, `{"body": "x"}`).Refused(http.StatusServiceUnavailable, "disk_full")
+	page := s.Admin.Under(s.URL).Do(comments, "body=x", "Content-Type", "application/x-www-form-urlencoded")
+	expect.Contains(t, string(page.Body), "disk is full")
+}

@@ -2,11 +2,14 @@ package process_test
 
 import (
 	"net"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/db/dbtest"
 	"github.com/planboard-dev/planboard/internal/app/demo"
+	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -51,5 +54,27 @@ func TestTheDemoIsAddedOnceAndLeavesNoTokens(t *testing.T) {
 	plans, tokens := webtest.All[wire.Plan](c, "/plans"), webtest.All[wire.Token](c, "/tokens")
 	if len(plans) != 1 || plans[0].Name != demo.PlanName || plans[0].Done == 0 || len(tokens) != 1 {
 		t.Fatalf("got plans %+v and tokens %+v", plans, tokens)
+	}
+}
+
+func TestSettingsThatPsqlTakesServeNotifyAndBackUp(t *testing.T) {
+	m := newMachine(t)
+	url := dbtest.URL(t)
+	m.env = append(m.env, "PGGSSENCMODE=disable", "PGCLIENTENCODING=LATIN1",
+		"DATABASE_URL="+url+"&channel_binding=prefer&keepalives=1&keepalives_idle=30&gssencmode=disable&search_path=public")
+	m.serve().admin.Plan("日本語")
+	database, err := db.Open(t.Context(), url)
+	expect.Equal(t, "error", err, nil)
+	defer database.Close()
+	expect.Eventually(t, "the server listens", func() bool {
+		found, _ := database.Find(t.Context(), new(int), `SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN %'`)
+		return found
+	})
+
+	file := filepath.Join(t.TempDir(), "board.dump")
+	for _, args := range [][]string{{"backup", file}, {"restore", file, "--database-url", dbtest.EmptyURL(t) + "&keepalives_count=3&search_path=public"}} {
+		if out, err := m.command(m.binary, args...).CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", args[0], err, out)
+		}
 	}
 }

@@ -32,12 +32,12 @@ var statuses = map[fault.Kind]int{
 // Refuse prepares the answer to a request that failed: it sets the headers, and logs what the caller
 // will not be told. The door writes the status and the body.
 func (g *Gate) Refuse(w http.ResponseWriter, r *http.Request, err error) (f *fault.Error, status int) {
-	f = fault.From(err)
+	f = fault.From(g.app.Health.Explain(err))
 	switch {
 	case f.Kind == fault.KindInternal:
 		g.app.Log.ErrorContext(r.Context(), "a request failed", "method", r.Method, "path", r.URL.Path, "error", f.Unwrap())
 	case f.Kind == fault.KindUnavailable && r.Context().Err() == nil:
-		g.outage.Do(func() { g.app.Log.WarnContext(r.Context(), "refusing requests", "reason", f.Code, "error", f.Unwrap()) })
+		g.outage.Do(func() { g.app.Log.WarnContext(r.Context(), "refusing requests", "reason", f.Code, "error", f.Error()) })
 	case f.Kind == fault.KindUnauthenticated:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}

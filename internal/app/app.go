@@ -45,6 +45,8 @@ const (
 // Settings are what an App needs to start.
 type Settings struct {
 	DatabaseURL string
+	// DiskIsFull, if not nil, looks at the disk of a database on this machine.
+	DiskIsFull func() bool
 	// KeepLogs is how long the output of a run is kept after it ends, or 0 for ever.
 	KeepLogs time.Duration
 	// AdminToken, if not empty, has admin rights.
@@ -79,6 +81,7 @@ type App struct {
 	Exports   *exports.Service
 	Purge     *purge.Service
 	Feed      *feed.Feed
+	Health    *db.Health
 	Log       *slog.Logger
 
 	db       *db.DB
@@ -101,6 +104,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 		settings.Log.Info("the database is behind a transaction pooler: polling instead of listening, and preparing nothing")
 	}
 	a := &App{Auth: auth.New(database, settings.AdminToken), Feed: feed.New(database), Log: settings.Log, db: database, keepLogs: settings.KeepLogs}
+	a.Health = db.NewHealth(database, settings.DiskIsFull)
 	a.journal = journal.New(database, a.Feed.Committed)
 	a.Tokens = tokens.New(database, a.journal, a.Auth)
 	a.People, a.SSO = people.New(database, a.journal, a.Auth), sso.New(settings.OIDC)
@@ -126,9 +130,6 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	}
 	return a, nil
 }
-
-// Ready returns nil while the database answers.
-func (a *App) Ready(ctx context.Context) error { return a.db.Ping(ctx) }
 
 // Pool says how busy the connections to the database are.
 func (a *App) Pool() sql.DBStats { return a.db.Stats() }

@@ -154,14 +154,17 @@ func Upstream(code, format string, args ...any) *Error {
 }
 
 // Unavailable is a request that failed because the database is away.
-func Unavailable(cause error) *Error {
-	return &Error{
-		Kind:       KindUnavailable,
-		Code:       "database_unavailable",
-		Detail:     "the database is not answering; try again in a moment",
-		RetryAfter: time.Second,
-		cause:      cause,
-	}
+func Unavailable(cause error) *Error { return DatabaseTrouble("the database is not answering", cause) }
+
+// DatabaseTrouble is a request that the database could not serve just now, for a reason that is safe to show.
+func DatabaseTrouble(why string, cause error) *Error {
+	return &Error{Kind: KindUnavailable, Code: "database_unavailable", Detail: why + "; try again in a moment", RetryAfter: time.Second, cause: cause}
+}
+
+// DiskFull is a request that failed because the database has no room. It lasts until someone makes room.
+func DiskFull(cause error) *Error {
+	const detail = "the database's disk is full; free some space there, and the server goes on by itself"
+	return &Error{Kind: KindUnavailable, Code: "disk_full", Detail: detail, RetryAfter: time.Second, cause: cause}
 }
 
 // Overloaded is the fault of a server that has more to do than it will queue.

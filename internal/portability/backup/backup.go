@@ -29,8 +29,9 @@ type Database struct {
 
 // tools are the programs in one folder, set to reach a Database.
 type tools struct {
-	dir, address, password string
-	major                  int
+	dir, address string
+	environment  []string
+	major        int
 }
 
 var versionLine = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
@@ -47,12 +48,12 @@ func (d Database) find(ctx context.Context) (found []tools, err error) {
 	if _, err := database.Find(ctx, &major, `SELECT current_setting('server_version_num')::int / 10000`); err != nil {
 		return nil, err
 	}
-	address, password, err := db.ForTools(d.URL)
+	address, environment, err := db.ForTools(d.URL)
 	for _, dir := range embedded.ToolDirs(d.DataDir) {
 		out, _ := exec.CommandContext(ctx, filepath.Join(dir, "pg_dump"), "--version").Output() // most folders have none
 		if match := versionLine.FindSubmatch(out); match != nil && filepath.IsAbs(dir) {
 			if has, _ := strconv.Atoi(string(match[1])); has >= major {
-				found = append(found, tools{dir, address, password, has})
+				found = append(found, tools{dir, address, environment, has})
 			}
 		}
 	}
@@ -68,9 +69,7 @@ func (t tools) run(ctx context.Context, in io.Reader, out io.Writer, program str
 	cmd := exec.CommandContext(ctx, filepath.Join(t.dir, program), args...)
 	var said bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, &said
-	if cmd.Env = append(os.Environ(), "LC_MESSAGES=C"); t.password != "" {
-		cmd.Env = append(cmd.Env, "PGPASSWORD="+t.password)
-	}
+	cmd.Env = slices.Concat(os.Environ(), t.environment, []string{"LC_MESSAGES=C"})
 	if err := cmd.Run(); err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("%s: %s", program, cmp.Or(strings.TrimPrefix(strings.TrimSpace(said.String()), program+": "), err.Error())))
 	}
