@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/portability/backup"
 )
 
@@ -25,9 +26,10 @@ func (s *Server) backUpNightly(settings Settings) {
 		return
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() {
+	nightly := func(ctx context.Context) {
 		backup.Database{URL: settings.DatabaseURL, DataDir: settings.DataDir}.Nightly(ctx, settings.backupDir(), settings.BackupKeep, settings.Log)
-	})
+	}
+	var running sync.WaitGroup
+	running.Go(func() { panics.Restart(ctx, settings.Log, nightly) })
 	s.undo = append(s.undo, func() error { stop(); running.Wait(); return nil })
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/planboard-dev/planboard/handlers/gate"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/portability/exports"
 	"github.com/planboard-dev/planboard/internal/portability/imports"
 	"github.com/planboard-dev/planboard/wire"
@@ -96,8 +97,7 @@ func (d *door) importFile(ctx context.Context, x *exchange, options *wire.Import
 	}
 	// From a goroutine of its own, so that a slow reader cannot hold up a write that has its plan's lock.
 	working, finish := context.WithCancel(ctx)
-	var reporting sync.WaitGroup
-	reporting.Go(func() {
+	report := func() {
 		for tick := time.Tick(progressInterval); streamed && working.Err() == nil; {
 			select {
 			case <-working.Done():
@@ -107,7 +107,9 @@ func (d *door) importFile(ctx context.Context, x *exchange, options *wire.Import
 				}
 			}
 		}
-	})
+	}
+	var reporting sync.WaitGroup
+	reporting.Go(func() { panics.Log(d.app.Log, "an import's report", report) })
 	imported, err := d.app.Imports.Import(ctx, x.by, upload, *options)
 	finish()
 	reporting.Wait()

@@ -15,6 +15,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/app"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
@@ -65,14 +66,24 @@ func (s *Sockets) Serve(w http.ResponseWriter, r *http.Request, by auth.Actor, f
 		follower.Close()
 		return fault.Forbidden("cross_origin", "a page on another origin cannot use your session; behind a proxy, set --base-url")
 	}
-	if role := wire.Role(r.URL.Query().Get("role")); role != "" {
-		if err := input.CheckChoice("role", role, wire.Roles); err != nil {
-			follower.Close()
-			return err
-		}
+	role, err := Role(r)
+	if err != nil {
+		follower.Close()
+		return err
+	}
+	if role != "" {
 		pump = s.whileRoleLasts(by, role, follower.PlanID(), pump)
 	}
 	return s.ServeAny(w, r, by, []string{follower.PlanID()}, follower.Close, pump)
+}
+
+// Role reads the role that a page was drawn for, which is "" if the request names none.
+func Role(r *http.Request) (wire.Role, error) {
+	role := wire.Role(r.URL.Query().Get("role"))
+	if role == "" {
+		return "", nil
+	}
+	return role, input.CheckChoice("role", role, wire.Roles)
 }
 
 // whileRoleLasts ends a pump once the actor has less than a role on the plan. A page asks for the role that it was
@@ -97,13 +108,15 @@ func (s *Sockets) ServeAny(w http.ResponseWriter, r *http.Request, by auth.Actor
 	if err != nil {
 		done()
 		s.open.Done()
-		return fault.Unreadable("not_a_websocket", "this address speaks websocket (version 13); without one, poll the plan's events")
+		return fault.Unreadable("not_a_websocket", "this address speaks websocket (version 13); have any proxy pass the Upgrade header on, or poll the plan's events")
 	}
 	// The handler returns, so that an idle socket does not keep the request and the server's buffers.
 	go func() {
 		defer s.open.Done()
-		defer done()
-		s.run(conn, by, plans, pump)
+		panics.Log(s.app.Log, "a socket", func() {
+			defer done()
+			s.run(conn, by, plans, pump)
+		})
 	}()
 	return nil
 }
@@ -120,9 +133,9 @@ func (s *Sockets) run(conn *websocket.Conn, by auth.Actor, plans []string, pump 
 	go func() {
 		defer close(peerGone)
 		defer release()
-		discardInbound(conn)
+		panics.Log(s.app.Log, "a socket", func() { discardInbound(conn) })
 	}()
-	stopPings := ping(conn)
+	stopPings := s.ping(conn)
 	defer stopPings()
 
 	err := pump(ctx, func(message []byte) error {
@@ -157,11 +170,16 @@ func discardInbound(conn *websocket.Conn) {
 }
 
 // ping keeps proxies from closing a quiet socket, and makes TCP notice a peer that has vanished.
-func ping(conn *websocket.Conn) (stop func() bool) {
+func (s *Sockets) ping(conn *websocket.Conn) (stop func() bool) {
 	var timer *time.Timer
-	timer = time.AfterFunc(time.Hour, func() {
+	send := func() {
 		if conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeWait)) == nil {
 			timer.Reset(pingInterval)
+		}
+	}
+	timer = time.AfterFunc(time.Hour, func() {
+		if panics.Log(s.app.Log, "a socket", send) {
+			_ = conn.Close() // its reader then ends the socket
 		}
 	})
 	timer.Reset(pingInterval) // only now, so that the function cannot run before timer is set

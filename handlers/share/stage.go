@@ -2,11 +2,13 @@ package share
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/access/shares"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/views/kit"
 )
@@ -61,7 +63,7 @@ func (d *door) join(share shares.Opened, extent shares.Extent) (_ *stage, leave 
 		s = &stage{stop: stop, stale: true, changed: make(chan struct{})}
 		all.open[key] = s
 		go func() {
-			err := d.play(ctx, s, share, extent)
+			err := d.catch(func() error { return d.play(ctx, s, share, extent) })
 			all.mu.Lock()
 			defer all.mu.Unlock()
 			forget()
@@ -77,6 +79,14 @@ func (d *door) join(share shares.Opened, extent shares.Extent) (_ *stage, leave 
 			s.stop()
 		}
 	}
+}
+
+// catch runs one of a stage's goroutines. A panic there ends the stage, whose pages then connect again.
+func (d *door) catch(work func() error) (err error) {
+	if panics.Log(d.app.Log, "a share's reader", func() { err = work() }) {
+		return errors.New("the share's reader panicked")
+	}
+	return err
 }
 
 func (s *stage) publish(next *scene, err error) {
@@ -97,9 +107,9 @@ func (d *door) play(ctx context.Context, s *stage, share shares.Opened, extent s
 		if err != nil {
 			return err
 		}
-		go func() { fail(listen(ctx, follower, wake)) }()
+		go func() { fail(d.catch(func() error { return listen(ctx, follower, wake) })) }()
 	}
-	go func() { fail(d.awaitChange(ctx, share)) }()
+	go func() { fail(d.catch(func() error { return d.awaitChange(ctx, share) })) }()
 	for last := (*scene)(nil); ; {
 		began := time.Now()
 		shared, err := d.app.Shares.Board(ctx, share, extent)

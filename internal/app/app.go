@@ -20,6 +20,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -103,7 +104,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	if database.Pooled() {
 		settings.Log.Info("the database is behind a transaction pooler: polling instead of listening, and preparing nothing")
 	}
-	a := &App{Auth: auth.New(database, settings.AdminToken), Feed: feed.New(database), Log: settings.Log, db: database, keepLogs: settings.KeepLogs}
+	a := &App{Auth: auth.New(database, settings.AdminToken), Feed: feed.New(database, settings.Log), Log: settings.Log, db: database, keepLogs: settings.KeepLogs}
 	a.Health = db.NewHealth(database, settings.DiskIsFull)
 	a.journal = journal.New(database, a.Feed.Committed)
 	a.Tokens = tokens.New(database, a.journal, a.Auth)
@@ -126,7 +127,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 
 	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, work := range []func(context.Context){a.Feed.Run, a.Auth.Run, a.Webhooks.Run, a.sweep, a.fillIndex, a.expireLeases} {
-		a.running.Go(func() { work(ctx) })
+		a.running.Go(func() { panics.Restart(ctx, a.Log, work) })
 	}
 	return a, nil
 }

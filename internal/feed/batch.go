@@ -2,7 +2,6 @@ package feed
 
 import (
 	"context"
-	"sync"
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/wire"
@@ -24,9 +23,6 @@ func (e Entry) Size() int { return len(e.JSON) }
 // Batch is a run of events that were read together. Followers share it, so it must not be changed.
 type Batch struct {
 	Entries []Entry
-
-	mu       sync.Mutex
-	rendered []byte
 }
 
 // Last returns the seq of the batch's last event.
@@ -35,19 +31,6 @@ func (b *Batch) Last() int64 { return b.Entries[len(b.Entries)-1].Seq }
 // After returns the batch's events that follow seq.
 func (b *Batch) After(seq int64) []Entry {
 	return b.Entries[max(0, seq+1-b.Entries[0].Seq):]
-}
-
-// Rendered returns the batch as browsers get it. The first follower to ask renders it for all.
-func (b *Batch) Rendered(render func() ([]byte, error)) (rendered []byte, err error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.rendered == nil {
-		if rendered, err = render(); err != nil {
-			return nil, err
-		}
-		b.rendered = rendered
-	}
-	return b.rendered, nil
 }
 
 func (b *Batch) size() (bytes int) {
@@ -59,8 +42,8 @@ func (b *Batch) size() (bytes int) {
 
 // ReadAfter returns a page of a plan's events, or none if the plan is no longer in that epoch. The query
 // stops one event past a full page, since lib/pq would read all the rest only to drop them.
-func ReadAfter(ctx context.Context, database *db.DB, planID string, epoch int, seq int64, page db.Page) ([]Entry, bool, error) {
-	return db.SelectPage[Entry](ctx, database.Querier, page, `
+func ReadAfter(ctx context.Context, q db.Querier, planID string, epoch int, seq int64, page db.Page) ([]Entry, bool, error) {
+	return db.SelectPage[Entry](ctx, q, page, `
 		SELECT seq, type, coalesce(task_id, '') AS task_id, body
 		FROM (
 			SELECT *, sum(bytes) OVER (ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) AS before_last

@@ -4,6 +4,7 @@ package feed
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/ident"
 )
 
@@ -25,6 +27,7 @@ const (
 // Feed hands plans' events to their readers.
 type Feed struct {
 	db     *db.DB
+	log    *slog.Logger
 	server string // tells this server's notifications from the others'
 
 	planReads singleflight.Group
@@ -37,9 +40,9 @@ type Feed struct {
 }
 
 // New returns a Feed. It hears of other servers' writes only while Run runs.
-func New(database *db.DB) *Feed {
+func New(database *db.DB, log *slog.Logger) *Feed {
 	return &Feed{
-		db: database, server: ident.New(),
+		db: database, log: log, server: ident.New(),
 		topics: map[string]*topic{}, unsent: map[string]struct{}{}, toSend: make(chan struct{}, 1),
 	}
 }
@@ -57,10 +60,11 @@ func (f *Feed) Committed(planID string) {
 
 // Run exchanges news with the other servers until ctx ends.
 func (f *Feed) Run(ctx context.Context) {
-	var running sync.WaitGroup
-	defer running.Wait()
-	running.Go(func() { f.db.Listen(ctx, channel, f.heard) })
-	running.Go(func() { f.notify(ctx) })
+	listen := func(ctx context.Context) { f.db.Listen(ctx, channel, f.heard) }
+	panics.Together(ctx, listen, f.notify, f.keepPolling)
+}
+
+func (f *Feed) keepPolling(ctx context.Context) {
 	for tick := time.Tick(f.db.PollInterval()); ; {
 		select {
 		case <-ctx.Done():

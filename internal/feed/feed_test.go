@@ -3,7 +3,6 @@ package feed_test
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"testing"
 	"time"
 
@@ -143,14 +142,4 @@ func TestAServerTakesOnlySoManyFollowers(t *testing.T) {
 	leave()
 	follow(w, feed.Position{})
 	apptest.Try(w.Feed.Seat()).Refused(t, "busy")
-}
-
-func TestABatchIsRenderedOnceUnlessThatFails(t *testing.T) {
-	t.Parallel()
-	var batch feed.Batch
-	apptest.Try(batch.Rendered(func() ([]byte, error) { return nil, errors.New("failed") })).Refused(t, "internal")
-	for _, text := range []string{"first", "second"} {
-		rendered := apptest.Try(batch.Rendered(func() ([]byte, error) { return []byte(text), nil })).OK(t)
-		expect.Equal(t, "the rendering", string(rendered), "first")
-	}
 }

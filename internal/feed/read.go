@@ -32,7 +32,7 @@ func (f *Feed) Read(ctx context.Context, by auth.Actor, planID string, from Posi
 	var entries []Entry
 	var more bool
 	if seq < plan.Seq {
-		entries, more, err = ReadAfter(ctx, f.db, planID, plan.Epoch, seq, db.Page{Rows: limit, Bytes: pager.MaxBytes})
+		entries, more, err = ReadAfter(ctx, f.db.Querier, planID, plan.Epoch, seq, db.Page{Rows: limit, Bytes: pager.MaxBytes})
 	} else if wait > 0 {
 		entries, err = f.await(ctx, plan, wait)
 		entries, more = entries[:min(limit, len(entries))], len(entries) > limit

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -32,6 +33,9 @@ type topic struct {
 	retired   chan struct{}
 	catchUps  singleflight.Group
 
+	renderTurn chan struct{} // holds a value while a view is rendered
+	rendered   renderings
+
 	mu     sync.Mutex
 	head   int64
 	recent []*Batch // consecutive, up to head
@@ -50,10 +54,11 @@ func (f *Feed) join(plan journal.Plan) *topic {
 		t = &topic{
 			planID: plan.ID, epoch: plan.Epoch, head: plan.Seq,
 			wake: make(chan struct{}, 1), retired: make(chan struct{}), grown: make(chan struct{}),
+			renderTurn: make(chan struct{}, 1), rendered: renderings{byView: map[string][]*Rendering{}},
 		}
 		f.topics[plan.ID] = t
 		signal(t.wake) // the log may have grown since the plan was read
-		go t.run(f.db)
+		go panics.Restart(context.Background(), f.log, func(ctx context.Context) { t.run(ctx, f.db) })
 	}
 	t.followers++
 	return t
@@ -67,7 +72,7 @@ func (f *Feed) retire(t *topic) {
 	}
 }
 
-func (t *topic) run(database *db.DB) {
+func (t *topic) run(ctx context.Context, database *db.DB) {
 	for {
 		select {
 		case <-t.retired:
@@ -75,7 +80,7 @@ func (t *topic) run(database *db.DB) {
 		case <-t.wake:
 		}
 		// After an error, the Feed's poll sees that the head is behind, and wakes this again.
-		entries, more, _ := ReadAfter(context.Background(), database, t.planID, t.epoch, t.currentHead(), batchPage)
+		entries, more, _ := ReadAfter(ctx, database.Querier, t.planID, t.epoch, t.currentHead(), batchPage)
 		if len(entries) == 0 {
 			continue
 		}
@@ -93,11 +98,12 @@ func (t *topic) add(batch *Batch) {
 	defer t.mu.Unlock()
 	if slices.ContainsFunc(batch.Entries, func(e Entry) bool { return e.Type == wire.TaskPurged }) {
 		t.recent, t.bytes = nil, 0 // they may hold what has been blanked in the table
+		t.rendered.notePurge(batch.Last())
 	}
 	t.head, t.recent, t.bytes = batch.Last(), append(t.recent, batch), t.bytes+batch.size()
 	for len(t.recent) > maxRecentBatches || t.bytes > maxRecentBytes && len(t.recent) > 1 {
 		t.bytes -= t.recent[0].size()
-		t.recent[0], t.recent = nil, t.recent[1:]
+		t.recent = dropFirst(t.recent)
 	}
 	close(t.grown)
 	t.grown = make(chan struct{})
@@ -127,7 +133,7 @@ func (t *topic) after(seq int64) (*Batch, <-chan struct{}) {
 // older reads the batch after seq from the table, once for all the followers that ask for it meanwhile.
 func (t *topic) older(database *db.DB, seq int64) (*Batch, error) {
 	shared, err, _ := t.catchUps.Do(strconv.FormatInt(seq, 10), func() (any, error) {
-		entries, _, err := ReadAfter(context.Background(), database, t.planID, t.epoch, seq, batchPage)
+		entries, _, err := ReadAfter(context.Background(), database.Querier, t.planID, t.epoch, seq, batchPage)
 		if err == nil && len(entries) == 0 {
 			err = errReset()
 		}

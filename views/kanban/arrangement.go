@@ -24,6 +24,15 @@ func (a Arrangement) filtered() bool {
 	return a.Filter != wire.TaskFilter{Today: a.Filter.Today, Sort: a.Filter.Sort}
 }
 
+// Key is the same for arrangements that draw the same cards in the same way. A filter names people by name, so only
+// the reader's date can give one URL two meanings.
+func (a Arrangement) Key() string {
+	if a.Filter.Due == "" {
+		return a.Query.Encode()
+	}
+	return a.Query.Encode() + " " + a.Filter.Today
+}
+
 // with returns the query string, with a parameter changed. An empty value removes it.
 func (a Arrangement) with(name, value string) string {
 	query := url.Values{}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -82,9 +83,11 @@ func (s *Service) heard(string) {
 
 // Run keeps watch over access that changes or expires, until ctx ends.
 func (s *Service) Run(ctx context.Context) {
-	var listening sync.WaitGroup
-	defer listening.Wait()
-	listening.Go(func() { s.db.Listen(ctx, accessChannel, s.heard) })
+	listen := func(ctx context.Context) { s.db.Listen(ctx, accessChannel, s.heard) }
+	panics.Together(ctx, listen, s.keepReviewing)
+}
+
+func (s *Service) keepReviewing(ctx context.Context) {
 	for tick := time.Tick(s.db.PollInterval()); ; {
 		select {
 		case <-ctx.Done():

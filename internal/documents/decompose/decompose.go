@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -14,6 +12,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/agents"
 	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/queries"
@@ -143,14 +142,7 @@ func (w *watched) note(attempt, tasks int) {
 func (w *watched) run(report func(wire.DecomposeProgress), work func() error) error {
 	w.note(1, 0)
 	done, began := make(chan error, 1), time.Now()
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil { // no handler's recover reaches here
-				done <- fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-		}()
-		done <- work()
-	}()
+	go func() { done <- panics.Catch(work) }()
 	for tick := time.Tick(reportEvery); ; {
 		w.mu.Lock()
 		progress := w.progress

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 )
 
 const (
@@ -42,7 +43,8 @@ func (s *Service) Run(ctx context.Context) {
 				FOR NO KEY UPDATE SKIP LOCKED)
 			RETURNING id`, lease, claimsAtOnce))
 		for _, id := range ids {
-			working.Go(func() { s.work(ctx, id, lease) })
+			// After a panic, the lease is the pause before another try.
+			working.Go(func() { panics.Log(s.log, "a webhook", func() { s.work(ctx, id, lease) }) })
 		}
 	}
 }

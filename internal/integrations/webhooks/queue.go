@@ -36,7 +36,7 @@ func (s *Service) fill(ctx context.Context, h hook, lease string) (more bool, er
 	if err != nil || h.Cursor >= plan.Seq && !h.LookDue {
 		return false, err
 	}
-	entries, _, err := feed.ReadAfter(ctx, s.db, plan.ID, plan.Epoch, h.Cursor, fillPage)
+	entries, _, err := feed.ReadAfter(ctx, s.db.Querier, plan.ID, plan.Epoch, h.Cursor, fillPage)
 	if err != nil {
 		return false, err
 	}

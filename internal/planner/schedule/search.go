@@ -5,8 +5,11 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 )
 
 // A search is one fixed sequence of steps, cut into trials that each start afresh. Cores take trials as they
@@ -72,11 +75,7 @@ func Optimise(ctx context.Context, p Problem, search Search) Schedule {
 			ctx, s.stop = context.WithCancel(ctx)
 		}
 		defer s.stop()
-		var cores sync.WaitGroup
-		for range s.Cores {
-			cores.Go(func() { s.work(ctx) })
-		}
-		cores.Wait()
+		panics.Together(ctx, slices.Repeat([]func(context.Context){s.work}, s.Cores)...)
 	}
 	// Even the first schedule counts as a step, since 0 would ask for no limit.
 	return m.schedule(s.best.best, max(s.best.steps, 1))
