@@ -25,6 +25,10 @@ const (
 	// A link that is cut without a word is noticed when it has been silent, despite pings, for deadAfter.
 	pingEvery = 15 * time.Second
 	deadAfter = 45 * time.Second
+
+	// While no socket opens, a follower polls for pollSpell between tries, in long polls of pollWait.
+	pollSpell = time.Minute
+	pollWait  = 25 * time.Second
 )
 
 // Position is a place in a plan's log.
@@ -43,7 +47,7 @@ func (p Position) query() url.Values {
 }
 
 // Follow yields a plan's events after a position as they happen, each once and in order. If the link breaks,
-// it connects again and goes on from the last event.
+// it connects again and goes on from the last event. Behind a proxy that refuses websockets, it uses long polls.
 //
 // It ends by yielding an error: the context's; log_reset, after which the board must be read again;
 // unauthenticated, if the token was revoked; or *Unreachable, if the server stayed away for longer than
@@ -65,24 +69,48 @@ func (c *Client) follow(ctx context.Context, planID string, at Position, deliver
 		}
 		at.Epoch = plan.Epoch
 	}
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		var socket *websocket.Conn
-		err := c.persist(ctx, func() (err error) {
-			socket, err = c.dial(ctx, planID, at)
-			return err
-		})
+	pause, spell := firstPause, time.Duration(0)
+	advance := func(event wire.Event) bool {
+		at.Seq, pause = event.Seq, firstPause
+		return deliver(event)
+	}
+	for {
+		socket, err := c.dial(ctx, planID, at)
 		if err != nil {
-			return err
+			// If the fault is not the socket's alone, the poll meets it too, and waits it out or says what it is.
+			if more, err := c.poll(ctx, planID, &at, spell, advance); !more {
+				return err
+			}
+			spell = pollSpell // not at first, since the server may only have been starting again
+			continue
 		}
-		err = listen(ctx, socket, func(event wire.Event) bool {
-			at.Seq, pause = event.Seq, firstPause
-			return deliver(event)
-		})
+		spell = 0
+		err = listen(ctx, socket, advance)
 		if _, broke := errors.AsType[*setback](err); !broke {
 			return err
 		}
 		if err := sleep(ctx, jitter(pause)); err != nil {
 			return err
+		}
+		pause = min(2*pause, longestPause)
+	}
+}
+
+// poll delivers the events after a position, which deliver moves on, for about as long as spell. It asks at least
+// once, and reports whether to go on.
+func (c *Client) poll(ctx context.Context, planID string, at *Position, spell time.Duration, deliver func(wire.Event) bool) (more bool, err error) {
+	for end := time.Now().Add(spell); ; {
+		events, err := c.Events(ctx, planID, *at, min(spell, pollWait))
+		if err != nil {
+			return false, err
+		}
+		for _, event := range events {
+			if !deliver(event) {
+				return false, nil
+			}
+		}
+		if !time.Now().Before(end) {
+			return true, nil
 		}
 	}
 }
@@ -102,14 +130,10 @@ func (c *Client) dial(ctx context.Context, planID string, at Position) (*websock
 		}
 	}
 	socket, answer, err := dialer.DialContext(ctx, address.String(), http.Header{"Authorization": {"Bearer " + c.token}})
-	if answer == nil {
-		return nil, c.lost(err)
+	if answer != nil {
+		_ = answer.Body.Close() // a poll says better why it was refused
 	}
-	defer answer.Body.Close()
-	if err != nil {
-		return nil, c.refused(answer)
-	}
-	return socket, nil
+	return socket, err
 }
 
 // listen delivers the events of one connection, and closes it.

@@ -28,7 +28,7 @@ func TestFollowingAcrossACutLinkMissesNothing(t *testing.T) {
 	server, admin, plan := start(t)
 	var dials atomic.Int32
 	l := newLink(t, server.URL, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if dials.Add(1)%2 == 0 { // as a proxy answers while its server restarts
+		if r.Header.Get("Upgrade") != "" && dials.Add(1)%2 == 0 { // as a proxy answers while its server restarts
 			w.WriteHeader(http.StatusBadGateway)
 			return
 		}
@@ -53,6 +53,28 @@ func TestFollowingAcrossACutLinkMissesNothing(t *testing.T) {
 	if seen != events || dials.Load() < 7 {
 		t.Fatalf("saw %d events in %d dials", seen, dials.Load())
 	}
+}
+
+func TestFollowingBehindAProxyThatDropsUpgradesMissesNothing(t *testing.T) {
+	server, admin, plan := start(t)
+	l := newLink(t, server.URL, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		r.Header.Del("Upgrade")
+		r.Header.Del("Connection")
+		server.ServeHTTP(w, r)
+	})
+	ok(admin.CreateTask(t.Context(), plan.ID, ready("first")))
+
+	want := plan.Seq
+	for event, err := range client.New(l.URL, webtest.AdminToken).Follow(t.Context(), plan.ID, client.After(plan)) {
+		if want++; ok(event, err).Seq != want {
+			t.Fatalf("got event %d, want %d", event.Seq, want)
+		}
+		if want == plan.Seq+5 {
+			return
+		}
+		ok(admin.CreateTask(t.Context(), plan.ID, ready("next")))
+	}
+	t.Fatal("the events ended")
 }
 
 func TestFollowingReportsALogThatWasReset(t *testing.T) {

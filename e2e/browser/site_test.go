@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -105,6 +106,8 @@ type proxy struct {
 	mu                      sync.Mutex
 	sockets, requests       context.Context
 	cutSockets, cutRequests context.CancelFunc
+	// dropsUpgrades makes it a proxy that knows nothing of websockets.
+	dropsUpgrades atomic.Bool
 	// writes is locked to keep the browser's POSTs from the server.
 	writes sync.RWMutex
 }
@@ -134,12 +137,16 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	p.mu.Lock()
 	line := p.requests
-	if r.Header.Get("Upgrade") != "" {
+	if strings.HasSuffix(r.URL.Path, "/live") { // a socket, or the poll that stands in for one
 		line = p.sockets
 	}
 	p.mu.Unlock()
 	if line.Err() != nil {
 		panic(http.ErrAbortHandler) // drops the connection
+	}
+	if p.dropsUpgrades.Load() {
+		r.Header.Del("Upgrade")
+		r.Header.Del("Connection")
 	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()

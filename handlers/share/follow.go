@@ -2,6 +2,7 @@ package share
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"time"
 
@@ -13,13 +14,22 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-const heartbeat = 15 * time.Second
+const (
+	heartbeat = 15 * time.Second
+	// pollerStay keeps a stage open from one poll to the next, so that pages which poll also share their reads.
+	pollerStay = 10 * time.Second
+)
 
-// follow serves a share's socket. Asked plainly, it only says that the share still works.
+// follow serves a share's socket. A page that cannot open one polls the same URL. Asked plainly, it only says that
+// the share still works.
 func (d *door) follow(w http.ResponseWriter, r *http.Request, share shares.Opened) error {
 	o, err := readOptions(r.URL.Query())
 	if err != nil {
 		return err
+	}
+	have := r.URL.Query().Get("have")
+	if r.URL.Query().Has("poll") {
+		return d.answerPoll(w, r, share, o.Extent, have)
 	}
 	if !websocket.IsWebSocketUpgrade(r) {
 		w.WriteHeader(http.StatusNoContent)
@@ -33,7 +43,6 @@ func (d *door) follow(w http.ResponseWriter, r *http.Request, share shares.Opene
 	if err != nil {
 		return err
 	}
-	have := r.URL.Query().Get("have")
 	return d.sockets.ServeAny(w, r, share.Viewer, share.PlanIDs, done, func(ctx context.Context, send func([]byte) error) error {
 		stage, leave := d.join(share, o.Extent)
 		defer leave()
@@ -41,20 +50,53 @@ func (d *door) follow(w http.ResponseWriter, r *http.Request, share shares.Opene
 	})
 }
 
+// answerPoll sends the frames that a new socket would get at once.
+func (d *door) answerPoll(w http.ResponseWriter, r *http.Request, share shares.Opened, extent shares.Extent, have string) error {
+	stage, leave := d.join(share, extent)
+	defer time.AfterFunc(pollerStay, leave)
+	now, _, err := stage.firstScene(r.Context(), have)
+	if err != nil {
+		return err
+	}
+	var frames []json.RawMessage
+	err = now.bring(have, true, func(frame []byte) error {
+		frames = append(frames, frame)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, frames)
+}
+
+// firstScene waits for a scene that is no older than a page whose board has the digest have. The channel is closed
+// when the stage has moved on from it.
+func (s *stage) firstScene(ctx context.Context, have string) (*scene, <-chan struct{}, error) {
+	for joining := true; ; joining = false {
+		s.mu.Lock()
+		now, stale, err, changed := s.scene, s.stale, s.err, s.changed
+		s.mu.Unlock()
+		if err != nil || now != nil && (!joining || !stale || now.digest == have) {
+			return now, changed, err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return nil, nil, fault.Unavailable(ctx.Err())
+		}
+	}
+}
+
 // show keeps a page, whose board has the digest have, at the stage's scene. One that falls behind skips ahead.
 func (s *stage) show(ctx context.Context, have string, send func([]byte) error) error {
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
-	for joining, greet := true, true; ; joining = false {
-		s.mu.Lock()
-		now, stale, err, changed := s.scene, s.stale, s.err, s.changed
-		s.mu.Unlock()
-		if err == nil && now != nil && (!joining || !stale || now.digest == have) {
-			err, have, greet = now.bring(have, greet, send), now.digest, false
-		}
-		if err != nil {
+	now, changed, err := s.firstScene(ctx, have)
+	for greet := true; err == nil; {
+		if err := now.bring(have, greet, send); err != nil {
 			return err
 		}
+		have, greet = now.digest, false
 		select {
 		case <-changed:
 		case <-beat.C:
@@ -62,7 +104,11 @@ func (s *stage) show(ctx context.Context, have string, send func([]byte) error) 
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
+		s.mu.Lock()
+		now, changed, err = s.scene, s.changed, s.err
+		s.mu.Unlock()
 	}
+	return err
 }
 
 // bring sends what a page lacks and, if greet is set, word that it is current and of which program serves it.

@@ -1,19 +1,20 @@
 // Follows the plan over a socket, resumes where it left off, and says when the board may be out of date.
 
 import { apply, board, changes, holding, startOver } from "./cards.js";
-import { backoff, closedSignedOut, longestSilence, redrawIfLowered, roleQuery, showLink } from "./link.js";
+import { Line, showCurrent } from "./line.js";
+import { backoff, closedPlanLost, closedSignedOut, longestSilence, redrawIfLowered, roleQuery, showLink } from "./link.js";
 import { allowDragging } from "./moves.js";
 import { watchColumnEnds, withLoaded } from "./paging.js";
 import { ask, morph, parse, signIn } from "./server.js";
 
 const closedLogReset = 4409;
 
-let socket = null;
+let line = null;
 let cursor = 0;
 let failures = 0;
 let outdated = false; // the board must be fetched whole before it can be followed
 let attempt = 0; // lets a new attempt overtake one that is still waiting for an answer
-let timer = 0; // for silence while there is a socket, and for the next attempt while there is none
+let timer = 0; // for silence while there is a line, and for the next attempt while there is none
 
 export function follow() {
   adopt();
@@ -21,7 +22,7 @@ export function follow() {
   addEventListener("online", connect);
   addEventListener("offline", lose);
   // Timers are slowed in a hidden tab, and sockets are closed in a page that was left.
-  document.addEventListener("visibilitychange", () => document.hidden || socket || connect());
+  document.addEventListener("visibilitychange", () => document.hidden || line || connect());
   addEventListener("pageshow", (event) => event.persisted && connect());
 }
 
@@ -49,11 +50,8 @@ function after(wait, action) {
 
 function hangUp() {
   clearTimeout(timer);
-  if (socket) {
-    socket.onmessage = socket.onclose = null;
-    socket.close();
-  }
-  socket = null;
+  line?.close();
+  line = null;
   return ++attempt;
 }
 
@@ -68,7 +66,6 @@ const liveURL = () => `${board().dataset.url}/live?since=${cursor}&epoch=${board
 async function connect() {
   const mine = hangUp();
   try {
-    if (failures > 0 && !outdated) await ask(liveURL()); // a refused socket does not say why
     while (outdated && mine === attempt) await refresh(mine);
   } catch (failure) {
     if (mine !== attempt) return;
@@ -77,14 +74,19 @@ async function connect() {
     return lose();
   }
   if (mine !== attempt) return;
-  socket = new WebSocket(location.origin.replace(/^http/, "ws") + liveURL());
-  socket.onmessage = (event) => receive(parse(event.data));
-  socket.onclose = ({ code }) => {
-    if (code === closedSignedOut) signIn();
-    redrawIfLowered(code);
-    outdated ||= code === closedLogReset;
-    lose();
-  };
+  line = new Line({
+    address: liveURL,
+    heard: (message) => receive(parse(message)),
+    poll: () => ask(liveURL()),
+    polled: (answer) => [...parse(answer).children].forEach(receive),
+    lost(code) {
+      if (code === closedSignedOut) signIn();
+      if (code === closedPlanLost) location.reload();
+      redrawIfLowered(code);
+      outdated ||= code === closedLogReset;
+      lose();
+    },
+  });
   after(longestSilence, lose);
 }
 
@@ -97,7 +99,7 @@ function receive(frame) {
       break;
     case "current":
       failures = 0;
-      showLink("live");
+      showCurrent();
       break;
     case "refresh":
       reload();

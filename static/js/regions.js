@@ -1,11 +1,10 @@
 // Keeps a page's live regions up to date: it follows the plan's log, and fetches a region again when an
 // event may have changed it.
 
-import { backoff, closedSignedOut, redrawIfLowered, roleQuery, showLink } from "./link.js";
-import { ask, morph, signIn } from "./server.js";
+import { Line, showCurrent } from "./line.js";
+import { backoff, closedPlanLost, closedSignedOut, redrawIfLowered, roleQuery, showLink } from "./link.js";
+import { ask, morph, parse, signIn } from "./server.js";
 import { localise } from "./times.js";
-
-const closedPlanLost = 4404;
 
 // log fires "event" with each event as its detail, and "gap" when some may have been missed.
 export const log = new EventTarget();
@@ -14,39 +13,53 @@ const sign = document.getElementById("link");
 const regions = () => [...document.querySelectorAll("[data-live]")];
 const outdated = new Set();
 let since = sign.dataset.seq;
+let polledSeq = since;
 let failures = 0;
 let refreshing = false;
-let socket = null;
+let line = null;
 
 function connect() {
-  socket = new WebSocket(location.origin.replace(/^http/, "ws") + sign.dataset.log + `?${roleQuery()}` + (since ? `&since=${since}` : ""));
-  socket.onopen = () => {
-    if (!since) {
-      refreshRegions(); // what was missed is fetched, not replayed
-      log.dispatchEvent(new Event("gap"));
-    }
-    since = null;
-    failures = 0;
-    showLink("live");
-  };
-  socket.onmessage = ({ data }) => {
-    const detail = JSON.parse(data);
-    const { type } = detail;
-    log.dispatchEvent(new CustomEvent("event", { detail }));
-    mark(regions().filter((region) => region.dataset.types.split(" ").some((start) => type.startsWith(start))));
-  };
-  socket.onclose = ({ code }) => {
-    if (code === closedSignedOut) signIn();
-    if (code === closedPlanLost) location.reload();
-    redrawIfLowered(code);
-    lose();
-  };
+  line = new Line({
+    address: () => `${sign.dataset.log}?${roleQuery()}` + (since ? `&since=${since}` : ""),
+    opened() {
+      if (!since) bridgeGap();
+      since = null;
+      failures = 0;
+      showCurrent();
+    },
+    heard(message) {
+      const detail = JSON.parse(message);
+      const { type } = detail;
+      log.dispatchEvent(new CustomEvent("event", { detail }));
+      mark(regions().filter((region) => region.dataset.types.split(" ").some((start) => type.startsWith(start))));
+    },
+    poll: () => ask(`${sign.dataset.poll}?${roleQuery()}`),
+    polled(answer) {
+      const { cursor } = parse(answer).dataset;
+      if (cursor !== polledSeq) bridgeGap();
+      polledSeq = cursor;
+      since = null;
+      failures = 0;
+      showCurrent();
+    },
+    lost(code) {
+      if (code === closedSignedOut) signIn();
+      if (code === closedPlanLost) location.reload();
+      redrawIfLowered(code);
+      lose();
+    },
+  });
+}
+
+// What was missed is fetched, not replayed.
+function bridgeGap() {
+  refreshRegions();
+  log.dispatchEvent(new Event("gap"));
 }
 
 function lose() {
-  socket.onopen = socket.onmessage = socket.onclose = null;
-  socket.close();
-  socket = since = null;
+  line.close();
+  line = since = polledSeq = null;
   showLink("stale");
   setTimeout(connect, backoff(failures++));
 }
@@ -71,7 +84,7 @@ async function refresh() {
       if (live === document.getElementById(id).dataset.live) await morph(document.getElementById(id), html);
       localise(document.getElementById(id));
     } catch (failure) {
-      if (failure.status !== 404 && socket) lose();
+      if (failure.status !== 404 && line) lose();
     }
     await new Promise((resolve) => setTimeout(resolve, 100 + 2 * (performance.now() - began)));
   }
@@ -81,5 +94,5 @@ async function refresh() {
 // A page with nothing live in it follows too, so that it closes when its reader loses the plan.
 sign.hidden = regions().length === 0 && !document.getElementById("panel");
 connect();
-addEventListener("offline", () => socket && lose());
+addEventListener("offline", () => line && lose());
 document.addEventListener("visibilitychange", () => mark([]));
