@@ -43,6 +43,8 @@ func newMetrics(a *app.App, token string) *metrics {
 	gauge("planboard_followers", "Open sockets and long polls.", a.Feed.Followers)
 	gauge("planboard_db_connections_in_use", "Connections of the pool that are busy.", func() int { return a.Pool().InUse })
 	counter("planboard_db_connection_waits_total", "Times that the pool had no connection free.", func() int64 { return a.Pool().WaitCount })
+	counter("planboard_claim_looks_total", "Times that a plan was read for its waiting claims.", a.Runs.Looks.Load)
+	counter("planboard_claim_wakeups_total", "Times that a waiting claim was woken to try.", a.Runs.Wakeups.Load)
 	counter("planboard_webhook_deliveries_total", "Messages that a receiver took.", a.Webhooks.Delivered.Load)
 	counter("planboard_webhook_failures_total", "Attempts at a message that failed.", a.Webhooks.Failed.Load)
 	return &metrics{

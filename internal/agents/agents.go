@@ -91,6 +91,21 @@ func (s *Service) Seen(ctx context.Context, name string) ([]string, error) {
 	return capabilities, err
 }
 
+// StillSeen is Seen for the agents whose claims are waiting, and returns their capabilities by name. It writes less
+// often, since there can be thousands.
+func (s *Service) StillSeen(ctx context.Context, names []string) (map[string][]string, error) {
+	var capabilities db.JSON[map[string][]string]
+	_, err := s.db.Find(ctx, &capabilities, `
+		WITH seen AS (
+			UPDATE agents SET last_seen_at = now(), signed_off = false
+			WHERE name = ANY (ARRAY(
+				SELECT name FROM agents WHERE name = ANY ($1) AND (last_seen_at < now() - interval '20 seconds' OR signed_off)
+				FOR NO KEY UPDATE SKIP LOCKED))
+		)
+		SELECT coalesce(json_object_agg(name, capabilities), '{}') FROM agents WHERE name = ANY ($1)`, names)
+	return capabilities.V, err
+}
+
 // SignOff records that an agent has stopped on purpose, and ends its pause. It is offline until it is next seen.
 func (s *Service) SignOff(ctx context.Context, by auth.Actor, name string) (agent wire.AgentInfo, err error) {
 	if name, err = EntryFor(by, name); err != nil {

@@ -19,7 +19,6 @@ import (
 	"github.com/planboard-dev/planboard/internal/charts"
 	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/documents/decompose"
-	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
@@ -36,11 +35,6 @@ import (
 	"github.com/planboard-dev/planboard/internal/runs"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
-)
-
-const (
-	sweepInterval = 10 * time.Minute
-	leaseInterval = 250 * time.Millisecond
 )
 
 // Settings are what an App needs to start.
@@ -126,8 +120,11 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	}
 
 	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
-	for _, work := range []func(context.Context){a.Feed.Run, a.Auth.Run, a.Webhooks.Run, a.sweep, a.fillIndex, a.expireLeases} {
+	for _, work := range []func(context.Context){a.Feed.Run, a.Auth.Run, a.Webhooks.Run} {
 		a.running.Go(func() { panics.Restart(ctx, a.Log, work) })
+	}
+	for _, j := range a.jobs() {
+		a.running.Go(func() { a.repeat(ctx, j) })
 	}
 	return a, nil
 }
@@ -140,30 +137,4 @@ func (a *App) Close() error {
 	a.stop()
 	a.running.Wait()
 	return a.db.Close()
-}
-
-func (a *App) sweep(ctx context.Context) {
-	for tick := time.Tick(sweepInterval); ; {
-		if err := errors.Join(a.journal.Sweep(ctx), a.Auth.Sweep(ctx), a.Docs.Sweep(ctx), a.Tasks.SweepTransfers(ctx), a.Runs.SweepLogs(ctx, a.keepLogs)); err != nil && ctx.Err() == nil {
-			a.Log.Warn("cannot sweep expired records", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-	}
-}
-
-func (a *App) expireLeases(ctx context.Context) {
-	for tick := time.Tick(leaseInterval); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-		if err := errors.Join(a.Runs.Expire(ctx), a.Team.Settle(ctx)); err != nil && ctx.Err() == nil && !fault.Is(err, fault.KindUnavailable) {
-			a.Log.Error("cannot end expired runs or negotiations", "error", err)
-		}
-	}
 }

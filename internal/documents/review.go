@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -135,11 +134,10 @@ func (s *Service) Await(ctx context.Context, by auth.Actor, ref Ref, waitS float
 	defer stop()
 	r, err := s.read(ctx, by, ref)
 	for err == nil && r.Review == wire.ReviewRequested && !r.Deleted {
-		var batch *feed.Batch
-		if batch, err = follower.Next(waiting); waiting.Err() != nil {
+		if err = follower.SkipTo(waiting, aboutDocs); waiting.Err() != nil {
 			return r.info(), nil
 		}
-		if err == nil && slices.ContainsFunc(batch.After(0), func(e feed.Entry) bool { return aboutDocs(e.Type) }) {
+		if err == nil {
 			// By id, since approval gives a session plan its name.
 			_, err = s.db.Find(ctx, &r, `SELECT `+docFields+` FROM docs WHERE id = $1`, r.ID)
 		}
@@ -147,7 +145,6 @@ func (s *Service) Await(ctx context.Context, by auth.Actor, ref Ref, waitS float
 	return r.info(), err
 }
 
-// aboutDocs reports whether events of a type are about documents.
-func aboutDocs(kind wire.EventType) bool {
-	return kind == wire.SessionPlanUpdated || strings.HasPrefix(string(kind), "doc.")
+func aboutDocs(e feed.Entry) bool {
+	return e.Type == wire.SessionPlanUpdated || strings.HasPrefix(string(e.Type), "doc.")
 }

@@ -143,3 +143,22 @@ func TestAServerTakesOnlySoManyFollowers(t *testing.T) {
 	follow(w, feed.Position{})
 	apptest.Try(w.Feed.Seat()).Refused(t, "busy")
 }
+
+func TestSkipToPassesOverEventsThatAreNotWanted(t *testing.T) {
+	w := apptest.New(t)
+	isComment := func(e feed.Entry) bool { return e.Type == wire.CommentAdded }
+	early := follow(w, feed.Position{})
+	skipped := apptest.Meanwhile(func() (bool, error) { return true, early.SkipTo(w.Ctx, isComment) })
+	w.Card("a")
+	w.Comment(w.Admin, w.Card("b").ID, "at last")
+	skipped().OK(t)
+	expect.Equal(t, "one that waited stands at", early.Seq(), w.Mark())
+
+	late := follow(w, since(0))
+	apptest.Done(late.SkipTo(w.Ctx, isComment)).OK(t)
+	expect.Equal(t, "one that was behind stands at", late.Seq(), w.Mark())
+
+	ctx, leave := context.WithCancel(w.Ctx)
+	leave()
+	expect.Equal(t, "with no further comment", late.SkipTo(ctx, isComment), context.Canceled)
+}

@@ -36,11 +36,12 @@ type topic struct {
 	renderTurn chan struct{} // holds a value while a view is rendered
 	rendered   renderings
 
-	mu     sync.Mutex
-	head   int64
-	recent []*Batch // consecutive, up to head
-	bytes  int
-	grown  chan struct{} // closed, and replaced, when head moves
+	mu       sync.Mutex
+	head     int64
+	recent   []*Batch // consecutive, up to head
+	bytes    int
+	grown    chan struct{} // closed, and replaced, when head moves
+	sleepers map[*sleeper]struct{}
 }
 
 // join returns the plan's topic, with one more follower. The caller holds f.mu.
@@ -55,6 +56,7 @@ func (f *Feed) join(plan journal.Plan) *topic {
 			planID: plan.ID, epoch: plan.Epoch, head: plan.Seq,
 			wake: make(chan struct{}, 1), retired: make(chan struct{}), grown: make(chan struct{}),
 			renderTurn: make(chan struct{}, 1), rendered: renderings{byView: map[string][]*Rendering{}},
+			sleepers: map[*sleeper]struct{}{},
 		}
 		f.topics[plan.ID] = t
 		signal(t.wake) // the log may have grown since the plan was read
@@ -105,6 +107,7 @@ func (t *topic) add(batch *Batch) {
 		t.bytes -= t.recent[0].size()
 		t.recent = dropFirst(t.recent)
 	}
+	t.wakeSleepers(batch)
 	close(t.grown)
 	t.grown = make(chan struct{})
 }

@@ -102,7 +102,7 @@ func (s *Service) setArchived(ctx context.Context, by auth.Actor, id string, arc
 // change lets edit alter a plan's settings, and has its tasks follow. moveTo names the column for the
 // tasks of any column that edit removes.
 func (s *Service) change(ctx context.Context, by auth.Actor, id, moveTo string, edit func(*journal.Plan) error) (wire.Plan, error) {
-	access := journal.Access{By: by, PlanID: id, Role: wire.RoleAdmin}
+	access := journal.Access{By: by, PlanID: id, Role: wire.RoleAdmin, Long: true} // a column's tasks follow it
 	return journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (wire.Plan, error) {
 		before := tx.Plan
 		if err := edit(&tx.Plan); err != nil || tx.Plan.SameSettings(before) {

@@ -33,12 +33,12 @@ func (s *Service) AddArtifact(ctx context.Context, by auth.Actor, id string, in 
 		if err != nil {
 			return artifact, err
 		}
-		// Read again: a statement that has waited for the run's lock still sees the files as they were before.
-		if _, err := tx.Find(&r, selectRun, id); err != nil {
+		var locked row
+		if _, err := tx.Find(&locked, selectRun, id); err != nil {
 			return artifact, fault.While("reading the run's files", err)
 		}
 		files, bytes := 1, artifact.Bytes
-		for _, stored := range r.Artifacts.V {
+		for _, stored := range locked.Artifacts.V {
 			if stored.Name != artifact.Name {
 				files, bytes = files+1, bytes+stored.Bytes
 			}

@@ -1,8 +1,6 @@
 package runs
 
 import (
-	"time"
-
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -24,28 +22,14 @@ func choose(tx *journal.Tx, worker board.Worker, in wire.Claim) (task wire.Task,
 		}
 		return named(tx, in.TaskID, worker, situation.Stops)
 	}
-	none := &nothing{seq: tx.Plan.Seq, wait: lookAgain}
 	if situation.Closed() != nil {
-		return task, none
+		return task, errNothing
 	}
 	task, err = firstInLine(tx, worker, &situation)
-	if err != nil || task.ID != "" && situation.Stops(task, worker) == nil {
-		return task, err
+	if err == nil && (task.ID == "" || situation.Stops(task, worker) != nil) {
+		err = errNothing
 	}
-	if in.WaitS > 0 {
-		var soonest *time.Time
-		_, err = tx.Find(&soonest, `
-			SELECT min((retry ->> 'at')::timestamptz) FROM tasks
-			WHERE plan_id = $1 AND assignee IN ('', $2) AND state = 'ready' AND NOT archived AND (retry ->> 'at')::timestamptz > $3`,
-			tx.Plan.ID, worker.Name, tx.Now)
-		if err != nil {
-			return task, err
-		}
-		if soonest != nil {
-			none.wait = min(none.wait, soonest.Sub(tx.Now))
-		}
-	}
-	return task, none
+	return task, err
 }
 
 // firstInLine looks at the resources only if the first task needs one, so that other claims do not pay for them.
@@ -70,9 +54,9 @@ func named(tx *journal.Tx, id string, worker board.Worker, stops func(wire.Task,
 
 func chooseLanding(tx *journal.Tx, situation board.Situation, worker board.Worker, id string) (wire.Task, error) {
 	if id == "" {
-		task, err := firstToLand(tx, worker.Repos)
+		task, err := firstToLand(tx, tx.Plan.ID, worker.Repos, tx.Now)
 		if err == nil && situation.StopsLanding(task, worker) != nil {
-			err = &nothing{seq: tx.Plan.Seq, wait: lookAgain}
+			err = errNothing
 		}
 		return task, err
 	}

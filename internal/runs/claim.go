@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/agents"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -24,17 +22,10 @@ const (
 	maxLeaseS     = 3600
 	// runnerGrace is how long past a run's time limit its runner has to stop the worker and report.
 	runnerGrace = time.Minute
-	// lookAgain catches what no event tells a waiting claim of: a new capability, or a new day.
-	lookAgain = 5 * time.Second
 )
 
-// nothing is a claim that found no task. It is an error so that no idempotency key is spent on it.
-type nothing struct {
-	seq  int64
-	wait time.Duration // until a backoff ends
-}
-
-func (*nothing) Error() string { return "nothing is ready" }
+// errNothing is a claim that found no task. It is an error so that no idempotency key is spent on it.
+var errNothing = errors.New("nothing is ready")
 
 // Claim starts a run of the first task that the agent can take. It returns nil if there is none by the
 // end of the wait, or when ctx ends.
@@ -47,28 +38,49 @@ func (s *Service) Claim(ctx context.Context, by auth.Actor, planID string, in wi
 	if err != nil {
 		return nil, err
 	}
-	deadline := time.Now().Add(time.Duration(in.WaitS * float64(time.Second)))
-	var seen time.Time
-	for {
-		if time.Since(seen) >= lookAgain {
-			if worker.Capabilities, err = s.agents.Seen(ctx, worker.Name); err != nil {
-				return nil, err
-			}
-			seen = time.Now()
-		}
+	if worker.Capabilities, err = s.agents.Seen(ctx, worker.Name); err != nil {
+		return nil, err
+	}
+	waiting, stop := context.WithTimeout(ctx, time.Duration(in.WaitS*float64(time.Second)))
+	defer stop()
+	try := func(worker board.Worker) (*wire.Claimed, error) {
 		access := journal.Access{By: by, PlanID: planID, Role: wire.RoleMember}
-		claimed, err := journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (*wire.Claimed, error) { return claim(tx, worker, in) })
-		none, empty := errors.AsType[*nothing](err)
-		if !empty {
-			return claimed, err
-		}
-		if time.Now().After(deadline) {
-			return nil, nil
-		}
-		if err := s.awaitNews(ctx, by, planID, none.seq, min(none.wait, time.Until(deadline))); errors.Is(err, context.Canceled) {
-			return nil, nil
-		} else if err != nil {
-			return nil, err
+		return journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (*wire.Claimed, error) { return claim(tx, worker, in) })
+	}
+	claimed, err := try(worker)
+	if errors.Is(err, errNothing) && waiting.Err() == nil {
+		claimed, err = s.waitInLine(waiting, planID, claimer{worker, in.Kind}, try)
+	}
+	if errors.Is(err, errNothing) {
+		return nil, nil
+	}
+	return claimed, err
+}
+
+// waitInLine tries a claim again each time that there is a task for it, until ctx ends.
+func (s *Service) waitInLine(ctx context.Context, planID string, c claimer, try func(board.Worker) (*wire.Claimed, error)) (*wire.Claimed, error) {
+	giveUpSeat, err := s.feed.Seat()
+	if err != nil {
+		return nil, err
+	}
+	defer giveUpSeat()
+	w := s.enter(planID, c)
+	defer s.leave(w)
+	for {
+		select {
+		case worker := <-w.call:
+			s.Wakeups.Add(1)
+			if claimed, err := try(worker); !errors.Is(err, errNothing) {
+				return claimed, err
+			}
+			w.room.sitDown(w)
+		case <-w.room.ctx.Done():
+			return nil, context.Cause(w.room.ctx)
+		case <-ctx.Done():
+			if refusal, ok := errors.AsType[*fault.Error](context.Cause(ctx)); ok { // it has lost its access
+				return nil, refusal
+			}
+			return nil, errNothing
 		}
 	}
 }
@@ -97,27 +109,6 @@ func claimant(by auth.Actor, in wire.Claim) (worker board.Worker, err error) {
 	return worker, err
 }
 
-// awaitNews returns when something has happened since seq that could free a task, or after wait.
-func (s *Service) awaitNews(ctx context.Context, by auth.Actor, planID string, seq int64, wait time.Duration) error {
-	follower, err := s.feed.Follow(ctx, by, planID, feed.Position{Since: wire.Set(seq)})
-	if err != nil {
-		return err
-	}
-	defer follower.Close()
-	waiting, stop := context.WithTimeout(ctx, wait)
-	defer stop()
-	chatter := []wire.EventType{wire.RunStarted, wire.RunNoted, wire.CommentAdded, wire.CommentEdited, wire.CommentDeleted}
-	for {
-		batch, err := follower.Next(waiting)
-		if waiting.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if err != nil || slices.ContainsFunc(batch.After(seq), func(e feed.Entry) bool { return !slices.Contains(chatter, e.Type) }) {
-			return err
-		}
-	}
-}
-
 func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, error) {
 	task, err := choose(tx, worker, in)
 	if err != nil {
@@ -144,7 +135,7 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 		INSERT INTO runs (
 			id, plan_id, task_id, agent, claimer_id, secret_hash, supervised, lease_s, max_runtime_s, started_at, cutoff_at,
 			claimer_seq, worker_seq, lease_expires_at, kind, repo, resources, ordinal, attempt)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::integer, $9, $10, $11, $12, $12, least($11, $10::timestamptz + make_interval(secs => $8::integer)),
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::integer, $9, $10, $11, $12, $12, least($11, clock_timestamp() + make_interval(secs => $8::integer)),
 			$13, $14, $15, (SELECT coalesce(max(ordinal), 0) + 1 FROM runs WHERE task_id = $3),
 			coalesce(nullif($16, 0), (SELECT greatest(max(attempt) + 1, $17, 1) FROM runs WHERE task_id = $3 AND kind = 'work')))
 		RETURNING `+runFields,

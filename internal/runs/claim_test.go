@@ -125,14 +125,3 @@ func TestClaimsMadeAtOnceKeepWithinTheCapOnRuns(t *testing.T) {
 	}
 	expect.Equal(t, "the cards that were claimed", apptest.Titles(claimAtOnce(w, 8)), "0 1")
 }
-
-func TestAWaitingClaimIsWokenFromAnotherServer(t *testing.T) {
-	w := apptest.New(t)
-	ops := w.Agent("ops")
-	claimed := apptest.Meanwhile(func() (*wire.Claimed, error) {
-		return w.Runs.Claim(w.Ctx, ops, w.Plan.ID, wire.Claim{WaitS: 25})
-	})
-	expect.Eventually(t, "the claim waits", func() bool { return w.Feed.Followers() == 1 })
-	w.Beside().Card("a")
-	expect.Equal(t, "the card", claimed().OK(t).Task.Title, "a")
-}

@@ -3,7 +3,6 @@ package runs
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
@@ -11,7 +10,6 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -44,25 +42,7 @@ func (s *Service) report(ctx context.Context, by auth.Actor, id string, end boar
 	if handoff, err = board.CleanHandoff(handoff); err != nil {
 		return wire.Run{}, err
 	}
-	run, err := journal.Write(ctx, s.journal, access(by, r), func(tx *journal.Tx) (wire.Run, error) {
-		r, err := lockOpen(tx, id)
-		if err != nil {
-			return wire.Run{}, err
-		}
-		if err := checkPlanned(tx, r, end); err != nil {
-			return wire.Run{}, err
-		}
-		if r.Supervised && by.RunID == id {
-			verdict := wire.Verdict{Outcome: end.Outcome, Summary: handoff.Summary, Metadata: handoff.Metadata, Error: end.Error}
-			err = tx.Exec(`UPDATE runs SET verdict = $2 WHERE id = $1`, id, db.JSON[wire.Verdict]{V: verdict})
-		} else {
-			err = finish(tx, r, end, handoff)
-		}
-		if err == nil {
-			_, err = tx.Find(&r, selectRun, id)
-		}
-		return r.run(), err
-	})
+	run, err := s.writeKeepingLease(ctx, by, r, func(tx *journal.Tx) (wire.Run, error) { return storeReport(tx, r, end, handoff) })
 	landed := r.Kind == wire.RunLand && end.Outcome == wire.Completed && by.CredentialID == r.ClaimerID
 	if landed && fault.Is(err, fault.KindConflict) {
 		return run, cmp.Or(s.recordLateLanding(ctx, by, r, handoff), err)
@@ -70,11 +50,38 @@ func (s *Service) report(ctx context.Context, by auth.Actor, id string, end boar
 	return run, err
 }
 
-func finish(tx *journal.Tx, r row, end board.Ending, handoff wire.Handoff) error {
+func storeReport(tx *journal.Tx, r head, end board.Ending, handoff wire.Handoff) (wire.Run, error) {
+	var noted bool
+	if err := lockOpen(tx, &noted, `note <> ''`, r.ID); err != nil {
+		return wire.Run{}, err
+	}
 	task, err := tasks.Load(tx, r.TaskID)
 	if err != nil {
-		return err
+		return wire.Run{}, err
 	}
+	if err := checkPlanned(tx, task, end); err != nil {
+		return wire.Run{}, err
+	}
+	if noted { // so that the log has its notes before its end
+		if err := logNotes(tx, "run_id", r.ID); err != nil {
+			return wire.Run{}, err
+		}
+	}
+	if r.Supervised && tx.By.RunID == r.ID {
+		verdict := wire.Verdict{Outcome: end.Outcome, Summary: handoff.Summary, Metadata: handoff.Metadata, Error: end.Error}
+		err = tx.Exec(`UPDATE runs SET verdict = $2 WHERE id = $1`, r.ID, db.JSON[wire.Verdict]{V: verdict})
+	} else {
+		err = finish(tx, r, task, end, handoff)
+	}
+	if err != nil {
+		return wire.Run{}, err
+	}
+	var stored row
+	_, err = tx.Find(&stored, selectRun, r.ID)
+	return stored.run(), err
+}
+
+func finish(tx *journal.Tx, r head, task wire.Task, end board.Ending, handoff wire.Handoff) error {
 	if !r.Supervised || tx.By.CredentialID != r.ClaimerID {
 		handoff.Check = wire.CheckResult{}
 	}
@@ -84,39 +91,4 @@ func finish(tx *journal.Tx, r row, end board.Ending, handoff wire.Handoff) error
 	end.Verified = handoff.Check.Passed && handoff.Check.Command == task.Check
 	final := tx.By.CredentialID == r.ClaimerID || handoff.Commit != ""
 	return tasks.EndRun(tx, task, end, tasks.Report{Handoff: handoff, Final: final})
-}
-
-// Expire ends the runs whose leases have run out, by the database's clock. Any number of servers may call
-// it at once: each looks again under the plan's lock.
-func (s *Service) Expire(ctx context.Context) error {
-	var due []row
-	if err := s.db.Select(ctx, &due, `SELECT id, plan_id FROM runs WHERE outcome IS NULL AND lease_expires_at <= now() LIMIT $1`, pager.MaxItems); err != nil {
-		return err
-	}
-	for _, r := range due {
-		if err := s.expire(ctx, r); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// expire ends a run, if its lease has run out.
-func (s *Service) expire(ctx context.Context, r row) error {
-	ctx = journal.WithKey(ctx, "", nil) // it is no request's answer
-	return journal.WriteAsServer(ctx, s.journal, r.PlanID, func(tx *journal.Tx) error {
-		var lapsed row
-		still, err := tx.Find(&lapsed, selectRun+` AND outcome IS NULL AND lease_expires_at <= clock_timestamp() FOR NO KEY UPDATE SKIP LOCKED`, r.ID)
-		if !still {
-			return err
-		}
-		return finish(tx, lapsed, lapse(lapsed), wire.Handoff{})
-	})
-}
-
-func lapse(r row) board.Ending {
-	if r.LeaseExpiresAt.Before(r.CutoffAt) {
-		return board.Ending{Outcome: wire.Expired, Error: fmt.Sprintf("no heartbeat came for %d s", r.LeaseS)}
-	}
-	return board.Ending{Outcome: wire.TimedOut, Error: fmt.Sprintf("it ran past its limit of %d s", r.MaxRuntimeS)}
 }

@@ -77,7 +77,7 @@ func TestALeaseThatRanOutEndsItsRunOnce(t *testing.T) {
 	w.SQL(`UPDATE runs SET lease_expires_at = now() - interval '1 second'`)
 
 	servers := []*apptest.World{w, w.Beside()}
-	expect.Equal(t, "results", apptest.AtOnce(4, func(i int) error { return servers[i%2].Runs.Expire(w.Ctx) }), map[string]int{"ok": 4})
+	expect.Equal(t, "results", apptest.AtOnce(4, func(i int) error { return servers[i%2].Runs.Tend(w.Ctx, w.Plan.ID) }), map[string]int{"ok": 4})
 	expect.Eventually(t, "the run has expired", func() bool { return outcomes(w, claimed.Task.ID) == "expired" })
 	w.Happened("run.ended a, task.moved a")
 	expect.Equal(t, "failures", w.Task(claimed.Task.ID).Retry.Failures, 1)
@@ -108,6 +108,7 @@ func TestAHeartbeatBringsNewCommentsAndShowsItsNote(t *testing.T) {
 			expect.Equal(t, "the lease is renewed", run.LeaseExpiresAt.After(claimed.Run.LeaseExpiresAt), true)
 		}
 	}
+	awaitNotes(w)
 	w.Happened("run.noted a")
 }
 

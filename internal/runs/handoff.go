@@ -17,7 +17,7 @@ const lateOutputTime = 7 * 24 * time.Hour
 
 // HandOff stores the work of a supervised run that someone else has ended. Its outcome stays, and so does its task's place.
 func (s *Service) HandOff(ctx context.Context, by auth.Actor, id string, in wire.Handoff) (wire.Run, error) {
-	r, err := s.find(ctx, by, id)
+	r, err := s.findHead(ctx, by, id)
 	if err != nil {
 		return wire.Run{}, err
 	}
@@ -27,8 +27,9 @@ func (s *Service) HandOff(ctx context.Context, by auth.Actor, id string, in wire
 	if in, err = board.CleanHandoff(in); err != nil {
 		return wire.Run{}, err
 	}
-	if r.Outcome == nil { // its runner can learn that the lease has run out before the sweep does
-		if err := s.expire(ctx, r); err != nil {
+	if !r.Ended { // its runner can learn that the lease has run out before the sweep does
+		unkeyed := journal.WithKey(ctx, "", nil) // it is not the request's answer
+		if err := journal.WriteAsServer(unkeyed, s.journal, r.PlanID, func(tx *journal.Tx) error { return expire(tx, "id", id) }); err != nil {
 			return wire.Run{}, err
 		}
 	}
@@ -49,18 +50,6 @@ func (s *Service) HandOff(ctx context.Context, by auth.Actor, id string, in wire
 		}
 		return wire.Run{}, fault.Conflict("no_handoff_due", "the run takes no handoff: it has had its report, or is not a supervised run of work")
 	})
-}
-
-// checkRunner allows the run's claimer, and its agent under another token, which a runner has once it starts again.
-func (r row) checkRunner(by auth.Actor) error {
-	if err := by.Can(wire.RoleMember, r.PlanID); err != nil {
-		return err
-	}
-	sameAgent := by.Kind == wire.Agent && by.Name == r.Agent
-	if by.CredentialID != r.ClaimerID && !sameAgent {
-		return fault.Forbidden("forbidden", "only the run's claimer, or an agent's token with the name of the run's agent, may report its work")
-	}
-	return nil
 }
 
 func storeHandoff(tx *journal.Tx, id string, in wire.Handoff) (wire.Run, error) {
@@ -91,11 +80,11 @@ func storeHandoff(tx *journal.Tx, id string, in wire.Handoff) (wire.Run, error) 
 
 // checkMayAddOutput allows those who may write to a run and, while its handoff is due, those who may send that.
 func (s *Service) checkMayAddOutput(ctx context.Context, by auth.Actor, id string) error {
-	r, err := s.find(ctx, by, id)
+	r, err := s.findHead(ctx, by, id)
 	if err != nil {
 		return err
 	}
-	lapsed := r.Outcome == nil && r.LeaseExpiresAt.Before(time.Now())
+	lapsed := !r.Ended && r.leaseLeft() <= 0
 	if (r.HandoffDue || lapsed) && r.checkRunner(by) == nil {
 		return nil
 	}
@@ -103,14 +92,15 @@ func (s *Service) checkMayAddOutput(ctx context.Context, by auth.Actor, id strin
 }
 
 // lockForOutput returns a run that takes the writer's output and files, and keeps it so until the transaction ends.
-func lockForOutput(tx *journal.Tx, by auth.Actor, id string) (r row, err error) {
-	if r, err = lockOpen(tx, id); !fault.Is(err, fault.KindConflict) {
+func lockForOutput(tx *journal.Tx, by auth.Actor, id string) (r head, err error) {
+	if err := lockOpen(tx, &r, headFields, id); !fault.Is(err, fault.KindConflict) {
 		return r, err
 	}
 	// A run whose lease has run out is as good as ended.
-	due, err := tx.Find(&r, selectRun+`
-		AND (handoff_due OR outcome IS NULL AND supervised AND kind = 'work')
-		AND coalesce(ended_at, now()) > now() - make_interval(secs => $2) FOR NO KEY UPDATE`, id, lateOutputTime.Seconds())
+	due, err := tx.Find(&r, `
+		SELECT `+headFields+` FROM runs
+		WHERE id = $1 AND (handoff_due OR outcome IS NULL AND supervised AND kind = 'work')
+		  AND coalesce(ended_at, now()) > now() - make_interval(secs => $2) FOR NO KEY UPDATE`, id, lateOutputTime.Seconds())
 	if err == nil && (!due || r.checkRunner(by) != nil) {
 		err = board.RunEnded()
 	}

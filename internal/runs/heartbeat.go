@@ -7,6 +7,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
@@ -15,8 +16,8 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Heartbeat renews a run's lease, and returns it with the comments that are new to the caller. It takes the
-// plan's lock only for a new note, which viewers must be told of, and for a lander's word on its push.
+// Heartbeat renews a run's lease, and returns it with the comments that are new to the caller. It waits for the
+// plan's lock only to answer a lander's word on its push.
 func (s *Service) Heartbeat(ctx context.Context, by auth.Actor, id string, in wire.Heartbeat) (wire.Run, error) {
 	r, err := s.findOwn(ctx, by, id)
 	if err != nil {
@@ -29,19 +30,15 @@ func (s *Service) Heartbeat(ctx context.Context, by auth.Actor, id string, in wi
 		return wire.Run{}, err
 	}
 	in.Note = say.Cut(strings.Join(strings.Fields(input.Storable(in.Note)), " "), board.MaxNoteChars)
-	noted := in.Note != "" && in.Note != r.Note
-	if !noted && !in.Pushing.Given {
-		return journal.Once(ctx, s.journal, by, func(tx *journal.Tx) (wire.Run, error) { return renew(tx, id, in) })
+	if !in.Pushing.Given {
+		return journal.Once(ctx, s.journal, by, func(tx *journal.Tx) (wire.Run, error) { return renew(tx, r, in) })
 	}
-	return journal.Write(ctx, s.journal, access(by, r), func(tx *journal.Tx) (wire.Run, error) {
-		run, err := renew(tx, id, in)
-		if err == nil && in.Pushing.Given {
-			err = notePush(tx, r.TaskID, in.Pushing.Value)
+	return s.writeKeepingLease(ctx, by, r, func(tx *journal.Tx) (wire.Run, error) {
+		run, err := renew(tx, r, in)
+		if err != nil {
+			return run, err
 		}
-		if err == nil && noted {
-			err = tx.EmitData(wire.RunNoted, r.TaskID, wire.RunEvent{RunID: id, Agent: r.Agent, Attempt: r.Attempt, Note: in.Note})
-		}
-		return run, err
+		return run, notePush(tx, r.TaskID, in.Pushing.Value)
 	})
 }
 
@@ -53,34 +50,39 @@ func notePush(tx *journal.Tx, taskID string, underWay bool) error {
 	return err
 }
 
-func renew(tx *journal.Tx, id string, in wire.Heartbeat) (wire.Run, error) {
-	r, err := lockOpen(tx, id)
-	if err != nil {
-		return wire.Run{}, err
-	}
+func renew(tx *journal.Tx, r head, in wire.Heartbeat) (wire.Run, error) {
 	// A runner and its worker each have a place in the comments, so that neither takes the other's.
 	cursor := "claimer_seq"
-	if tx.By.RunID == id {
+	if tx.By.RunID == r.ID {
 		cursor = "worker_seq"
 	}
-	var seq int64
-	if _, err := tx.Find(&seq, `SELECT `+cursor+` FROM runs WHERE id = $1`, id); err != nil {
+	var before struct {
+		Note string `db:"note"`
+		Seq  int64  `db:"seq"`
+	}
+	if err := lockOpen(tx, &before, `note, `+cursor+` AS seq`, r.ID); err != nil {
 		return wire.Run{}, err
 	}
-	comments, seq, err := store.LatestComments(tx, r.TaskID, seq, contextItems)
+	comments, seq, err := store.LatestComments(tx, r.TaskID, before.Seq, contextItems)
 	if err != nil {
 		return wire.Run{}, err
 	}
-	err = tx.ExecReturning(&r, `
+	var renewed row
+	err = tx.ExecReturning(&renewed, `
 		UPDATE runs
-		SET lease_expires_at = least(cutoff_at, clock_timestamp() + make_interval(secs => lease_s)),
-		    note = coalesce(nullif($2, ''), note), `+cursor+` = $3,
+		SET lease_expires_at = `+renewedLease+`, note = coalesce(nullif($2, ''), note), `+cursor+` = $3,
 		    input_tokens = greatest(input_tokens, $4), output_tokens = greatest(output_tokens, $5), cost_usd = greatest(cost_usd, $6)
 		WHERE id = $1
-		RETURNING `+runFields, id, in.Note, seq, in.Usage.InputTokens, in.Usage.OutputTokens, in.Usage.CostUSD)
-	run := r.run()
+		RETURNING `+runFields, r.ID, in.Note, seq, in.Usage.InputTokens, in.Usage.OutputTokens, in.Usage.CostUSD)
+	if err != nil {
+		return wire.Run{}, fault.While("renewing the lease", err)
+	}
+	if renewed.Note != before.Note {
+		err = queueNote(tx, renewed)
+	}
+	run := renewed.run()
 	for _, comment := range slices.Backward(comments) {
-		if comment.AuthorID != id { // the worker knows what it said
+		if comment.AuthorID != r.ID { // the worker knows what it said
 			run.Comments = append(run.Comments, comment)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 // recordLateLanding is for a lander that did not ask before it pushed, and whose run was cancelled meanwhile. The run
 // stays ended and the task stays where it was put, but it says, once, that its work is on the base branch.
-func (s *Service) recordLateLanding(ctx context.Context, by auth.Actor, r row, handoff wire.Handoff) error {
+func (s *Service) recordLateLanding(ctx context.Context, by auth.Actor, r head, handoff wire.Handoff) error {
 	if (wire.Run{Kind: r.Kind, Commit: handoff.Commit, BaseCommit: handoff.BaseCommit}).NothingChanged() {
 		return nil
 	}

@@ -57,12 +57,12 @@ func (s *Service) AppendLog(ctx context.Context, by auth.Actor, id string, chunk
 func (s *Service) Log(ctx context.Context, by auth.Actor, id string, offset int64, wait time.Duration) (wire.Log, error) {
 	for deadline := time.Now().Add(wait); ; {
 		// The run is read first, so that one which is seen to have ended has no output still to come.
-		r, err := s.find(ctx, by, id)
+		r, err := s.findHead(ctx, by, id)
 		if err != nil {
 			return wire.Log{}, err
 		}
 		log, err := s.readLog(ctx, id, offset)
-		if log.Ended = r.Outcome != nil; err != nil || log.Text != "" || log.Ended || time.Now().After(deadline) {
+		if log.Ended = r.Ended; err != nil || log.Text != "" || log.Ended || time.Now().After(deadline) {
 			return log, err
 		}
 		select {

@@ -6,7 +6,6 @@ import (
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/journal"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -45,17 +44,9 @@ func aboutDoc(task wire.Task, doc *wire.DocBrief) (paragraphs []string) {
 }
 
 // checkPlanned refuses to complete a planning task that has no plan up for review.
-func checkPlanned(tx *journal.Tx, r row, end board.Ending) error {
-	if end.Outcome != wire.Completed {
+func checkPlanned(tx *journal.Tx, task wire.Task, end board.Ending) error {
+	if end.Outcome != wire.Completed || !task.Planning {
 		return nil
-	}
-	var planning bool
-	if _, err := tx.Find(&planning, `SELECT planning FROM tasks WHERE id = $1`, r.TaskID); err != nil || !planning {
-		return err
-	}
-	task, err := tasks.Load(tx, r.TaskID)
-	if err != nil {
-		return err
 	}
 	return documents.CheckSubmitted(tx, task)
 }

@@ -1,6 +1,9 @@
 package runs
 
 import (
+	"time"
+
+	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -45,13 +48,13 @@ var selectFirstToLand = `
 
 // firstToLand returns the task that has waited longest to land in one of the repositories, or the zero task. It
 // passes over a repository in which another is landing.
-func firstToLand(tx *journal.Tx, repos []string) (wire.Task, error) {
-	return findTask(tx, selectFirstToLand, tx.Plan.ID, repos, tx.Now)
+func firstToLand(q db.Reader, planID string, repos []string, now time.Time) (wire.Task, error) {
+	return findTask(q, selectFirstToLand, planID, repos, now)
 }
 
-func findTask(tx *journal.Tx, query string, args ...any) (wire.Task, error) {
+func findTask(q db.Reader, query string, args ...any) (wire.Task, error) {
 	var r store.TaskRow
-	found, err := tx.Find(&r, query, args...)
+	found, err := q.Find(&r, query, args...)
 	if !found {
 		return wire.Task{}, fault.While("finding the first task in the queue", err)
 	}

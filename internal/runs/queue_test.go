@@ -56,6 +56,7 @@ func TestTheSQLThatPicksACardAgreesWithTheRulesThatExplainAWait(t *testing.T) {
 			kind := oneOf(random, wire.RunWork, wire.RunWork, wire.RunWork, wire.RunLand)
 			picks := apptest.Try(w.Runs.PickBothWays(w.Ctx, w.Plan.ID, worker, kind)).OK(t)
 			expect.Equal(t, fmt.Sprintf("seed %d: the card to %s for %+v", seed, kind, worker), picks.BySQL.Title, picks.ByRules.Title)
+			expect.Equal(t, fmt.Sprintf("seed %d: whether %+v is woken to %s", seed, worker, kind), picks.Woken, picks.ByRules.ID != "")
 			for _, code := range picks.Obstacles {
 				met[code] = true
 			}

@@ -28,11 +28,14 @@ func Resources(planID string, q db.Reader) ([]wire.Resource, error) {
 	return all.V, err
 }
 
-// exhausted returns the resources that a claim cannot have. Whoever has asked for one comes before a claim.
+// unclaimed returns how many units of a resource are left for claims. Whoever has asked for one comes before a claim.
+func unclaimed(r wire.Resource) int { return r.Units - len(r.Holders) - len(r.Waiting) }
+
+// exhausted returns the resources that a claim cannot have.
 func exhausted(planID string, q db.Reader) (names []string, err error) {
 	all, err := Resources(planID, q)
 	for _, r := range all {
-		if len(r.Holders)+len(r.Waiting) >= r.Units {
+		if unclaimed(r) <= 0 {
 			names = append(names, r.Name)
 		}
 	}

@@ -4,6 +4,7 @@ package runs
 import (
 	"context"
 	"encoding/json"
+	"sync/atomic"
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
@@ -26,11 +27,19 @@ type Service struct {
 	feed    *feed.Feed
 	queries *queries.Service
 	agents  *agents.Service
+
+	rooms       rooms
+	reviewEvery time.Duration
+	// Looks counts the reads of a plan for its waiting claims, and Wakeups the claims that were then called to try.
+	Looks, Wakeups atomic.Int64
 }
 
 // New returns a Service.
 func New(database *db.DB, j *journal.Journal, f *feed.Feed, q *queries.Service, a *agents.Service) *Service {
-	return &Service{db: database, journal: j, feed: f, queries: q, agents: a}
+	return &Service{
+		db: database, journal: j, feed: f, queries: q, agents: a,
+		rooms: rooms{byPlan: map[string]*room{}}, reviewEvery: reviewInterval,
+	}
 }
 
 const (
@@ -114,40 +123,13 @@ func (s *Service) find(ctx context.Context, by auth.Actor, id string) (r row, er
 	return r, nil
 }
 
-// findOwn returns a run that the actor may write to.
-func (s *Service) findOwn(ctx context.Context, by auth.Actor, id string) (row, error) {
-	r, err := s.find(ctx, by, id)
-	if err != nil {
-		return r, err
-	}
-	return r, r.checkOwner(by)
-}
-
-func (r row) checkOwner(by auth.Actor) error {
-	if by.RunID == r.ID {
-		return nil
-	}
-	if err := by.Can(wire.RoleMember, r.PlanID); err != nil { // the claimer may have lost the role since
-		return err
-	}
-	if by.CredentialID != r.ClaimerID && by.RoleOn(r.PlanID) != wire.RoleAdmin {
-		return fault.Forbidden("forbidden", "only the run's claimer, its own token or an admin may write to it")
-	}
-	return nil
-}
-
-// access is for a write to a run that findOwn has allowed. A run may end in a plan that was archived under it.
-func access(by auth.Actor, r row) journal.Access {
-	return journal.Access{By: by, PlanID: r.PlanID, Role: wire.RoleViewer, EvenArchived: true}
-}
-
-// lockOpen returns a run whose lease holds, and keeps it from ending until the transaction does.
-func lockOpen(tx *journal.Tx, id string) (r row, err error) {
-	open, err := tx.Find(&r, selectRun+` AND outcome IS NULL AND lease_expires_at > clock_timestamp() FOR NO KEY UPDATE`, id)
+// lockOpen reads some fields of a run whose lease holds, and keeps it from ending until the transaction does.
+func lockOpen(tx *journal.Tx, dest any, fields, id string) error {
+	open, err := tx.Find(dest, `SELECT `+fields+` FROM runs WHERE id = $1 AND `+leaseHolds+` FOR NO KEY UPDATE`, id)
 	if err == nil && !open {
-		err = board.RunEnded()
+		return board.RunEnded()
 	}
-	return r, err
+	return fault.While("locking the run", err)
 }
 
 // List returns a page of a task's runs, oldest first.

@@ -42,7 +42,7 @@ func (s *Service) Transfer(ctx context.Context, by auth.Actor, id string, to wir
 	copied, err := journal.Write(ctx, s.journal, asMember(by, there.ID), func(tx *journal.Tx) (wire.Task, error) {
 		return arrive(tx, id, left.CopyID)
 	})
-	if fault.Is(err, fault.KindUnavailable) { // it may have arrived; a repeat, or SweepTransfers, will find out
+	if fault.Is(err, fault.KindUnavailable) { // it may have arrived; a repeat, or RestoreStranded, will find out
 		return wire.Task{}, err
 	}
 	if err != nil {
@@ -157,34 +157,48 @@ func (s *Service) callOff(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return journal.WriteAsServer(ctx, s.journal, planID, func(tx *journal.Tx) error {
-		var stranded bool
-		if _, err := tx.Find(&stranded, `SELECT true FROM transfers x WHERE source_id = $1 AND `+notArrived, id); !stranded {
-			return fault.While("reading the transfer", err)
-		}
-		task, err := Load(tx, id)
-		if err != nil {
-			return err
-		}
-		if !task.Archived { // an import has brought it back
-			return forgetDeparture(tx, id)
-		}
-		_, err = changeTask(tx, task, (*change).restore)
-		return err
-	})
+	return journal.WriteAsServer(ctx, s.journal, planID, func(tx *journal.Tx) error { return bringBack(tx, id) })
 }
 
-// SweepTransfers restores the tasks whose transfers were cut short before they arrived, and were not repeated.
-func (s *Service) SweepTransfers(ctx context.Context) error {
-	var stranded []string
-	err := s.db.Select(ctx, &stranded, `
-		SELECT t.id FROM transfers x JOIN tasks t ON t.id = x.source_id
-		WHERE `+notArrived+` AND t.updated_at < now() - make_interval(secs => $1)`, strandedAfter.Seconds())
+func bringBack(tx *journal.Tx, id string) error {
+	var away bool
+	if _, err := tx.Find(&away, `SELECT true FROM transfers x WHERE source_id = $1 AND `+notArrived, id); !away {
+		return fault.While("reading the transfer", err)
+	}
+	task, err := Load(tx, id)
 	if err != nil {
-		return fault.While("looking for transfers that were cut short", err)
+		return err
 	}
-	for _, id := range stranded {
-		err = errors.Join(err, s.callOff(ctx, id))
+	if !task.Archived { // an import has brought it back
+		return forgetDeparture(tx, id)
 	}
+	_, err = changeTask(tx, task, (*change).restore)
 	return err
+}
+
+// fromStranded is SQL for the tasks t that departed over $1 seconds ago, and have not arrived.
+const fromStranded = `
+	FROM transfers x JOIN tasks t ON t.id = x.source_id
+	WHERE ` + notArrived + ` AND t.updated_at < now() - make_interval(secs => $1)`
+
+// PlansWithStranded lists the plans that have a task whose transfer was cut short before it arrived, and was not repeated.
+func (s *Service) PlansWithStranded(ctx context.Context) (planIDs []string, err error) {
+	err = s.db.Select(ctx, &planIDs, `SELECT DISTINCT t.plan_id `+fromStranded, strandedAfter.Seconds())
+	return planIDs, fault.While("looking for transfers that were cut short", err)
+}
+
+// RestoreStranded restores those tasks of a plan, unless the plan is locked.
+func (s *Service) RestoreStranded(ctx context.Context, planID string) error {
+	return journal.TryAsServer(ctx, s.journal, planID, func(tx *journal.Tx) error {
+		var ids []string
+		if err := tx.Select(&ids, `SELECT t.id `+fromStranded+` AND t.plan_id = $2`, strandedAfter.Seconds(), planID); err != nil {
+			return fault.While("listing the transfers that were cut short", err)
+		}
+		for _, id := range ids {
+			if err := bringBack(tx, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -99,13 +99,15 @@ func stranded(w, there *apptest.World) wire.Task {
 func TestATransferThatWasCutShort(t *testing.T) {
 	sweep := func(w *apptest.World, card wire.Task) {
 		w.SQL(`UPDATE tasks SET updated_at = updated_at - interval '1 hour' WHERE id = $1`, card.ID)
-		apptest.Done(w.Tasks.SweepTransfers(w.Ctx)).OK(w.T)
+		for _, planID := range apptest.Try(w.Tasks.PlansWithStranded(w.Ctx)).OK(w.T) {
+			apptest.Done(w.Tasks.RestoreStranded(w.Ctx, planID)).OK(w.T)
+		}
 	}
 	server := apptest.New(t)
 	for name, check := range map[string]func(w, there *apptest.World){
 		"is finished by a repeat": func(w, there *apptest.World) {
 			card := stranded(w, there)
-			apptest.Done(w.Tasks.SweepTransfers(w.Ctx)).OK(w.T) // too soon to call it off
+			apptest.Done(w.Tasks.RestoreStranded(w.Ctx, w.Plan.ID)).OK(w.T) // too soon to call it off
 			apptest.Try(w.Tasks.Comment(w.Ctx, w.Admin, ref(card), wire.NewComment{Body: "x"})).Refused(w.T, "task_archived")
 			apptest.Try(transfer(w, w.Admin, card, there)).OK(w.T)
 			sweep(w, card)

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -59,27 +60,34 @@ func (s *Service) Messages(ctx context.Context, by auth.Actor, planID string, in
 	defer follower.Close()
 	waiting, stop := context.WithTimeout(ctx, time.Duration(in.WaitS*float64(time.Second)))
 	defer stop()
+	reader := cmp.Or(in.To, by.Name)
 	for {
 		rows, more, err := db.SelectPage[messageRow](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes}, `
 			SELECT body -> 'data' AS message FROM events
 			WHERE plan_id = $1 AND seq > $2 AND `+isMessage+`
 			  AND ($3 OR body -> 'data' ->> 'to' = $4 OR body -> 'data' ->> 'to' = '' AND body -> 'data' ->> 'from' <> $4)
-			ORDER BY seq LIMIT $5`, planID, in.Since, in.All, cmp.Or(in.To, by.Name), limit+1)
+			ORDER BY seq LIMIT $5`, planID, in.Since, in.All, reader, limit+1)
 		if list = pager.ListOf(rows, more, messageRow.message, messageRow.seq); err != nil || len(rows) > 0 {
 			return list, err
 		}
 		in.Since = max(in.Since, follower.Seq())
-		for news := false; !news; {
-			had := follower.Seq()
-			batch, err := follower.Next(waiting)
-			if waiting.Err() != nil {
-				return list, nil
-			}
-			if err != nil {
-				return list, err
-			}
-			news = slices.ContainsFunc(batch.After(had), func(e feed.Entry) bool { return slices.Contains(wire.MessageTypes, e.Type) })
+		err = follower.SkipTo(waiting, mayBeFor(reader, in.All))
+		if waiting.Err() != nil {
+			return list, nil
 		}
+		if err != nil {
+			return list, err
+		}
+	}
+}
+
+// mayBeFor returns a test that every message for a reader passes, and few other events. It decodes nothing, since a
+// thousand readers may each put it to one event.
+func mayBeFor(reader string, all bool) func(feed.Entry) bool {
+	quoted, _ := wire.Encode(reader) // a string always encodes
+	toReader, toEveryone := append([]byte(`"to":`), quoted...), []byte(`"to":""`)
+	return func(e feed.Entry) bool {
+		return slices.Contains(wire.MessageTypes, e.Type) && (all || bytes.Contains(e.JSON, toReader) || bytes.Contains(e.JSON, toEveryone))
 	}
 }
 

@@ -29,7 +29,10 @@ func inbox(w *apptest.World, by auth.Actor, since int64) []wire.Message {
 func passDeadline(w *apptest.World, sent wire.Sent) {
 	w.T.Helper()
 	w.SQL(`UPDATE negotiations SET deadline = now() - interval '1 second' WHERE id = $1`, sent.ID)
-	apptest.Done(w.Team.Settle(w.Ctx)).OK(w.T)
+	expect.Eventually(w.T, "the negotiation is settled", func() bool {
+		apptest.Done(w.Team.Settle(w.Ctx, w.Plan.ID)).OK(w.T)
+		return w.Count(`SELECT count(*) FROM negotiations WHERE id = $1 AND live AND deadline <= now()`, sent.ID) == 0
+	})
 }
 
 func TestOffers(t *testing.T) {

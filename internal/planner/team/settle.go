@@ -11,9 +11,9 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Settle ends the negotiations whose deadlines have passed, by the database's clock, and grants the resources
-// that runs have given back. Any number of servers may call it at once: each looks again under the plan's lock.
-func (s *Service) Settle(ctx context.Context) (failed error) {
+// PlansToSettle lists the plans in which a negotiation's deadline has passed, by the database's clock, or in which
+// a run has given back a resource that someone waits for.
+func (s *Service) PlansToSettle(ctx context.Context) (planIDs []string, failed error) {
 	var plans []struct {
 		ID  string `db:"plan_id"`
 		Due bool   `db:"due"`
@@ -23,7 +23,7 @@ func (s *Service) Settle(ctx context.Context) (failed error) {
 		WHERE live AND (deadline <= now() OR body ->> 'kind' = 'lease' AND body ->> 'state' = 'open')
 		GROUP BY plan_id`)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, plan := range plans {
 		if !plan.Due {
@@ -32,9 +32,15 @@ func (s *Service) Settle(ctx context.Context) (failed error) {
 				continue
 			}
 		}
-		failed = errors.Join(failed, journal.WriteAsServer(ctx, s.journal, plan.ID, settle))
+		planIDs = append(planIDs, plan.ID)
 	}
-	return failed
+	return planIDs, failed
+}
+
+// Settle ends a plan's negotiations that are due and grants its free resources, unless the plan is locked. Any number
+// of servers may call it at once: each looks again under the plan's lock.
+func (s *Service) Settle(ctx context.Context, planID string) error {
+	return journal.TryAsServer(ctx, s.journal, planID, settle)
 }
 
 func settle(tx *journal.Tx) error {

@@ -36,7 +36,7 @@ func (s *Service) Undo(ctx context.Context, by auth.Actor, planID, id string, in
 	if in.DryRun {
 		write = journal.Rehearse[wire.UndoneImport]
 	}
-	access := journal.Access{By: by, PlanID: planID, Role: wire.RoleMember, EvenArchived: true}
+	access := journal.Access{By: by, PlanID: planID, Role: wire.RoleMember, EvenArchived: true, Long: true}
 	return write(ctx, s.journal, access, func(tx *journal.Tx) (none wire.UndoneImport, _ error) {
 		u, err := beginUndo(tx, id)
 		if err != nil {

@@ -59,6 +59,7 @@ func (s *Service) write(ctx context.Context, by auth.Actor, planID string, found
 	err := found
 	if err == nil {
 		access := journal.AsAdmin(by, planID)
+		access.Long = true
 		_, err = journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (struct{}, error) { return struct{}{}, purge(tx) })
 	}
 	if fault.Is(err, fault.KindNotFound) {
