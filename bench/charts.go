@@ -37,42 +37,68 @@ func (r *rig) longLog(ctx context.Context, events int) (planID string, err error
 	return b.id, err
 }
 
-// chart returns the milliseconds that a year of a plan's charts take. If cold, the server must read the whole log.
-func (r *rig) chart(ctx context.Context, events int, cold bool) (float64, error) {
-	planID, err := r.longLog(ctx, events)
-	if err == nil && cold {
-		err = r.db.Exec(ctx, `UPDATE plans SET epoch = epoch + 1 WHERE id = $1`, planID)
-	}
-	if err != nil {
-		return 0, err
-	}
+// chart returns the milliseconds that a year of a plan's charts take.
+func (r *rig) chart(ctx context.Context, planID string) (float64, error) {
 	page := audience{r.url + "/plans/" + planID + "/charts?days=365", http.Header{"Authorization": {"Bearer " + r.token}}}
 	took, err := timed(func() error { return r.load(ctx, page) })
 	return took.Seconds() * 1000, err
 }
 
-func chartsOver(ctx context.Context, r *rig, p plan, what string, cold bool) (result, error) {
-	over := func(events int) func() (float64, error) {
-		return func() (float64, error) { return r.chart(ctx, events, cold) }
+// chartOnANewServer is chart as the first request of a server that has just started.
+func (r *rig) chartOnANewServer(ctx context.Context, planID string) (took float64, err error) {
+	server, url := r.server, r.url
+	defer func() { r.server, r.url = server, url }()
+	_, err = r.measure(ctx, func(context.Context, *rig, plan) (_ result, err error) {
+		took, err = r.chart(ctx, planID)
+		return result{}, err
+	}, plan{})
+	return took, err
+}
+
+// chartWithNoTotals is chart just after an upgrade, when the server must count the whole log.
+func (r *rig) chartWithNoTotals(ctx context.Context, planID string) (float64, error) {
+	if err := r.db.Exec(ctx, `DELETE FROM chart_cursors WHERE plan_id = $1`, planID); err != nil {
+		return 0, err
 	}
-	return p.atMost(12, what, over(1_000_000), "over 100,000", over(100_000))
+	return r.chart(ctx, planID)
+}
+
+// chartsOver compares a long log with a shorter one. The totals of both have caught up before it starts.
+func chartsOver(ctx context.Context, r *rig, p plan, times float64, what string, chart func(context.Context, string) (float64, error)) (result, error) {
+	var over []func() (float64, error)
+	for _, events := range []int{1_000_000, 100_000} {
+		planID, err := r.longLog(ctx, events)
+		if err == nil {
+			_, err = r.chart(ctx, planID)
+		}
+		if err != nil {
+			return result{}, err
+		}
+		over = append(over, func() (float64, error) { return chart(ctx, planID) })
+	}
+	return p.atMost(times, what, over[0], "over 100,000", over[1])
 }
 
 func chartsFirst(ctx context.Context, r *rig, p plan) (result, error) {
-	return chartsOver(ctx, r, p, "the first charts over 1,000,000 events", true)
+	return chartsOver(ctx, r, p, 2, "a server's first charts over 1,000,000 events", r.chartOnANewServer)
 }
 
 func chartsAgain(ctx context.Context, r *rig, p plan) (result, error) {
-	return chartsOver(ctx, r, p, "those charts again", false)
+	return chartsOver(ctx, r, p, 2, "those charts again", r.chart)
+}
+
+func chartsRebuilt(ctx context.Context, r *rig, p plan) (result, error) {
+	return chartsOver(ctx, r, p, 12, "those charts with no totals stored", r.chartWithNoTotals)
 }
 
 func chartsMemory(ctx context.Context, r *rig, _ plan) (result, error) {
-	if _, err := r.longLog(ctx, 1_000_000); err != nil {
+	planID, err := r.longLog(ctx, 1_000_000)
+	if err != nil {
 		return result{}, err
 	}
 	drawn := make(chan error, 1)
 	go func() {
-		_, err := r.chart(ctx, 1_000_000, true)
+		_, err := r.chartWithNoTotals(ctx, planID)
 		drawn <- err
 	}()
 	for peak := 0.0; ; {

@@ -33,7 +33,7 @@ type benchmark func(context.Context, *rig, plan) (result, error)
 
 var benchmarks = []benchmark{
 	idleMemory, floodingWorker, socketMemory, broadcast,
-	chartsMemory, chartsFirst, chartsAgain, sharePage, shareViewers, filteredViewers,
+	chartsMemory, chartsFirst, chartsAgain, chartsRebuilt, sharePage, shareViewers, filteredViewers,
 	movesOnOnePlan, movesOnSixteenPlans, oneMove, quietPlanBesideABusyOne, boardAsJSON,
 	moveInALargePlan, claimInALargePlan, firstPageOfALargePlan, wakingAnAgent, cardInARepository,
 	createThroughMCP, createThroughA2E, mcpToolList, mcpFirstPage,

@@ -34,8 +34,8 @@ func filteredViewers(ctx context.Context, r *rig, p plan) (result, error) {
 	return p.atMost(1.5, what, watched(tenFilters), "with as many unfiltered", watched([]string{""}))
 }
 
-// whileWatched measures while browsers' sockets follow a board, each with one of the filters. It fails unless they all
-// keep up, since a viewer that has dropped out costs nothing.
+// whileWatched measures while browsers' sockets follow a board, each with one of the filters. It fails if any loses its
+// socket, as one that falls far behind does, since that viewer would cost nothing.
 func whileWatched(ctx context.Context, a audience, filters []string, measure func() (float64, error)) (float64, error) {
 	var reading sync.WaitGroup
 	defer reading.Wait()

@@ -104,7 +104,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Tokens = tokens.New(database, a.journal, a.Auth)
 	a.People, a.SSO = people.New(database, a.journal, a.Auth), sso.New(settings.OIDC)
 	a.Plans = plans.New(database, a.journal, a.Auth)
-	a.Charts = charts.New(database, a.Plans)
+	a.Charts = charts.New(database, a.Plans, settings.Log)
 	a.Shares = shares.New(database, a.journal, a.Auth, a.Charts)
 	a.Tasks, a.Queries = tasks.New(database, a.journal), queries.New(database)
 	a.Docs = documents.New(database, a.journal, a.Feed, a.Queries)
@@ -120,7 +120,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	}
 
 	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
-	for _, work := range []func(context.Context){a.Feed.Run, a.Auth.Run, a.Webhooks.Run} {
+	for _, work := range []func(context.Context){a.Feed.Run, a.Auth.Run, a.Webhooks.Run, a.Charts.Run} {
 		a.running.Go(func() { panics.Restart(ctx, a.Log, work) })
 	}
 	for _, j := range a.jobs() {

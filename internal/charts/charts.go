@@ -1,10 +1,16 @@
 // Package charts works out a plan's numbers from its log and its runs, and the overview of all plans.
+//
+// The log's totals are stored up to a cursor, which follows it lazily. A reader adds the events after the cursor, so
+// charts are current wherever that stands, and a write does nothing for them.
 package charts
 
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
@@ -25,53 +31,95 @@ const (
 type Service struct {
 	db    *db.DB
 	plans *plans.Service
-	cache *cache
+	log   *slog.Logger
+	steps singleflight.Group // by plan
 }
 
 // New returns a Service.
-func New(database *db.DB, p *plans.Service) *Service {
-	return &Service{db: database, plans: p, cache: newCache()}
+func New(database *db.DB, p *plans.Service, log *slog.Logger) *Service {
+	return &Service{db: database, plans: p, log: log}
 }
 
 // Read returns a plan's charts over its last days, or over 30 for 0. They count the tasks that the filter
 // admits now.
 func (s *Service) Read(ctx context.Context, by auth.Actor, planID string, days int, filter wire.ShareFilter) (charts wire.Charts, err error) {
-	plan, err := journal.ReadPlan(ctx, s.db.Querier, by, planID)
-	if err != nil {
+	if _, err := journal.ReadPlan(ctx, s.db.Querier, by, planID); err != nil {
 		return charts, err
 	}
 	if days, err = input.Within("days", 1, maxDays)(cmp.Or(days, defaultDays)); err != nil {
 		return charts, err
 	}
-	steps, ids, err := s.cache.read(ctx, s.db.Querier, plan)
+	at, err := readPosition(ctx, s.db.Querier, planID)
+	if err == nil && at.lag() > maxLag {
+		err = s.catchUp(ctx, at, 0)
+	}
 	if err != nil {
 		return charts, err
 	}
-	only, err := s.admitted(ctx, planID, filter)
+	sheet := &sheet{period: period{days: days, now: time.Now()}, totals: totals{}}
+	err = s.db.Snapshot(ctx, func(q db.Querier) error {
+		at, err := readPosition(ctx, q, planID)
+		if err != nil {
+			return err
+		}
+		if filter.Empty() {
+			return sheet.readWhole(ctx, q, at)
+		}
+		return sheet.readFiltered(ctx, q, at, filter)
+	})
 	if err != nil {
 		return charts, err
 	}
-	now := time.Now()
-	charts = measure(steps, ids, only, days, now)
+	charts = sheet.measure()
 	if err := s.name(ctx, charts.CycleTime.Items, charts.Ageing.Items); err != nil {
 		return charts, err
 	}
-	charts.Agents, err = s.agents(ctx, planID, firstDay(days, now), filter)
+	charts.Agents, err = s.agents(ctx, planID, sheet.start(), filter)
 	return charts, err
 }
 
-// admitted returns nil for a filter that admits every task.
-func (s *Service) admitted(ctx context.Context, planID string, filter wire.ShareFilter) (only map[taskKey]bool, err error) {
-	if filter.Empty() {
-		return nil, nil
+// readWhole starts from the stored totals, so its cost does not grow with the log.
+func (s *sheet) readWhole(ctx context.Context, q db.Querier, at position) (err error) {
+	if s.totals, err = readTotals(ctx, q, at.PlanID, s.firstDay()); err != nil {
+		return err
 	}
-	var ids []string
-	err = s.db.Select(ctx, &ids, `SELECT id FROM tasks t WHERE plan_id = $4 AND number > 0 AND `+queries.Admitted, queries.Admitting(filter, planID)...)
-	only = make(map[taskKey]bool, len(ids))
-	for _, id := range ids {
-		only[keyOf(id)] = true
+	changed, err := advance(ctx, q, at, s.totals)
+	if err != nil {
+		return err
 	}
-	return only, err
+	if err := readLists(ctx, q, at.PlanID, s, changed); err != nil {
+		return err
+	}
+	for _, c := range changed {
+		s.list(c)
+	}
+	return nil
+}
+
+// readFiltered adds up the cards that the filter admits.
+func (s *sheet) readFiltered(ctx context.Context, q db.Querier, at position, filter wire.ShareFilter) error {
+	var admitted []string
+	err := q.Select(ctx, &admitted, `SELECT id FROM tasks t WHERE plan_id = $4 AND number > 0 AND `+queries.Admitted, queries.Admitting(filter, at.PlanID)...)
+	if err != nil {
+		return err
+	}
+	changed, err := advance(ctx, q, at, totals{})
+	if err != nil {
+		return err
+	}
+	count := func(c *card) {
+		s.totals.add(c)
+		s.list(c)
+	}
+	var unchanged []string
+	for _, id := range admitted {
+		if c := changed[id]; c != nil {
+			count(c)
+		} else {
+			unchanged = append(unchanged, id)
+		}
+	}
+	return eachCard(ctx, q, at.PlanID, unchanged, count)
 }
 
 // name fills in what the tasks are called now.

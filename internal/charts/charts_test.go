@@ -90,6 +90,10 @@ func TestChartsOfAHistoryWorkedOutByHand(t *testing.T) {
 	old, young := charts.Ageing.Items[0], charts.Ageing.Items[1]
 	same(t, "ageing", []any{charts.Ageing.Count, old.Title, old.State, young.Title, (old.Seconds - young.Seconds) / 3600}, "[2 h blocked c 22]")
 
+	same(t, "storing the totals", s.App.Charts.Store(t.Context(), plan.ID), "<nil>")
+	stored := read()
+	same(t, "from the stored totals", []any{stored.Flow[:4], stored.Throughput[:4], stored.CycleTime}, fmt.Sprint([]any{charts.Flow[:4], charts.Throughput[:4], charts.CycleTime}))
+
 	c.Move(ids["c"], wire.Move{Status: "done"})
 	same(t, "ageing, after one more event", read().Ageing.Count, "1")
 	summary := webtest.All[wire.PlanSummary](c, "/overview")[0]

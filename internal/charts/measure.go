@@ -2,126 +2,126 @@ package charts
 
 import (
 	"cmp"
-	"fmt"
+	"math"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/planboard-dev/planboard/wire"
 )
 
 const (
-	daySeconds    = 24 * 60 * 60
 	maxCycleItems = 500
 	maxAgedItems  = 100
 )
 
-// span is when work on a task started and finished. A time of 0 is never.
-type span struct{ started, finished uint32 }
-
-// career is what became of one task.
-type career struct {
-	span
-	stage stage
-	// whenDone is the span that it had when it last left done, if wasDone. An undo brings that back.
-	whenDone span
-	wasDone  bool
-	// justStarted means that its last step was the one that started it.
-	justStarted bool
+// period is the days that charts cover, which end today.
+type period struct {
+	days int
+	now  time.Time
 }
 
-func (c *career) take(s step) {
-	if c.stage == done {
-		c.whenDone, c.wasDone = c.span, true
-	}
-	working := s.to() == active || s.to() == review
-	starts := working && c.started == 0
-	c.finished = 0
+func (p period) firstDay() int64 { return dayOf(p.now.Unix()) + 1 - int64(p.days) }
+
+func (p period) start() time.Time { return time.Unix(p.firstDay()*daySeconds, 0) }
+
+// item is a card that the chart of cycle times, or that of ageing, may list.
+type item struct {
+	TaskID   string `db:"task_id"`
+	FirstSeq int64  `db:"first_seq"`
+	Started  int64  `db:"started"`
+	Finished int64  `db:"finished"`
+}
+
+// sheet is all that the charts of a period are worked out from.
+type sheet struct {
+	period
+	totals           totals
+	finished, ageing []item
+}
+
+// list notes a card for whichever chart may list it.
+func (s *sheet) list(c *card) {
+	career := c.career()
+	listed := item{TaskID: c.TaskID, FirstSeq: c.FirstSeq, Started: career.started, Finished: career.finished}
 	switch {
-	case s.undoes() && s.to() == done && c.wasDone:
-		c.span = c.whenDone
-	case s.to() == done && c.stage != absent: // a task that was made done was not finished here
-		c.finished = s.at
-	case s.undoes() && c.justStarted && !working:
-		c.started = 0
-	case starts:
-		c.started = s.at
+	case career.hasCycleTime() && dayOf(career.finished) >= s.firstDay():
+		s.finished = append(s.finished, listed)
+	case career.ageing():
+		s.ageing = append(s.ageing, listed)
 	}
-	c.stage, c.justStarted = s.to(), starts
+}
+
+// measure works out every chart but the agents', without the tasks' numbers, titles and states.
+func (s *sheet) measure() wire.Charts {
+	charts := wire.Charts{Days: s.days}
+	var standing tally
+	entered, finished := make([]tally, s.days), make([]int, s.days)
+	var cycleTimes sortedLists
+	for day, total := range s.totals {
+		charts.Ageing.Count += total.ageing
+		// Today takes all the rest, since the database's clock may be ahead of this one.
+		i := min(day-s.firstDay(), int64(s.days-1))
+		if i < 0 {
+			standing.add(total.entered)
+			continue
+		}
+		entered[i].add(total.entered)
+		finished[i] += total.finished
+		slices.Sort(total.cycleTimes)
+		cycleTimes = append(cycleTimes, total.cycleTimes)
+	}
+	for i := range s.days {
+		standing.add(entered[i])
+		day := date((s.firstDay() + int64(i)) * daySeconds)
+		charts.Flow = append(charts.Flow, wire.FlowDay{Date: day, Stages: standing.wire()})
+		charts.Throughput = append(charts.Throughput, wire.ThroughputDay{Date: day, Done: finished[i]})
+	}
+	charts.CycleTime = wire.CycleTime{
+		Count: cycleTimes.countUpTo(math.MaxInt32), Items: s.lastFinished(),
+		P50Seconds: cycleTimes.percentile(50), P85Seconds: cycleTimes.percentile(85),
+	}
+	charts.Ageing.Items = s.oldest()
+	return charts
 }
 
 func date(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(time.DateOnly) }
 
-// measure works out every chart but the agents', without the tasks' numbers, titles and states. If only is
-// not nil, it counts just those tasks.
-func measure(steps []step, ids []taskKey, only map[taskKey]bool, days int, now time.Time) wire.Charts {
-	charts := wire.Charts{Days: days}
-	first := firstDay(days, now).Unix()
-	careers := make([]career, len(ids))
-	var standing tally
-	for day := range int64(days) {
-		start := first + day*daySeconds
-		// Today takes all the rest, since the database's clock may be ahead of this one.
-		for ; len(steps) > 0 && (int64(steps[0].at) < start+daySeconds || day == int64(days)-1); steps = steps[1:] {
-			if s := steps[0]; only == nil || only[ids[s.task()]] {
-				standing[careers[s.task()].stage]--
-				standing[s.to()]++
-				careers[s.task()].take(s)
-			}
-		}
-		charts.Flow = append(charts.Flow, wire.FlowDay{Date: date(start), Stages: standing.wire()})
-		charts.Throughput = append(charts.Throughput, wire.ThroughputDay{Date: date(start)})
-	}
-
-	var finished, open []uint32
-	for i, c := range careers {
-		switch {
-		case int64(c.finished) >= first:
-			charts.Throughput[min(int(int64(c.finished)-first)/daySeconds, days-1)].Done++
-			if c.started != 0 {
-				finished = append(finished, uint32(i))
-			}
-		case c.started != 0 && c.stage > backlog && c.stage < done:
-			open = append(open, uint32(i))
-		}
-	}
-	charts.CycleTime, charts.Ageing = cycleTime(finished, careers, ids), ageing(open, careers, ids, now)
-	return charts
-}
-
-func firstDay(days int, now time.Time) time.Time {
-	return now.UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-days)
-}
-
-func timed(id taskKey, on uint32, seconds int64) wire.TimedTask {
-	return wire.TimedTask{TaskID: fmt.Sprintf("%012x", id), Date: date(int64(on)), Seconds: max(seconds, 0)}
-}
-
-func cycleTime(finished []uint32, careers []career, ids []taskKey) wire.CycleTime {
-	cycle := wire.CycleTime{Count: len(finished), Items: []wire.TimedTask{}}
-	if len(finished) == 0 {
-		return cycle
-	}
-	took := func(i uint32) int64 { return int64(careers[i].finished) - int64(careers[i].started) }
-	slices.SortFunc(finished, func(a, b uint32) int { return cmp.Compare(took(a), took(b)) })
-	percentile := func(p int) int64 { return took(finished[(len(finished)*p+99)/100-1]) }
-	cycle.P50Seconds, cycle.P85Seconds = percentile(50), percentile(85)
-
-	slices.SortFunc(finished, func(a, b uint32) int {
-		return cmp.Or(cmp.Compare(careers[a].finished, careers[b].finished), cmp.Compare(a, b))
+func (s *sheet) lastFinished() []wire.TimedTask {
+	slices.SortFunc(s.finished, func(a, b item) int {
+		return cmp.Or(cmp.Compare(a.Finished, b.Finished), cmp.Compare(a.FirstSeq, b.FirstSeq))
 	})
-	for _, i := range finished[max(0, len(finished)-maxCycleItems):] {
-		cycle.Items = append(cycle.Items, timed(ids[i], careers[i].finished, took(i)))
+	timed := []wire.TimedTask{}
+	for _, it := range s.finished[max(0, len(s.finished)-maxCycleItems):] {
+		took := span{it.Started, it.Finished}.cycleTime()
+		timed = append(timed, wire.TimedTask{TaskID: it.TaskID, Date: date(it.Finished), Seconds: int64(took)})
 	}
-	return cycle
+	return timed
 }
 
-func ageing(open []uint32, careers []career, ids []taskKey, now time.Time) wire.Ageing {
-	aged := wire.Ageing{Count: len(open), Items: []wire.TimedTask{}}
-	slices.SortFunc(open, func(a, b uint32) int {
-		return cmp.Or(cmp.Compare(careers[a].started, careers[b].started), cmp.Compare(a, b))
+func (s *sheet) oldest() []wire.TimedTask {
+	slices.SortFunc(s.ageing, func(a, b item) int {
+		return cmp.Or(cmp.Compare(a.Started, b.Started), cmp.Compare(a.FirstSeq, b.FirstSeq))
 	})
-	for _, i := range open[:min(len(open), maxAgedItems)] {
-		aged.Items = append(aged.Items, timed(ids[i], careers[i].started, now.Unix()-int64(careers[i].started)))
+	timed := []wire.TimedTask{}
+	for _, it := range s.ageing[:min(len(s.ageing), maxAgedItems)] {
+		timed = append(timed, wire.TimedTask{TaskID: it.TaskID, Date: date(it.Started), Seconds: max(s.now.Unix()-it.Started, 0)})
 	}
-	return aged
+	return timed
+}
+
+// sortedLists holds numbers of 0 or more, and finds a percentile of them all without merging the lists.
+type sortedLists [][]int32
+
+func (lists sortedLists) countUpTo(most int) (count int) {
+	for _, list := range lists {
+		count += sort.Search(len(list), func(i int) bool { return int(list[i]) > most })
+	}
+	return count
+}
+
+// percentile is by nearest rank, and is 0 if there are no numbers.
+func (lists sortedLists) percentile(p int) int64 {
+	rank := (lists.countUpTo(math.MaxInt32)*p + 99) / 100
+	return int64(sort.Search(math.MaxInt32, func(n int) bool { return lists.countUpTo(n) >= rank }))
 }

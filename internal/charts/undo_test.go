@@ -6,11 +6,22 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
+	"github.com/planboard-dev/planboard/wire"
 )
 
 func TestAnUndoneMoveLeavesTheChartsAsTheyWere(t *testing.T) {
 	now := time.Now()
-	daysAgo := func(n int, to stage) step { return stepOf(now.AddDate(0, 0, -n), 0, to) }
+	daysAgo := func(n int, to stage) step { return step{at: now.AddDate(0, 0, -n).Unix(), to: to} }
+	measure := func(steps []step) wire.Charts {
+		c := &card{TaskID: "a"}
+		for _, s := range steps {
+			c.addStep(time.Unix(s.at, 0), s.to, s.undoes)
+		}
+		week := sheet{period: period{days: 7, now: now}, totals: totals{}}
+		week.totals.add(c)
+		week.list(c)
+		return week.measure()
+	}
 	for name, c := range map[string]struct {
 		before []step
 		moved  stage
@@ -21,9 +32,9 @@ func TestAnUndoneMoveLeavesTheChartsAsTheyWere(t *testing.T) {
 		"not started":            {[]step{daysAgo(5, ready)}, active},
 		"in progress":            {[]step{daysAgo(5, ready), daysAgo(4, active)}, done},
 	} {
-		back := daysAgo(0, c.before[len(c.before)-1].to())
-		back.move |= undoBit
+		back := daysAgo(0, c.before[len(c.before)-1].to)
+		back.undoes = true
 		after := slices.Concat(c.before, []step{daysAgo(0, c.moved), back})
-		expect.Equal(t, name, measure(after, []taskKey{1}, nil, 7, now), measure(c.before, []taskKey{1}, nil, 7, now))
+		expect.Equal(t, name, measure(after), measure(c.before))
 	}
 }
