@@ -21,6 +21,8 @@ import (
 type plan struct {
 	rounds int
 	turn   time.Duration
+	// agents is the size of the fleet.
+	agents int
 }
 
 // result is one row of the table.
@@ -41,12 +43,14 @@ var benchmarks = []benchmark{
 	docRender, docRenderNested, docRenderStaircase, docDiff, docDiffNested, docApply, docApplyNested, docApplyAgain,
 	chromiumUsable, chromiumFirstPage, chromiumAssets, chromiumSoak, searchOfALargePlan,
 	importMemory, importGrowth, importAgainstCopy,
+	writeBesideWaitingAgents, moveDuringAnImport, fleetOfAgents,
 }
 
 func main() {
 	var p plan
 	flag.IntVar(&p.rounds, "rounds", 5, "rounds of each measurement; the median is shown")
 	flag.DurationVar(&p.turn, "turn", 3*time.Second, "length of one turn, in whole seconds")
+	flag.IntVar(&p.agents, "agents", 1000, "agents in the fleet, 10 to 1000, with 20 cards for each and a browser for every 10")
 	flag.Func("only", "measure only the rows whose function's name matches this regular expression", func(text string) error {
 		pattern, err := regexp.Compile("(?i)" + text)
 		benchmarks = slices.DeleteFunc(benchmarks, func(b benchmark) bool {
@@ -70,6 +74,9 @@ func main() {
 func run(p plan) (err error) {
 	if p.rounds < 1 || p.turn < time.Second {
 		return errors.New("-rounds must be 1 or more, and -turn 1s or more")
+	}
+	if p.agents < 10 || p.agents > 1000 {
+		return errors.New("-agents must be 10 to 1000")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()

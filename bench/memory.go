@@ -19,6 +19,18 @@ func idleMemory(ctx context.Context, r *rig, p plan) (result, error) {
 	}, err
 }
 
+// watchMemory keeps the largest resident size of a process in peak, until ctx ends.
+func watchMemory(ctx context.Context, pid int, peak *float64) error {
+	for {
+		megabytes, err := residentMB(ctx, pid)
+		if err != nil {
+			return err
+		}
+		*peak = max(*peak, megabytes)
+		time.Sleep(250 * time.Millisecond)
+	}
+}
+
 // residentMB returns the resident size of the processes together.
 func residentMB(ctx context.Context, pids ...int) (megabytes float64, err error) {
 	for _, pid := range pids {
