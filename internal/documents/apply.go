@@ -62,7 +62,9 @@ func (s *Service) Apply(ctx context.Context, by auth.Actor, ref Ref, in wire.Doc
 	if in.DryRun {
 		write = journal.Rehearse[wire.Applied]
 	}
-	return write(ctx, s.journal, member(by, ref.PlanID), func(tx *journal.Tx) (applied wire.Applied, err error) {
+	access := member(by, ref.PlanID)
+	access.Long = true
+	return write(ctx, s.journal, access, func(tx *journal.Tx) (applied wire.Applied, err error) {
 		r, err := live(tx, by, ref)
 		if err := cmp.Or(err, checkRead(r, cmp.Or(in.Revision, r.Revision))); err != nil {
 			return applied, err

@@ -109,6 +109,12 @@ func claimant(by auth.Actor, in wire.Claim) (worker board.Worker, err error) {
 	return worker, err
 }
 
+// startedRow is a new run. It says whether its task has comments, which spares most claims a statement under the plan's lock.
+type startedRow struct {
+	row
+	Commented bool `db:"commented"`
+}
+
 func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, error) {
 	task, err := choose(tx, worker, in)
 	if err != nil {
@@ -130,7 +136,7 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 		}
 	}
 	claimed := &wire.Claimed{Token: auth.NewRunSecret()}
-	var r row
+	var r startedRow
 	err = tx.ExecReturning(&r, `
 		INSERT INTO runs (
 			id, plan_id, task_id, agent, claimer_id, secret_hash, supervised, lease_s, max_runtime_s, started_at, cutoff_at,
@@ -138,7 +144,7 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::integer, $9, $10, $11, $12, $12, least($11, clock_timestamp() + make_interval(secs => $8::integer)),
 			$13, $14, $15, (SELECT coalesce(max(ordinal), 0) + 1 FROM runs WHERE task_id = $3),
 			coalesce(nullif($16, 0), (SELECT greatest(max(attempt) + 1, $17, 1) FROM runs WHERE task_id = $3 AND kind = 'work')))
-		RETURNING `+runFields,
+		RETURNING `+runFields+`, EXISTS (SELECT FROM comments WHERE task_id = $3) AS commented`,
 		ident.New(), task.PlanID, task.ID, worker.Name, tx.By.CredentialID, auth.HashSecret(claimed.Token),
 		in.Supervised, lease, limit, tx.Now, cutoff, tx.Plan.Seq, in.Kind, task.Repo(), resources, landed, task.FreshFrom)
 	if err != nil {
@@ -149,7 +155,7 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 	if err != nil {
 		return nil, err
 	}
-	claimed.Context, err = gather(tx, claimed.Task, r.Ordinal)
+	claimed.Context, err = gather(tx, claimed.Task, r)
 	return claimed, err
 }
 

@@ -73,8 +73,8 @@ type depRow struct {
 	Landed    bool   `db:"landed"`
 }
 
-// gather returns the context of a task that has just been claimed. ordinal is that of the new run.
-func gather(tx *journal.Tx, task wire.Task, ordinal int) (c wire.WorkContext, err error) {
+// gather returns the context of a task that has just been claimed.
+func gather(tx *journal.Tx, task wire.Task, run startedRow) (c wire.WorkContext, err error) {
 	goals := allowance{contextListChars, &c.Truncated}
 	c.Plan = wire.Brief{ID: tx.Plan.ID, Title: tx.Plan.Name, Description: goals.fit(tx.Plan.Description)}
 	if task.ParentID != nil {
@@ -103,17 +103,20 @@ func gather(tx *journal.Tx, task wire.Task, ordinal int) (c wire.WorkContext, er
 			LIMIT $2`, task.Deps, contextItems+1)
 	}
 	var attempts []row
-	if err == nil && ordinal > 1 {
+	if err == nil && run.Ordinal > 1 {
 		err = tx.Select(&attempts, `SELECT `+runFields+` FROM runs WHERE task_id = $1 AND ordinal < $2 ORDER BY ordinal DESC LIMIT $3`,
-			task.ID, ordinal, contextItems+1)
+			task.ID, run.Ordinal, contextItems+1)
 	}
 	if err == nil && task.InGit() {
-		c.Checkout, err = checkoutOf(tx, task, ordinal)
+		c.Checkout, err = checkoutOf(tx, task, run.Ordinal)
+	}
+	var comments []wire.Comment
+	if err == nil && run.Commented {
+		comments, _, err = store.LatestComments(tx, task.ID, 0, contextItems+1)
 	}
 	if err != nil {
 		return c, err
 	}
-	comments, _, err := store.LatestComments(tx, task.ID, 0, contextItems+1)
 
 	// Every dependency keeps its commit, however long the summaries before it: a worktree starts from them.
 	summaries := allowance{contextListChars, &c.Truncated}
@@ -131,7 +134,7 @@ func gather(tx *journal.Tx, task wire.Task, ordinal int) (c wire.WorkContext, er
 		return comment
 	})
 	c.Text = prompt(task, c)
-	return c, err
+	return c, nil
 }
 
 func prompt(task wire.Task, c wire.WorkContext) string {

@@ -52,7 +52,7 @@ func (s *Service) report(ctx context.Context, by auth.Actor, id string, end boar
 
 func storeReport(tx *journal.Tx, r head, end board.Ending, handoff wire.Handoff) (wire.Run, error) {
 	var noted bool
-	if err := lockOpen(tx, &noted, `note <> ''`, r.ID); err != nil {
+	if err := lockOpen(tx, &noted, `EXISTS (SELECT FROM pending_notes WHERE run_id = $1)`, r.ID); err != nil {
 		return wire.Run{}, err
 	}
 	task, err := tasks.Load(tx, r.TaskID)

@@ -14,9 +14,12 @@ import (
 )
 
 const (
-	// leaseHolds and leaseLapsed are SQL about a row of runs, and renewedLease is the end of a lease that is renewed now.
-	leaseHolds   = `outcome IS NULL AND lease_expires_at > clock_timestamp()`
-	leaseLapsed  = `outcome IS NULL AND lease_expires_at <= clock_timestamp()`
+	// leaseHolds is SQL about a run that is found by its id. It does not name the outcome, or Postgres could go through
+	// the index of all open runs instead.
+	leaseHolds = `ended_at IS NULL AND lease_expires_at > clock_timestamp()`
+	// leaseLapsed is SQL to find runs through that index.
+	leaseLapsed = `outcome IS NULL AND lease_expires_at <= clock_timestamp()`
+	// renewedLease is SQL for the end of a lease that is renewed now.
 	renewedLease = `least(cutoff_at, clock_timestamp() + make_interval(secs => lease_s))`
 
 	maxExpiredAtOnce = 250
