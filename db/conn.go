@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/lib/pq"
@@ -15,13 +16,25 @@ import (
 // Statements past these bounds run unprepared, so that generated SQL cannot fill a backend's memory.
 const (
 	maxPrepared       = 256
-	maxPreparedLength = 4096
+	maxPreparedLength = 8192
 )
 
-// connector opens lib/pq connections that prepare each statement once, and that put a deadline on the
-// socket. A context cannot do the latter: lib/pq cancels over a second connection, which frees nothing
-// when the link has gone silent.
-type connector struct{ cfg linkConfig }
+// A statement is ended in three ways, since each can fail. When its context ends, lib/pq cancels it over a second
+// connection. Postgres ends it by itself after patience, in case this server has gone. And the socket has a deadline a
+// little later, in case the link has gone silent.
+const cancelGrace = time.Second
+
+// settings hold for every statement.
+var settings = append([]string{fmt.Sprint(`statement_timeout = `, patience.Milliseconds())}, preferIndexes...)
+
+// apply returns the statements that make the settings, with "SET" or "SET LOCAL".
+func apply(set string) string { return set + " " + strings.Join(settings, "; "+set+" ") }
+
+// connector opens lib/pq connections that prepare each statement once, and that put a deadline on the socket.
+type connector struct {
+	cfg linkConfig
+	growth *growth
+}
 
 func (connector) Driver() driver.Driver { return pq.Driver{} }
 
@@ -40,14 +53,12 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if !ok {
 		return nil, fmt.Errorf("unexpected connection type %T", opened)
 	}
-	cn := &conn{pqConn: inner, socket: d.last}
+	cn := &conn{pqConn: inner, socket: d.last, growth: c.growth, plannedAt: c.growth.rows.Load()}
 	if c.cfg.BinaryParameters {
 		return cn, nil
 	}
-	// A prepared plan outlives the size of table that it was made for, and a scan that suited ten rows
-	// would be kept for ten thousand. JIT would take the penalty on scans for a reason to compile.
 	cn.prepared = map[string]pqStmt{}
-	if _, err := cn.ExecContext(ctx, `SET enable_seqscan = off; SET jit = off`, nil); err != nil {
+	if _, err := cn.ExecContext(ctx, apply("SET"), nil); err != nil {
 		return nil, &connectError{errors.Join(err, cn.Close())}
 	}
 	return cn, nil
@@ -82,6 +93,7 @@ func (d *dialer) DialContext(ctx context.Context, network, address string) (sock
 type pqConn interface {
 	driver.Conn
 	driver.ConnBeginTx
+	driver.ConnPrepareContext
 	driver.QueryerContext
 	driver.ExecerContext
 	driver.NamedValueChecker
@@ -98,28 +110,33 @@ type conn struct {
 	pqConn
 	socket   net.Conn
 	prepared map[string]pqStmt // nil when statements must not be prepared
+	growth   *growth
+	// plannedAt is the growth when the connection last had no plans.
+	plannedAt int64
 }
 
-// arm sets the socket's deadline for the next exchange. The context that it returns cannot be cancelled,
-// which spares lib/pq a goroutine for each statement.
-func (c *conn) arm(ctx context.Context) context.Context {
+// arm sets the socket's deadline for the next exchange.
+func (c *conn) arm(ctx context.Context) {
 	deadline := time.Now().Add(patience)
 	if sooner, ok := ctx.Deadline(); ok && sooner.Before(deadline) {
 		deadline = sooner
 	}
-	_ = c.socket.SetDeadline(deadline) // fails only on a closed socket, which the exchange reports
-	return context.Background()
+	_ = c.socket.SetDeadline(deadline.Add(cancelGrace)) // fails only on a closed socket, which the exchange reports
 }
 
-// statement returns query prepared, or nil if it is to run as it is.
-func (c *conn) statement(query string, args []driver.NamedValue) (pqStmt, error) {
+// statement gets the connection ready for a query. It returns the query prepared, or nil if it is to run as it is.
+func (c *conn) statement(ctx context.Context, query string, args []driver.NamedValue) (pqStmt, error) {
+	c.arm(ctx)
+	if err := c.replanIfGrown(ctx); err != nil {
+		return nil, err
+	}
 	if stmt, ok := c.prepared[query]; ok {
 		return stmt, nil
 	}
 	if c.prepared == nil || len(args) == 0 || len(query) > maxPreparedLength || len(c.prepared) >= maxPrepared {
 		return nil, nil
 	}
-	fresh, err := c.Prepare(query)
+	fresh, err := c.pqConn.PrepareContext(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -129,8 +146,7 @@ func (c *conn) statement(query string, args []driver.NamedValue) (pqStmt, error)
 }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	ctx = c.arm(ctx)
-	stmt, err := c.statement(query, args)
+	stmt, err := c.statement(ctx, query, args)
 	if err != nil {
 		return nil, err
 	}
@@ -141,8 +157,7 @@ func (c *conn) QueryContext(ctx context.Context, query string, args []driver.Nam
 }
 
 func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	ctx = c.arm(ctx)
-	stmt, err := c.statement(query, args)
+	stmt, err := c.statement(ctx, query, args)
 	if err != nil {
 		return nil, err
 	}
@@ -153,13 +168,19 @@ func (c *conn) ExecContext(ctx context.Context, query string, args []driver.Name
 }
 
 func (c *conn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, error) {
-	tx, err := c.pqConn.BeginTx(c.arm(ctx), opts)
+	c.arm(ctx)
+	tx, err := c.pqConn.BeginTx(context.WithoutCancel(ctx), opts) // database/sql rolls back when the context ends
 	if pq.As(err, pqerror.FeatureNotSupported) != nil {
 		// A standby, which cannot be written to. A new connection may reach the primary.
 		return nil, &connectError{errors.Join(err, driver.ErrBadConn)}
 	}
 	if err != nil {
 		return nil, err
+	}
+	if c.prepared == nil { // a pooler keeps no settings from one transaction to the next
+		if _, err := c.pqConn.ExecContext(ctx, apply("SET LOCAL"), nil); err != nil {
+			return nil, errors.Join(err, tx.Rollback())
+		}
 	}
 	return armedTx{tx, c}, nil
 }

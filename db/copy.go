@@ -37,6 +37,7 @@ func (q Querier) Copy(ctx context.Context, table string, rows any) error {
 	names, fields := Columns(all.Type().Elem())
 	values := make([]any, len(fields))
 	for next := 0; next < all.Len(); {
+		q.NoteGrowth(min(copyRows, all.Len()-next))
 		stmt, err := tx.PrepareContext(ctx, "COPY "+table+" ("+strings.Join(names, ", ")+") FROM STDIN")
 		if err != nil {
 			return classify(ctx, err)
@@ -63,6 +64,9 @@ func (q Querier) Copy(ctx context.Context, table string, rows any) error {
 // PrepareContext is how a COPY begins. The deadline that it sets covers the whole stream.
 func (c *conn) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
 	c.arm(ctx)
+	if err := c.replanIfGrown(ctx); err != nil {
+		return nil, err
+	}
 	return c.Prepare(query)
 }
 

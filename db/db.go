@@ -1,13 +1,4 @@
 // Package db is planboard's link to Postgres: the pool, transactions, notifications and migrations.
-//
-// A statement is planned once and kept, perhaps while its table is still tiny, and must stay fast when the table is
-// large. Postgres is steered to that end in three ways, here and in the packages that hold SQL:
-//
-//   - Each connection turns off sequential scans, and each write turns off hash and merge joins.
-//   - A join by key is LATERAL with OFFSET 0, which Postgres cannot turn around into a scan of the larger side.
-//   - The indexes of tasks by plan and number, and of runs by plan and time, are partial on a condition that every
-//     row meets: number > 0, and attempt > 0. Only a query that repeats it can use them, so a look-up by id never
-//     takes one and scans a whole plan.
 package db
 
 import (
@@ -22,7 +13,6 @@ import (
 
 const (
 	poolSize = 16
-	maxCrowd = 1024 // more would only wait longer
 	// patience is how long one statement, or the wait for a connection, may take before the database
 	// counts as away.
 	patience = 10 * time.Second
@@ -51,11 +41,13 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	// sends a whole statement at once and prepares nothing.
 	cfg.BinaryParameters = cfg.BinaryParameters || pooled
 
-	pool := sqlx.NewDb(sql.OpenDB(connector{cfg: cfg}), "postgres")
+	grown := new(growth)
+	pool := sqlx.NewDb(sql.OpenDB(connector{cfg, grown}), "postgres")
 	pool.SetMaxOpenConns(poolSize)
 	pool.SetMaxIdleConns(poolSize)
 	pool.SetConnMaxIdleTime(5 * time.Minute)
-	return &DB{Querier: Querier{pool, new(crowd)}, pool: pool, dsn: dsn, tcp: cfg.tcp, pooled: cfg.BinaryParameters}, nil
+	onPool := Querier{on: pool, crowd: &crowd{lines: map[string]*line{}}, growth: grown}
+	return &DB{Querier: onPool, pool: pool, dsn: dsn, tcp: cfg.tcp, pooled: cfg.BinaryParameters}, nil
 }
 
 // Pooled reports whether a transaction pooler stands before Postgres, so that notifications do not arrive.
@@ -75,30 +67,32 @@ func (d *DB) Close() error { return d.pool.Close() }
 // Write runs fn in a transaction, and commits if it returns nil.
 func (d *DB) Write(ctx context.Context, fn func(Querier) error) error {
 	// Named, so that a database's stricter default cannot turn a wait for a row lock into an error.
-	return d.transact(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted}, fn)
+	return d.transact(ctx, "write", &sql.TxOptions{Isolation: sql.LevelReadCommitted}, fn)
 }
 
 // Snapshot runs fn in a read-only transaction, in which every statement sees the same moment.
 func (d *DB) Snapshot(ctx context.Context, fn func(Querier) error) error {
-	return d.transact(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, fn)
+	return d.transact(ctx, "snapshot", &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, fn)
 }
 
-func (d *DB) transact(ctx context.Context, opts *sql.TxOptions, fn func(Querier) error) error {
-	if err := d.crowd.enter(); err != nil {
-		return err
-	}
-	defer d.crowd.leave()
+func (d *DB) transact(ctx context.Context, kind string, opts *sql.TxOptions, fn func(Querier) error) error {
 	// The context that begins a transaction also ends it, so the timer covers only the beginning.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	timer := time.AfterFunc(patience, cancel)
+	defer timer.Stop()
+	leave, err := d.crowd.enter(ctx, kind)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	tx, err := d.pool.BeginTxx(ctx, opts)
 	timer.Stop()
 	if err != nil {
 		return classify(ctx, err)
 	}
 	defer tx.Rollback() //nolint:errcheck // does nothing after a commit; otherwise fn's error matters more
-	if err := fn(Querier{on: tx}); err != nil {
+	if err := fn(Querier{on: tx, growth: d.growth}); err != nil {
 		return err
 	}
 	return classify(ctx, tx.Commit())
@@ -108,7 +102,7 @@ func (d *DB) transact(ctx context.Context, opts *sql.TxOptions, fn func(Querier)
 // own; a transaction pooler shares them.
 func behindPooler(ctx context.Context, cfg linkConfig) (bool, error) {
 	cfg.BinaryParameters = true // leaves nothing behind on a backend that others will get
-	pool := sql.OpenDB(connector{cfg: cfg})
+	pool := sql.OpenDB(connector{cfg, new(growth)})
 	defer pool.Close()
 	var conns [2]*sql.Conn
 	for i := range conns {

@@ -5,48 +5,35 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
-	"sync/atomic"
 
 	"github.com/jmoiron/sqlx"
-
-	"github.com/planboard-dev/planboard/internal/fault"
 )
 
 // Querier runs statements on the pool or in a transaction. When the database is away, its errors are
 // faults that say so.
 type Querier struct {
-	on    sqlx.ExtContext
-	crowd *crowd // nil in a transaction, which has its connection already
+	on     sqlx.ExtContext
+	crowd  *crowd // nil in a transaction, which has its connection already
+	growth *growth
 }
 
 // bound limits the wait for a pooled connection, and how many may wait.
-func (q Querier) bound(ctx context.Context) (_ context.Context, done func(), err error) {
+func (q Querier) bound(ctx context.Context, query string) (_ context.Context, done func(), err error) {
 	if q.crowd == nil {
 		return ctx, func() {}, nil
 	}
-	if err := q.crowd.enter(); err != nil {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	leave, err := q.crowd.enter(ctx, query)
+	if err != nil {
+		cancel()
 		return nil, nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	return ctx, func() { cancel(); q.crowd.leave() }, nil
+	return ctx, func() { cancel(); leave() }, nil
 }
-
-// crowd counts those who have a connection of the pool, or wait for one.
-type crowd struct{ size atomic.Int32 }
-
-func (c *crowd) enter() error {
-	if c.size.Add(1) > maxCrowd {
-		c.leave()
-		return fault.Overloaded("too many requests are waiting for the database")
-	}
-	return nil
-}
-
-func (c *crowd) leave() { c.size.Add(-1) }
 
 // Find scans one row into dest, and reports whether there was one.
 func (q Querier) Find(ctx context.Context, dest any, query string, args ...any) (bool, error) {
-	ctx, done, err := q.bound(ctx)
+	ctx, done, err := q.bound(ctx, query)
 	if err != nil {
 		return false, err
 	}
@@ -60,7 +47,7 @@ func (q Querier) Find(ctx context.Context, dest any, query string, args ...any) 
 
 // Select scans every row into the slice at dest.
 func (q Querier) Select(ctx context.Context, dest any, query string, args ...any) error {
-	ctx, done, err := q.bound(ctx)
+	ctx, done, err := q.bound(ctx, query)
 	if err != nil {
 		return err
 	}
@@ -70,7 +57,7 @@ func (q Querier) Select(ctx context.Context, dest any, query string, args ...any
 
 // Exec runs a statement that returns no rows.
 func (q Querier) Exec(ctx context.Context, query string, args ...any) error {
-	ctx, done, err := q.bound(ctx)
+	ctx, done, err := q.bound(ctx, query)
 	if err != nil {
 		return err
 	}
@@ -97,7 +84,7 @@ type Sized interface{ Size() int }
 // SelectPage scans rows until the page is full, and reports whether more follow. The query must ask for
 // page.Rows+1 of them. A page holds at least one row, however large.
 func SelectPage[T Sized](ctx context.Context, q Querier, page Page, query string, args ...any) (items []T, more bool, err error) {
-	ctx, done, err := q.bound(ctx)
+	ctx, done, err := q.bound(ctx, query)
 	if err != nil {
 		return nil, false, err
 	}

@@ -22,7 +22,7 @@ var breakages = map[string]breakage{
 	"no plan lock": {
 		edits: []edit{
 			{"internal/journal/lock.go", "WHERE id = $1 FOR NO KEY UPDATE", "WHERE id = $1"},
-			{"internal/journal/flush.go", "AS e (seq, type, task_id, body)", "AS e (seq, type, task_id, body) ON CONFLICT DO NOTHING"},
+			{"internal/journal/flush.go", ") AS part", ") AS part ON CONFLICT DO NOTHING"},
 		},
 		caught: []check{keptOnce, folds, linearizable},
 	},

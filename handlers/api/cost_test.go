@@ -35,6 +35,10 @@ func rowsRead(t *testing.T, server *webtest.Server) (rows int) {
 			t.Fatal(err)
 		}
 		if gone && rows > 0 {
+			var most []string
+			_ = database.Select(t.Context(), &most, `
+				SELECT format('%s: %s in %s scans', indexrelname, idx_tup_read, idx_scan) FROM pg_stat_user_indexes ORDER BY idx_tup_read DESC LIMIT 4`)
+			t.Log(most)
 			return rows
 		}
 	}

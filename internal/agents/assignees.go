@@ -36,7 +36,7 @@ func (s *Service) Assignees(ctx context.Context, by auth.Actor, planID string, p
 		FROM (
 			SELECT name, json_object_agg(state, n) AS tasks
 			FROM (SELECT assignee AS name, state, count(*) AS n FROM tasks
-			      WHERE plan_id = $1 AND number > 0 AND assignee > $2 AND NOT archived GROUP BY 1, 2) counted
+			      WHERE plan_id = $1 AND assignee > $2 AND NOT archived GROUP BY 1, 2) counted
 			GROUP BY name) c
 		LEFT JOIN agents a ON a.name = c.name
 		ORDER BY c.name

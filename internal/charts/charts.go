@@ -99,7 +99,7 @@ func (s *sheet) readWhole(ctx context.Context, q db.Querier, at position) (err e
 // readFiltered adds up the cards that the filter admits.
 func (s *sheet) readFiltered(ctx context.Context, q db.Querier, at position, filter wire.ShareFilter) error {
 	var admitted []string
-	err := q.Select(ctx, &admitted, `SELECT id FROM tasks t WHERE plan_id = $4 AND number > 0 AND `+queries.Admitted, queries.Admitting(filter, at.PlanID)...)
+	err := q.Select(ctx, &admitted, `SELECT id FROM tasks t WHERE plan_id = $4 AND `+queries.Admitted, queries.Admitting(filter, at.PlanID)...)
 	if err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (s *Service) agents(ctx context.Context, planID string, since time.Time, fi
 			       count(*) FILTER (WHERE attempt > 1) AS retries,
 			       round(sum(cost_usd::numeric), 6) AS cost_usd, count(*) - count(cost_usd) AS unpriced
 			FROM runs r JOIN tasks t ON t.id = r.task_id
-			WHERE r.plan_id = $4 AND attempt > 0 AND started_at >= $5 AND kind = 'work' AND outcome IS NOT NULL AND `+queries.Admitted+`
+			WHERE r.plan_id = $4 AND started_at >= $5 AND kind = 'work' AND outcome IS NOT NULL AND `+queries.Admitted+`
 			GROUP BY r.agent) sums
 		ORDER BY runs DESC, agent LIMIT $6`, queries.Admitting(filter, planID, since, maxAgents)...)
 	return records, err

@@ -30,7 +30,7 @@ func (s *Service) Overview(ctx context.Context, by auth.Actor, paging wire.Pagin
 			SELECT state, count(*) FILTER (WHERE NOT archived) AS tasks,
 			       count(*) FILTER (WHERE NOT archived AND state <> 'done' AND due < (now() AT TIME ZONE 'UTC')::date) AS overdue,
 			       count(*) FILTER (WHERE state = 'done' AND done_at > now() - interval '7 days') AS recent
-			FROM tasks WHERE plan_id = asked.id AND number > 0 GROUP BY state) counted`, ids)
+			FROM tasks WHERE plan_id = asked.id GROUP BY state) counted`, ids)
 	tallies := make([]tally, len(ids))
 	for _, r := range rows {
 		summary := &list.Items[r.Place]

@@ -19,7 +19,7 @@ import (
 func planningTask(tx *journal.Tx, named string) (wire.Task, error) {
 	var ids []string
 	err := tx.Select(&ids, `
-		SELECT t.id FROM runs r, LATERAL (SELECT id, planning FROM tasks WHERE id = r.task_id OFFSET 0) t
+		SELECT t.id FROM runs r JOIN tasks t ON t.id = r.task_id
 		WHERE r.plan_id = $1 AND r.outcome IS NULL AND t.planning AND (r.id = $2 OR r.claimer_id = $3 AND NOT r.supervised)`,
 		tx.Plan.ID, tx.By.RunID, tx.By.CredentialID)
 	switch {

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/planboard-dev/planboard/db"
@@ -40,11 +39,8 @@ func (tx *Tx) eventRows() (rows []eventRow, bytes int, err error) {
 	return rows, bytes, nil
 }
 
-// flush stores all that the writes of a transaction have left to the journal.
+// flush stores all that the writes of a transaction have left to the journal, most often in one round trip.
 func (tx *Tx) flush() error {
-	if err := tx.storePostponed(); err != nil {
-		return err
-	}
 	if err := tx.saveSettings(); err != nil {
 		return fault.While("storing the plan's settings", err)
 	}
@@ -58,50 +54,49 @@ func (tx *Tx) flush() error {
 		}
 		events = nil
 	}
-	if !tx.locked.grew() && len(tx.keys.added) == 0 {
-		return nil
+	last, err := tx.drainBuffer()
+	if err != nil {
+		return err
 	}
-	args := slices.Concat(tx.headArgs(), eventArgs(events), keyArgs(tx.keys.added))
-	return fault.While("storing the log", tx.q.Exec(tx.ctx, storeLog, args...))
-}
-
-// storeLog saves the plan's row, the events and the idempotency records in one round trip. Any part may be empty.
-const storeLog = `
-	WITH head AS (
-		UPDATE plans SET seq = $2, counts = $3, last_number = $4, updated_at = $5 WHERE id = $1
-	), logged AS (
-		INSERT INTO events (plan_id, seq, type, task_id, body, bytes)
-		SELECT $1, seq, type, nullif(task_id, ''), body::json, octet_length(body)
-		FROM unnest($6::bigint[], $7::text[], $8::text[], string_to_array($9, E'\n')) AS e (seq, type, task_id, body)
-	)
-	INSERT INTO idempotency_keys (credential_id, key, fingerprint, answer, plan_id)
-	SELECT * FROM unnest($10::text[], $11::text[], $12::bytea[], $13::bytea[], $14::text[])`
-
-// headArgs are the columns of a plan's row that every write changes. If the log has not grown, they name no plan.
-func (tx *Tx) headArgs() []any {
-	var plan Plan
 	if tx.locked.grew() {
-		plan = tx.locked.now
+		last = append(last, tx.storeHead())
 	}
-	return []any{plan.ID, plan.Seq, db.JSON[Counts]{V: plan.Counts}, plan.LastNumber, tx.Now}
+	if len(events) > 0 {
+		last = append(last, storeEvents(events))
+	}
+	if len(tx.keys.added) > 0 {
+		last = append(last, storeKeys(tx.keys.added))
+	}
+	return fault.While("storing the changes and their log", tx.q.ExecTogether(tx.ctx, last...))
 }
 
-func eventArgs(events []eventRow) []any {
-	var seqs []int64
-	var types, taskIDs, bodies []string
-	for _, event := range events {
+// storeHead stores the columns of the plan's row that every write changes.
+func (tx *Tx) storeHead() db.Statement {
+	plan := tx.locked.now
+	return db.Statement{
+		SQL:  `UPDATE plans SET seq = $2, counts = $3, last_number = $4, updated_at = $5 WHERE id = $1`,
+		Args: []any{plan.ID, plan.Seq, db.JSON[Counts]{V: plan.Counts}, plan.LastNumber, tx.Now},
+	}
+}
+
+// storeEvents stores events that follow one another. Each goes as a line of text, since quoting them as an array would double
+// the work. JSON has no bare newline or tab.
+func storeEvents(events []eventRow) db.Statement {
+	lines := make([]string, len(events))
+	for i, event := range events {
 		var taskID string
 		if event.TaskID != nil {
 			taskID = *event.TaskID
 		}
-		seqs = append(seqs, event.Seq)
-		types = append(types, event.Type)
-		taskIDs = append(taskIDs, taskID)
-		bodies = append(bodies, event.Body)
+		lines[i] = event.Type + "\t" + taskID + "\t" + event.Body
 	}
-	// The bodies go as one value, a line each, since quoting them as an array would double the work. JSON has no
-	// bare newline.
-	return []any{seqs, types, taskIDs, strings.Join(bodies, "\n")}
+	return db.Statement{
+		SQL: `
+			INSERT INTO events (plan_id, seq, type, task_id, body, bytes)
+			SELECT $1, $2::bigint + n, part[1], nullif(part[2], ''), part[3]::json, octet_length(part[3])
+			FROM string_to_table($3, E'\n') WITH ORDINALITY AS lines (line, n), string_to_array(line, E'\t') AS part`,
+		Args: []any{events[0].PlanID, events[0].Seq - 1, strings.Join(lines, "\n")},
+	}
 }
 
 func (tx *Tx) saveSettings() error {

@@ -35,6 +35,8 @@ type Access struct {
 	// Long is for a write that may take seconds. Those before it commit first, so that it keeps neither their answers
 	// nor their row locks.
 	Long bool
+	// Reads tells the writes before this one what it will read, so that they can read that with their own. See Upcoming.
+	Reads any
 
 	skipLocked bool
 }
@@ -53,7 +55,7 @@ func Write[T any](ctx context.Context, j *Journal, access Access, change func(tx
 	if !ident.Valid(access.PlanID) || !access.By.Sees(access.PlanID) {
 		return answer, fault.NotFound("plan")
 	}
-	w := &write{ctx: ctx, planID: access.PlanID, by: access.By.On(access.PlanID), done: make(chan struct{})}
+	w := &write{ctx: ctx, planID: access.PlanID, by: access.By.On(access.PlanID), reads: access.Reads, done: make(chan struct{})}
 	w.manner = manner{long: access.Long, skipLocked: access.skipLocked}
 	w.run = func(tx *Tx) (err error) {
 		if err := access.By.Can(access.Role, tx.Plan.ID); err != nil {

@@ -160,30 +160,50 @@ func TestAPlanThatHasGoneTakesNoMoreWritesAndNeedsNoUpkeep(t *testing.T) {
 	}
 }
 
-type postponedName string
-
-func (n postponedName) Store(tx *Tx) error {
-	return tx.Exec(`UPDATE plans SET name = name || $1`, string(n))
+// letters is a Buffer of letters to add to the plan's name.
+type letters struct {
+	waiting   []db.Statement
+	forgotten int
 }
 
-func TestPostponedRowsAreStoredBeforeAnyStatementButAGlance(t *testing.T) {
+func lettersOf(tx *Tx) *letters { return BufferOf(tx, func() *letters { return new(letters) }) }
+
+func (l *letters) Forget() { l.forgotten++ }
+
+func (l *letters) Drain() (waiting []db.Statement) {
+	waiting, l.waiting = l.waiting, nil
+	return waiting
+}
+
+func TestTheBufferIsEmptiedBeforeAnyStatementAndForgetsAtAChange(t *testing.T) {
 	j, access := open(t)
-	postpone := func(tx *Tx) (string, error) {
+	if err := j.db.Exec(t.Context(), `CREATE TABLE words AS SELECT '' AS word`); err != nil {
+		t.Fatal(err)
+	}
+	add := func(tx *Tx) (string, error) {
 		tx.Emit(wire.Event{Type: "a"})
-		tx.Postpone(postponedName("x"))
+		for _, letter := range []string{"x", "y"} {
+			lettersOf(tx).waiting = append(lettersOf(tx).waiting, db.Statement{SQL: `UPDATE words SET word = word || $1`, Args: []any{letter}})
+		}
 		return "", nil
 	}
-	var glanced, found string
+	var found string
+	var afterRead, afterChange int
 	readAndRefuse := func(tx *Tx) (string, error) {
-		_, glanceErr := tx.Glance(&glanced, `SELECT name FROM plans`)
-		_, findErr := tx.Find(&found, `SELECT name FROM plans`)
-		return "", errors.Join(glanceErr, findErr, fault.Conflict("no", "no"))
+		_, err := tx.Find(&found, `SELECT word FROM words`)
+		afterRead = lettersOf(tx).forgotten
+		return "", errors.Join(err, fault.Conflict("no", "no"))
 	}
-	together(t, j, access, postpone, readAndRefuse, postpone)
-	if glanced+"x" != found {
-		t.Fatalf("a glance saw %q, and a read %q", glanced, found)
+	change := func(tx *Tx) (string, error) {
+		err := tx.Exec(`UPDATE words SET word = word || '-'`)
+		afterChange = lettersOf(tx).forgotten
+		return "", err
 	}
-	checkRow(t, j, `SELECT name FROM plans`, found+"x")
+	together(t, j, access, add, readAndRefuse, change, add)
+	if found != "xy" || afterRead != 0 || afterChange != 1 {
+		t.Fatalf("a read saw %q; forgotten %d times after it, and %d after a change", found, afterRead, afterChange)
+	}
+	checkRow(t, j, `SELECT word FROM words`, "xy-xy")
 	checkRow(t, j, `SELECT count(DISTINCT xmin::text) FROM events WHERE type = 'a'`, "1")
 }
 

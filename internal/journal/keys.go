@@ -6,6 +6,7 @@ import (
 
 	"github.com/lib/pq"
 
+	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/fault"
 )
 
@@ -54,9 +55,8 @@ func (tx *Tx) lookUpKey(id keyID) (keyRecord, error) {
 	}
 	var found []keyRecord
 	err := tx.q.Select(tx.ctx, &found, `
-		SELECT k.* FROM unnest($1::text[], $2::text[]) AS asked (credential_id, key), LATERAL (
-			SELECT credential_id, key, fingerprint, answer FROM idempotency_keys
-			WHERE credential_id = asked.credential_id AND key = asked.key OFFSET 0) k`, credentials, keys)
+		SELECT credential_id, key, fingerprint, answer
+		FROM unnest($1::text[], $2::text[]) AS asked (credential_id, key) JOIN idempotency_keys USING (credential_id, key)`, credentials, keys)
 	for _, record := range found {
 		tx.keys.known[record.keyID] = record
 	}
@@ -68,14 +68,19 @@ func (tx *Tx) addKey(record keyRecord) {
 	tx.keys.known[record.keyID], tx.keys.added = record, append(tx.keys.added, record)
 }
 
-func keyArgs(records []keyRecord) []any {
+func storeKeys(records []keyRecord) db.Statement {
 	var credentials, keys, planIDs []string
 	var fingerprints, answers pq.ByteaArray
 	for _, r := range records {
 		credentials, keys, planIDs = append(credentials, r.CredentialID), append(keys, r.Key), append(planIDs, r.planID)
 		fingerprints, answers = append(fingerprints, r.Fingerprint), append(answers, r.Answer)
 	}
-	return []any{credentials, keys, fingerprints, answers, planIDs}
+	return db.Statement{
+		SQL: `
+			INSERT INTO idempotency_keys (credential_id, key, fingerprint, answer, plan_id)
+			SELECT * FROM unnest($1::text[], $2::text[], $3::bytea[], $4::bytea[], $5::text[])`,
+		Args: []any{credentials, keys, fingerprints, answers, planIDs},
+	}
 }
 
 // Sweep forgets idempotency keys that have outlived their promise.

@@ -3,6 +3,7 @@ package journal
 import (
 	"time"
 
+	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
 )
@@ -14,14 +15,10 @@ type lockedPlan struct{ found, now Plan }
 func (p *lockedPlan) grew() bool { return p != nil && p.now.Seq != p.found.Seq }
 
 // The settings hold until the transaction ends. The timeout frees the plan if this server freezes, or loses its
-// link, while it has the lock. The others make each statement a look-up by key that is planned once; package db
-// says why.
+// link, while it has the lock.
 const selectToLock = `
 	SELECT ` + PlanFields + `, clock_timestamp() AS now,
-	       concat(set_config('idle_in_transaction_session_timeout', '8s', true),
-	              set_config('plan_cache_mode', 'force_generic_plan', true),
-	              set_config('enable_hashjoin', 'off', true),
-	              set_config('enable_mergejoin', 'off', true)) AS settings
+	       concat(set_config('idle_in_transaction_session_timeout', '8s', true), ` + db.ByKeys + `) AS settings
 	FROM plans WHERE id = $1 FOR NO KEY UPDATE`
 
 // lock takes the lock that orders a plan's writers across servers. A plan that is skipped is not found.

@@ -20,6 +20,7 @@ type write struct {
 	planID string
 	by     auth.Actor
 	run    func(tx *Tx) error
+	reads  any
 	manner manner
 	err    error
 	done   chan struct{}

@@ -18,13 +18,13 @@ type Tx struct {
 	// Now is the database's clock.
 	Now time.Time
 
-	ctx       context.Context
-	q         db.Querier
-	locked    *lockedPlan // nil in a write that belongs to no plan
-	queued    []*write    // those that will run after this one
-	events    []wire.Event
-	keys      keyBook
-	postponed Postponed
+	ctx    context.Context
+	q      db.Querier
+	locked *lockedPlan // nil in a write that belongs to no plan
+	queued []*write    // those that will run after this one
+	events []wire.Event
+	keys   keyBook
+	buffer Buffer
 	// dirty means that the running write can no longer be dropped without rolling back.
 	dirty bool
 }
@@ -50,9 +50,10 @@ func (tx *Tx) Exec(query string, args ...any) error {
 
 // ExecReturning changes rows, and reads the one row that the statement returns into dest.
 func (tx *Tx) ExecReturning(dest any, query string, args ...any) error {
-	tx.dirty = true
-	_, err := tx.Find(dest, query, args...)
-	return err
+	return tx.statement(true, func() error {
+		_, err := tx.q.Find(tx.ctx, dest, query, args...)
+		return err
+	})
 }
 
 // NamedExec changes rows, with the fields of a struct or of each struct in a slice.
@@ -61,8 +62,11 @@ func (tx *Tx) NamedExec(query string, arg any) error {
 }
 
 func (tx *Tx) statement(changes bool, run func() error) error {
-	if err := tx.storePostponed(); err != nil {
+	if err := tx.emptyBuffer(); err != nil {
 		return err
+	}
+	if changes && tx.buffer != nil {
+		tx.buffer.Forget()
 	}
 	err := run()
 	tx.dirty = tx.dirty || changes || err != nil
@@ -77,6 +81,7 @@ func (tx *Tx) Emit(event wire.Event) {
 	event.Seq, event.PlanID, event.At = tx.Plan.Seq, tx.Plan.ID, tx.Now
 	event.Actor, event.ActorID, event.ActorKind = tx.By.Name, tx.By.ID, tx.By.Kind
 	tx.events = append(tx.events, event)
+	tx.q.NoteGrowth(1)
 }
 
 // EmitData emits an event that changes no task, with its facts. taskID is the task that it is about, or "".

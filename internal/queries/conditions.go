@@ -87,8 +87,8 @@ const None = "-"
 func HasWord(parameter string) string {
 	word := `(SELECT search_fold(` + parameter + `))` // once, and not for each task
 	return `(strpos(search_fold(concat_ws(E'\n', t.title, array_to_string(t.labels, E'\n'), t.description)), ` + word + `) > 0
-		OR EXISTS (SELECT FROM comments WHERE task_id = t.id AND strpos(search_fold(body), ` + word + `) > 0 OFFSET 0)
-		OR strpos(` + word + `, '-') > 0 AND EXISTS (SELECT FROM ` + ForeignIDs + ` AND search_fold(key COLLATE "default") = ` + word + ` OFFSET 0))`
+		OR (SELECT bool_or(strpos(search_fold(body), ` + word + `) > 0) FROM comments WHERE task_id = t.id)
+		OR strpos(` + word + `, '-') > 0 AND (SELECT bool_or(search_fold(key COLLATE "default") = ` + word + `) FROM ` + ForeignIDs + `))`
 }
 
 // ForeignIDs picks the rows whose key is an id that the task t has in another tool, such as ENG-41.

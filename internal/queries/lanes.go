@@ -37,7 +37,7 @@ func (v *View) readLanes(ctx context.Context, q db.Querier, filter wire.TaskFilt
 	if err != nil {
 		return err
 	}
-	where.add(`t.plan_id = ? AND t.number > 0`, v.Plan.ID)
+	where.add(`t.plan_id = ?`, v.Plan.ID)
 	var cells []cellRow
 	err = q.Select(ctx, &cells, fmt.Sprintf(`
 		SELECT t.column_id, %s AS lane, count(*) AS size, (array_agg(t.id ORDER BY t.rank, t.number))[1:%d] AS first

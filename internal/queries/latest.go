@@ -15,6 +15,6 @@ func (s *Service) Latest(ctx context.Context, by auth.Actor, planID string, limi
 		return nil, err
 	}
 	return store.Select(s.db.With(ctx), store.BriefFields, `
-		t.plan_id = $1 AND t.number > 0 AND NOT t.archived
+		t.plan_id = $1 AND NOT t.archived
 		ORDER BY t.state = 'done', t.number DESC LIMIT $2`, planID, limit)
 }

@@ -34,43 +34,55 @@ func (s *Service) List(ctx context.Context, by auth.Actor, planID string, filter
 	return listIn(ctx, s.db.Querier, plan, filter, paging)
 }
 
-func listIn(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.TaskFilter, paging wire.Paging) (list wire.List[wire.Task], err error) {
+func listIn(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.TaskFilter, paging wire.Paging) (wire.List[wire.Task], error) {
+	rows, next, err := listed(ctx, q, plan, store.AllFields, positionInColumn, filter, paging)
+	return wire.List[wire.Task]{Items: store.Tasks(rows), Next: next}, err
+}
+
+// listed returns some fields of a page of the tasks that pass a filter, and the next page's cursor.
+func listed[T db.Sized](
+	ctx context.Context, q db.Querier, plan journal.Plan, fields string, positionOf func(T) position, filter wire.TaskFilter, paging wire.Paging,
+) (rows []T, next string, err error) {
 	if filter.Sort != "" {
-		rows, next, err := sorted[store.TaskRow](ctx, q, plan, store.AllFields, filter, paging)
-		return wire.List[wire.Task]{Items: store.Tasks(rows), Next: next}, err
+		return sorted[T](ctx, q, plan, fields, filter, paging)
 	}
 	var from position
 	limit, err := pager.Read(paging, &from)
 	if err != nil {
-		return list, err
+		return nil, "", err
 	}
 	if filter.Status != "" {
 		column, err := plan.Columns.Find("status", filter.Status)
 		if err != nil {
-			return list, err
+			return nil, "", err
 		}
 		if paging.Cursor != "" && from.ColumnID != column.ID {
-			return list, pager.BadCursor()
+			return nil, "", pager.BadCursor()
 		}
 		from.ColumnID = column.ID
 	}
 	where, err := conditionsOf(filter)
 	if err != nil {
-		return list, err
+		return nil, "", err
 	}
 	where.add(`t.plan_id = ?`, plan.ID)
-	order, positionOf := `t.number`, func(r store.TaskRow) position { return position{Number: int32(r.Number)} }
+	order := `t.number`
 	if from.ColumnID == "" {
-		where.add(`t.number > 0 AND t.number > ?`, from.Number) // the first admits tasks_by_number
+		where.add(`t.number > ?`, from.Number)
 	} else {
 		where.add(`t.column_id = ? AND (t.rank, t.number) > (?, ?)`, from.ColumnID, from.Rank, from.Number)
-		order, positionOf = `t.rank, t.number`, positionInColumn
+		order = `t.rank, t.number`
 	}
-	query := fmt.Sprintf(`SELECT %s FROM tasks t WHERE %s ORDER BY %s LIMIT $%d`,
-		store.AllFields, where.sql(), order, len(where.args)+1)
-	page := db.Page{Rows: limit, Bytes: pager.MaxBytes}
-	rows, more, err := db.SelectPage[store.TaskRow](ctx, q, page, query, append(where.args, limit+1)...)
-	return pager.ListOf(rows, more, store.TaskRow.Task, positionOf), fault.While("listing tasks", err)
+	query := fmt.Sprintf(`SELECT %s FROM tasks t WHERE %s ORDER BY %s LIMIT $%d`, fields, where.sql(), order, len(where.args)+1)
+	rows, more, err := db.SelectPage[T](ctx, q, db.Page{Rows: limit, Bytes: pager.MaxBytes}, query, append(where.args, limit+1)...)
+	if !more {
+		return rows, "", fault.While("listing tasks", err)
+	}
+	last := positionOf(rows[len(rows)-1])
+	if from.ColumnID == "" {
+		last = position{Number: last.Number}
+	}
+	return rows, pager.Cursor(last), nil
 }
 
 // Standing returns a page of a plan's unarchived tasks that are in any of the states, by number, without
@@ -86,7 +98,7 @@ func (s *Service) Standing(ctx context.Context, by auth.Actor, planID string, st
 	}
 	rows, more, err := db.SelectPage[store.TaskRow](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes}, `
 		SELECT `+store.BriefFields+` FROM tasks t
-		WHERE t.plan_id = $1 AND t.number > 0 AND t.number > $2 AND t.state = ANY ($3) AND NOT t.archived
+		WHERE t.plan_id = $1 AND t.number > $2 AND t.state = ANY ($3) AND NOT t.archived
 		ORDER BY t.number
 		LIMIT $4`, planID, after, states, limit+1)
 	return pager.ListOf(rows, more, store.TaskRow.Task, func(r store.TaskRow) int { return r.Number }), fault.While("listing the tasks that wait", err)

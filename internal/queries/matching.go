@@ -35,7 +35,7 @@ func (s *Service) Matching(ctx context.Context, by auth.Actor, planID string, fi
 		if err != nil {
 			return err
 		}
-		where.add(`t.plan_id = ? AND t.number > 0`, planID)
+		where.add(`t.plan_id = ?`, planID)
 		return fault.While("counting the cards that match", q.Select(ctx, &columns, fmt.Sprintf(`
 			SELECT t.column_id, count(*) AS size, (array_agg(t.id ORDER BY t.rank, t.number))[1:%d] AS first
 			FROM tasks t WHERE %s GROUP BY 1 ORDER BY 1`, board.MaxBatch, where.sql()), where.args...))

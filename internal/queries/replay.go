@@ -51,7 +51,7 @@ func (r loggedRow) Size() int { return len(r.Body) }
 
 func rewind(ctx context.Context, q db.Querier, plan journal.Plan, seq int64) (map[string]*wire.Task, error) {
 	var rows []store.TaskRow
-	if err := q.Select(ctx, &rows, `SELECT `+store.BriefFields+` FROM tasks t WHERE t.plan_id = $1 AND t.number > 0`, plan.ID); err != nil {
+	if err := q.Select(ctx, &rows, `SELECT `+store.BriefFields+` FROM tasks t WHERE t.plan_id = $1`, plan.ID); err != nil {
 		return nil, fault.While("reading the plan's tasks", err)
 	}
 	then := make(map[string]*wire.Task, len(rows))

@@ -48,7 +48,7 @@ func Shared(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.Sh
 		_, err := q.Find(ctx, &counts, `
 			SELECT coalesce(json_object_agg(column_id, n), '{}') FROM (
 				SELECT column_id, count(*) AS n FROM tasks t
-				WHERE plan_id = $4 AND number > 0 AND NOT archived AND `+Admitted+` GROUP BY column_id) counted`, Admitting(filter, plan.ID)...)
+				WHERE plan_id = $4 AND NOT archived AND `+Admitted+` GROUP BY column_id) counted`, Admitting(filter, plan.ID)...)
 		if err != nil {
 			return nil, fault.While("counting a share's tasks", err)
 		}

@@ -29,7 +29,7 @@ func sorted[T db.Sized](ctx context.Context, q db.Querier, plan journal.Plan, fi
 	if err := cmp.Or(pagingErr, err, input.CheckChoice("sort", key, Sorts)); err != nil {
 		return nil, "", err
 	}
-	where.add(`t.plan_id = ? AND t.number > 0`, plan.ID)
+	where.add(`t.plan_id = ?`, plan.ID)
 	if filter.Status != "" {
 		column, err := plan.Columns.Find("status", filter.Status)
 		if err != nil {
@@ -89,7 +89,7 @@ func (s *Service) Facets(ctx context.Context, by auth.Actor, planID string) (fac
 	}
 	_, err = s.db.Find(ctx, &facets, `
 		WITH newest AS (
-			SELECT assignee, labels, priority FROM tasks WHERE plan_id = $1 AND number > 0 AND NOT archived ORDER BY number DESC LIMIT 1000)
+			SELECT assignee, labels, priority FROM tasks WHERE plan_id = $1 AND NOT archived ORDER BY number DESC LIMIT 1000)
 		SELECT ARRAY(SELECT DISTINCT assignee FROM newest WHERE assignee <> '' ORDER BY 1 LIMIT 200) AS assignees,
 		       ARRAY(SELECT DISTINCT unnest(labels) FROM newest ORDER BY 1 LIMIT 200) AS labels,
 		       ARRAY(SELECT DISTINCT priority FROM newest ORDER BY 1 DESC LIMIT 20) AS priorities`, planID)

@@ -45,7 +45,7 @@ const selectDigest = `
 			FROM (SELECT * FROM runs WHERE task_id = t.id ORDER BY ordinal DESC LIMIT 1) last
 			WHERE ended_at >= $2 AND (gave_up OR outcome NOT IN ('completed', 'blocked', 'cancelled'))
 			  AND NOT (kind = 'land' AND outcome = 'rate_limited')) failure ON true
-		WHERE t.plan_id = $1 AND t.number > 0 AND NOT t.archived AND t.state <> 'backlog' AND (t.state <> 'done' OR t.done_at >= $2)
+		WHERE t.plan_id = $1 AND NOT t.archived AND t.state <> 'backlog' AND (t.state <> 'done' OR t.done_at >= $2)
 	), counted AS (
 		SELECT *, count(*) OVER (PARTITION BY part) AS count, row_number() OVER (PARTITION BY part ORDER BY number) AS place
 		FROM sorted WHERE part IS NOT NULL
@@ -75,7 +75,7 @@ func (s *Service) Digest(ctx context.Context, by auth.Actor, planID, since strin
 		}
 		_, err = q.Find(ctx, &sums, `
 			SELECT count(*) AS runs, count(*) - count(ended_at) AS running, `+spentSums+`
-			FROM runs WHERE plan_id = $1 AND attempt > 0 AND kind = 'work' AND coalesce(ended_at >= $2, true)`, planID, digest.Since)
+			FROM runs WHERE plan_id = $1 AND kind = 'work' AND coalesce(ended_at >= $2, true)`, planID, digest.Since)
 		if digest.Runs, digest.Spent = sums.Runs, wire.Spent(sums.spentRow); err != nil {
 			return err
 		}

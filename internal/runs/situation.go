@@ -42,7 +42,7 @@ func spent(planID string, q db.Reader) (wire.Spent, error) {
 	var sums spentRow
 	_, err := q.Find(&sums, `
 		SELECT (SELECT count(*) FROM runs WHERE plan_id = $1 AND outcome IS NULL AND kind = 'work') AS running, `+spentSums+`
-		FROM runs WHERE plan_id = $1 AND attempt > 0 AND kind = 'work' AND started_at >= date_trunc('day', now(), 'UTC')`, planID)
+		FROM runs WHERE plan_id = $1 AND kind = 'work' AND started_at >= date_trunc('day', now(), 'UTC')`, planID)
 	return wire.Spent(sums), err
 }
 

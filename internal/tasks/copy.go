@@ -106,7 +106,7 @@ func copyAttachments(tx *journal.Tx, fromID, toID string) error {
 // CopyAll fills a new plan with the unarchived tasks of another, as they would start: in the first column, with
 // their dependencies and subtasks, and with no assignee or due date.
 func CopyAll(tx *journal.Tx, from journal.Plan) error {
-	tasks, err := store.Select(tx, store.AllFields, `t.plan_id = $1 AND t.number > 0 AND NOT t.archived ORDER BY t.number LIMIT $2`, from.ID, board.MaxBatch+1)
+	tasks, err := store.Select(tx, store.AllFields, `t.plan_id = $1 AND NOT t.archived ORDER BY t.number LIMIT $2`, from.ID, board.MaxBatch+1)
 	if err != nil || len(tasks) == 0 {
 		return err
 	}

@@ -146,9 +146,7 @@ func insert(tx *journal.Tx, made []wire.Task) error {
 		tx.Emit(wire.Event{Type: wire.TaskCreated, TaskID: task.ID, Set: board.AllFields(task), Was: wire.Fields{}})
 	}
 	tx.Plan.LastNumber += len(made)
-	if err := store.Insert(tx, made); err != nil {
-		return err
-	}
+	store.Insert(tx, made)
 	mentions := mentioner{tx: tx}
 	for _, task := range made {
 		if err := mentions.note(task.ID, "", task.Description); err != nil {

@@ -117,10 +117,10 @@ func dependentsOf(tx *journal.Tx, ids ...string) (board.Graph, error) {
 		WITH RECURSIVE later (id) AS (
 			SELECT unnest($1::text[]) COLLATE "C"
 			UNION
-			SELECT e.task_id FROM later, LATERAL (SELECT task_id FROM task_deps WHERE dep_id = later.id OFFSET 0) e
+			SELECT e.task_id FROM later JOIN task_deps e ON e.dep_id = later.id
 		)
 		SELECT e.task_id, later.id AS dep_id
-		FROM later, LATERAL (SELECT task_id FROM task_deps WHERE dep_id = later.id OFFSET 0) e`, ids)
+		FROM later JOIN task_deps e ON e.dep_id = later.id`, ids)
 	graph := board.Graph{}
 	for _, edge := range edges {
 		graph[edge.TaskID] = append(graph[edge.TaskID], edge.DepID)

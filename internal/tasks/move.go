@@ -22,12 +22,14 @@ func (s *Service) MoveIntoLane(ctx context.Context, by auth.Actor, ref Ref, to w
 	if err != nil {
 		return wire.Task{}, err
 	}
-	return journal.Write(ctx, s.journal, asMember(by, planID), func(tx *journal.Tx) (wire.Task, error) {
-		dest, err := destinationOf(tx.Plan.Columns, ref.ID, to)
+	move, access := askedMove{ref.ID, to}, asMember(by, planID)
+	access.Reads = move
+	return journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (wire.Task, error) {
+		dest, err := move.destination(tx.Plan.Columns)
 		if err != nil {
 			return wire.Task{}, err
 		}
-		task, found, err := loadWithNeighbours(tx, ref.ID, dest)
+		task, found, err := dest.load(tx)
 		if err != nil {
 			return task, err
 		}

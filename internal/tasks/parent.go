@@ -22,7 +22,7 @@ func lineage(tx *journal.Tx, ids ...string) (board.Graph, error) {
 		WITH RECURSIVE line AS (
 			SELECT id, parent_id, plan_id FROM tasks WHERE id = ANY ($1)
 			UNION
-			SELECT t.id, t.parent_id, t.plan_id FROM line, LATERAL (SELECT * FROM tasks WHERE id = line.parent_id OFFSET 0) t
+			SELECT t.id, t.parent_id, t.plan_id FROM line JOIN tasks t ON t.id = line.parent_id
 		)
 		SELECT id, parent_id, plan_id FROM line`, ids)
 	for _, r := range rows {
@@ -97,7 +97,7 @@ func checkParent(tx *journal.Tx, task wire.Task) error {
 		WITH RECURSIVE below (id, level) AS (
 			SELECT $1::text COLLATE "C", 0
 			UNION ALL
-			SELECT t.id, level + 1 FROM below, LATERAL (SELECT id FROM tasks WHERE parent_id = below.id OFFSET 0) t
+			SELECT t.id, level + 1 FROM below JOIN tasks t ON t.parent_id = below.id
 		)
 		SELECT max(level) FROM below`, task.ID)
 	if err != nil {

@@ -19,9 +19,8 @@ type position struct {
 
 // endOf returns the position below a column's last task.
 func endOf(tx *journal.Tx, columnID string) (position, error) {
-	end := position{columnID: columnID}
-	_, err := tx.Find(&end.low, `SELECT rank FROM tasks WHERE column_id = $1 AND NOT archived ORDER BY rank DESC LIMIT 1`, columnID)
-	return end, fault.While("finding the end of a column", err)
+	last, err := store.LastRank(tx, columnID)
+	return position{columnID: columnID, low: last}, err
 }
 
 // startOf returns the position above a column's first task.

@@ -85,7 +85,7 @@ func (w *proposing) resolveNumbers() error {
 		return nil
 	}
 	var found []board.Dep
-	err := w.tx.Select(&found, `SELECT id, number FROM tasks WHERE plan_id = $1 AND number = ANY ($2) AND number > 0`, w.tx.Plan.ID, pq.Int64Array(numbers))
+	err := w.tx.Select(&found, `SELECT id, number FROM tasks WHERE plan_id = $1 AND number = ANY ($2)`, w.tx.Plan.ID, pq.Int64Array(numbers))
 	for _, task := range found {
 		w.ids[board.Ref(task.Number)] = task.ID
 	}

@@ -37,9 +37,7 @@ func (c *change) saveContent(set wire.Fields) error {
 	if !board.HasAny(set, board.ContentFields...) {
 		return nil
 	}
-	if err := store.UpdateContent(c.tx, c.task); err != nil {
-		return err
-	}
+	store.Update(c.tx, c.task)
 	if set["deps"] != nil {
 		return replaceEdges(c.tx, c.before.Deps, c.task)
 	}

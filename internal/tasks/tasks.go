@@ -70,6 +70,7 @@ func write[T any](ctx context.Context, s *Service, by auth.Actor, ref Ref, fn fu
 		return none, err
 	}
 	access := asMember(by, planID)
+	access.Reads = store.TaskID(ref.ID)
 	if ref.ownRunMay && by.TaskID == ref.ID {
 		access.Role = wire.RoleViewer
 	}
@@ -105,7 +106,7 @@ func (s *Service) apply(ctx context.Context, by auth.Actor, ref Ref, action boar
 
 // Load returns a task of the locked plan, or the zero task.
 func Load(tx *journal.Tx, id string) (wire.Task, error) {
-	task, err := store.Find(tx, id)
+	task, err := store.Load(tx, id)
 	if task.PlanID != tx.Plan.ID {
 		return wire.Task{}, err
 	}

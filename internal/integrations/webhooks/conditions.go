@@ -69,7 +69,7 @@ func (s *Service) pausedRunners(ctx context.Context, planID string) (conditions 
 	err = s.db.Select(ctx, &agents, `
 		SELECT name, pause_reason, paused_until FROM agents a
 		WHERE paused_until > now()
-		  AND EXISTS (SELECT FROM runs WHERE plan_id = $1 AND attempt > 0 AND started_at > now() - interval '1 day' AND agent = a.name)
+		  AND EXISTS (SELECT FROM runs WHERE plan_id = $1 AND started_at > now() - interval '1 day' AND agent = a.name)
 		ORDER BY name LIMIT $2`, planID, pager.DefaultItems)
 	for _, a := range agents {
 		text := fmt.Sprintf("the runner %s is paused until %s: %s", quoted(a.Name), a.Until.UTC().Format("15:04 UTC"), quoted(a.Reason))

@@ -28,7 +28,7 @@ func (s *Service) Progress(ctx context.Context, by auth.Actor, planID string) (w
 			                (SELECT agent FROM runs WHERE task_id = t.id AND kind = 'work' AND t.state IN ('running', 'review', 'done')
 			                 ORDER BY ordinal DESC LIMIT 1), '') AS agent,
 			       state, count(*) AS tasks, sum(effort) AS effort
-			FROM tasks t WHERE plan_id = $1 AND number > 0 AND NOT archived
+			FROM tasks t WHERE plan_id = $1 AND NOT archived
 			GROUP BY 1, 2`, planID)
 	})
 	for _, state := range wire.States {

@@ -163,9 +163,8 @@ func (s *snapshot) readCards(r db.Reader, plan journal.Plan) error {
 		       CASE WHEN state = 'running' THEN run ->> 'agent' ELSE '' END AS runner,
 		       priority, effort, coalesce(due::text, '') AS due, capabilities, resources, deps, workspace, waiting_count, column_id, labels,
 		       (SELECT coalesce(sum(effort), 0) FROM tasks WHERE parent_id = t.id AND NOT archived) AS in_subtasks
-		FROM unnest($1::text[]) WITH ORDINALITY AS c (id, place), LATERAL (
-			SELECT * FROM tasks WHERE column_id = c.id AND NOT archived AND state <> 'done' OFFSET 0) t
-		ORDER BY c.place, t.rank`, columns)
+		FROM tasks t WHERE column_id = ANY ($1) AND NOT archived AND state <> 'done'
+		ORDER BY array_position($1, column_id), rank`, columns)
 	sum := sha256.New()
 	s.Cards = make([]allocate.Card, len(rows))
 	for i, row := range rows {

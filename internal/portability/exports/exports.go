@@ -103,7 +103,7 @@ func (e export) places() (byID map[string]place, ordered []place, err error) {
 		byID[p.ID], ordered = p, append(ordered, p)
 		return nil
 	}, `
-		SELECT id, number, column_id, coalesce(parent_id, '') AS parent_id, archived FROM tasks WHERE plan_id = $1 AND number > 0
+		SELECT id, number, column_id, coalesce(parent_id, '') AS parent_id, archived FROM tasks WHERE plan_id = $1
 		ORDER BY array_position($2::text[], column_id), archived, rank, number`, e.plan.ID, columns)
 	return byID, ordered, err
 }

@@ -14,9 +14,9 @@ import (
 
 // The ways to a plan's rows. A session plan is left out, since only its session and people may read it.
 const (
-	ofTasks = `tasks t, LATERAL (SELECT * FROM % WHERE task_id = t.id OFFSET 0) r WHERE t.plan_id = $1 AND t.number > 0 ORDER BY t.number, `
-	ofRuns  = `runs u, LATERAL (SELECT * FROM % WHERE run_id = u.id OFFSET 0) r WHERE u.plan_id = $1 AND u.attempt > 0 ORDER BY u.started_at, u.id, `
-	ofDocs  = ` OFFSET 0) r WHERE d.plan_id = $1 AND d.name NOT LIKE 'session._%' ORDER BY d.name, `
+	ofTasks = `tasks t JOIN % r ON r.task_id = t.id WHERE t.plan_id = $1 ORDER BY t.number, `
+	ofRuns  = `runs u JOIN % r ON r.run_id = u.id WHERE u.plan_id = $1 ORDER BY u.started_at, u.id, `
+	ofDocs  = ` AND r.plan_id = $1 WHERE d.plan_id = $1 AND d.name NOT LIKE 'session._%' ORDER BY d.name, `
 )
 
 // fromElsewhere leaves out that a plan is the copy of an export, since the copy of this one will have that to say instead.
@@ -37,13 +37,13 @@ func (e export) json() error {
 		records[planfile.Log](e, 50, ofRuns+`r.start`+files),
 		records[planfile.Artifact](e, 1, ofRuns+`r.name`+files),
 		records[planfile.Attachment](e, 1, ofTasks+`r.created_at, r.id`+files),
-		records[planfile.Doc](e, 100, `docs d, LATERAL (SELECT * FROM % WHERE id = d.id AND plan_id = $1`+ofDocs+`r.id`),
-		records[planfile.Revision](e, 10, `docs d, LATERAL (SELECT * FROM % WHERE doc_id = d.id AND plan_id = $1`+ofDocs+`r.revision`),
-		records[planfile.DocTask](e, 100, `docs d, LATERAL (SELECT * FROM % WHERE source = d.id AND plan_id = $1`+ofDocs+`r.position`),
+		records[planfile.Doc](e, 100, `docs d JOIN % r ON r.id = d.id`+ofDocs+`r.id`),
+		records[planfile.Revision](e, 10, `docs d JOIN % r ON r.doc_id = d.id`+ofDocs+`r.revision`),
+		records[planfile.DocTask](e, 100, `docs d JOIN % r ON r.source = d.id`+ofDocs+`r.position`),
 		records[planfile.Resource](e, 1000, `% r WHERE r.plan_id = $1 ORDER BY r.name`),
 		records[planfile.View](e, 100, `% r WHERE r.plan_id = $1 ORDER BY r.name`),
-		records[planfile.ImportedTask](e, 200, `tasks t, LATERAL (SELECT * FROM % WHERE task_id = t.id AND `+fromElsewhere+` OFFSET 0) r
-			WHERE t.plan_id = $1 AND t.number > 0 ORDER BY t.number, r.source`),
+		records[planfile.ImportedTask](e, 200, `tasks t JOIN % r ON r.task_id = t.id AND `+fromElsewhere+`
+			WHERE t.plan_id = $1 ORDER BY t.number, r.source`),
 		records[planfile.ImportedLanes](e, 100, `% r WHERE r.plan_id = $1 AND `+fromElsewhere+` ORDER BY r.source`),
 		list(e, "events", func(item func(planfile.Raw) error) error {
 			return db.Each(e.ctx, e.q, 200, item, `SELECT body FROM events WHERE plan_id = $1 AND NOT $2 ORDER BY seq`, id, e.options.NoHistory)

@@ -48,7 +48,7 @@ func (a *applying) readStored() (sources map[string][]earlier, _ error) {
 		var page []*stored
 		err := a.tx.Select(&page, `
 			SELECT id, number, state, archived, title, column_id, deps, parent_id FROM tasks
-			WHERE plan_id = $1 AND number > 0 AND number > $2 ORDER BY number LIMIT $3`, a.tx.Plan.ID, after, 5*chunk)
+			WHERE plan_id = $1 AND number > $2 ORDER BY number LIMIT $3`, a.tx.Plan.ID, after, 5*chunk)
 		if err != nil || len(page) == 0 {
 			return sources, fault.While("reading the plan's tasks", err)
 		}

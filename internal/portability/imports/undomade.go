@@ -17,7 +17,7 @@ import (
 // forgets them, so that importing the file again makes them afresh.
 func (u *undoing) archiveMade() error {
 	var made []string
-	err := u.tx.Select(&made, `SELECT id FROM tasks WHERE plan_id = $1 AND number > 0 AND number > $2 AND number <= $3 ORDER BY number`,
+	err := u.tx.Select(&made, `SELECT id FROM tasks WHERE plan_id = $1 AND number > $2 AND number <= $3 ORDER BY number`,
 		u.PlanID, u.FromNumber, u.ToNumber)
 	if err != nil {
 		return fault.While("listing the tasks that the import made", err)

@@ -13,7 +13,7 @@ func (s *Service) Plan(ctx context.Context, by auth.Actor, id string) error {
 	defer s.auth.Changed(ctx)
 	return s.write(ctx, by, id, nil, func(tx *journal.Tx) error {
 		var ids []string
-		if err := tx.Select(&ids, `SELECT id FROM tasks WHERE plan_id = $1 AND number > 0`, id); err != nil {
+		if err := tx.Select(&ids, `SELECT id FROM tasks WHERE plan_id = $1`, id); err != nil {
 			return err
 		}
 		err := run(tx, id, `DELETE FROM docs WHERE plan_id = $1`)

@@ -19,9 +19,6 @@ const (
 	unindexed       = 0 // the one gram of such a task
 )
 
-// byIndexOnly holds for a transaction. Statistics lag behind a young index, and a plan that is kept outlives them.
-const byIndexOnly = `SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
-
 // grams returns the hashes of a folded text's runs of three characters. In Chinese, Japanese and Korean, runs of
 // one and two count as well. A text that holds another has all of that one's grams.
 func grams(text string) []int32 {
@@ -57,13 +54,13 @@ type source struct {
 }
 
 func fill(ctx context.Context, q db.Querier) (more bool, err error) {
-	if err := q.Exec(ctx, byIndexOnly+`, set_config('enable_bitmapscan', 'off', true)`); err != nil {
+	if err := q.Exec(ctx, db.AsQueue); err != nil {
 		return false, err
 	}
 	// A write waits for these rows, so a batch is small in bytes too. The text is read after the lock is
 	// taken: a write that commits later then voids the row again.
 	var ids []string
-	err = q.Select(ctx, &ids, `SELECT task_id FROM search_index WHERE grams IS NULL ORDER BY age LIMIT $1 FOR UPDATE SKIP LOCKED`, fillBatch)
+	err = q.Select(ctx, &ids, `SELECT task_id FROM search_index WHERE grams IS NULL LIMIT $1 FOR UPDATE SKIP LOCKED`, fillBatch)
 	if err != nil || len(ids) == 0 {
 		return false, err
 	}
@@ -71,7 +68,7 @@ func fill(ctx context.Context, q db.Querier) (more bool, err error) {
 		SELECT t.id, CASE WHEN octet_length(t.description) + (SELECT coalesce(sum(octet_length(body)), 0) FROM comments WHERE task_id = t.id) <= $2
 		    THEN search_fold(concat_ws(' ', t.title, array_to_string(t.labels, ' '), t.description, (SELECT string_agg(body, ' ') FROM comments WHERE task_id = t.id),
 		        (SELECT string_agg(key COLLATE "default", ' ') FROM `+queries.ForeignIDs+`))) END AS text
-		FROM unnest($1::text[]) AS wanted (id), LATERAL (SELECT * FROM tasks WHERE id = wanted.id OFFSET 0) t`, ids, maxIndexedBytes)
+		FROM tasks t WHERE t.id = ANY ($1)`, ids, maxIndexedBytes)
 	if err != nil {
 		return false, err
 	}

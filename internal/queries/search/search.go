@@ -72,7 +72,7 @@ func (s *Service) Find(ctx context.Context, by auth.Actor, in wire.Search, pagin
 		}
 		if number > 0 {
 			return q.Select(ctx, &rows, f.query(plans, `
-				SELECT t.id FROM plans p, LATERAL (SELECT * FROM tasks WHERE plan_id = p.id AND number > 0 AND number = `+f.parameter(number)+` OFFSET 0) t
+				SELECT t.id FROM plans p JOIN tasks t ON t.plan_id = p.id AND t.number = `+f.parameter(number)+`
 				ORDER BY t.created_at DESC`, `''`), f.args...)
 		}
 		rows, err = f.byWords(ctx, q, plans, words, limit)
@@ -96,9 +96,9 @@ func (f *finding) parameter(value any) string {
 func (f *finding) query(plans, candidates, excerpt string) string {
 	return `
 		SELECT ` + hitFields + `, ` + excerpt + ` AS excerpt
-		FROM (` + candidates + ` OFFSET 0) c (id),
-		     LATERAL (SELECT * FROM tasks t WHERE t.id = c.id AND ` + f.where + ` OFFSET 0) t,
-		     LATERAL (SELECT name FROM plans WHERE id = t.plan_id AND ` + plans + ` OFFSET 0) p
+		FROM ` + db.InOrder(candidates) + ` c (id),
+		     LATERAL ` + db.InOrder(`SELECT * FROM tasks t WHERE t.id = c.id AND `+f.where) + ` t,
+		     LATERAL ` + db.InOrder(`SELECT name FROM plans WHERE id = t.plan_id AND `+plans) + ` p
 		LIMIT $4 OFFSET $5`
 }
 
@@ -115,26 +115,21 @@ func (f *finding) byWords(ctx context.Context, q db.Querier, plans string, words
 		ELSE (SELECT ` + around("body") + ` FROM comments WHERE task_id = t.id AND strpos(search_fold(body), ` + first + `) > 0 ORDER BY seq DESC LIMIT 1) END`
 	excerpt = `coalesce(` + excerpt + `, '')` // the word is in a label, or is an id
 
-	if err := q.Exec(ctx, byIndexOnly); err != nil {
-		return nil, err
-	}
-	err = q.Select(ctx, &rows, f.query(plans, fmt.Sprint(`SELECT task_id FROM search_index WHERE age > 0 ORDER BY age DESC LIMIT `, recent), excerpt), f.args...)
+	err = q.Select(ctx, &rows, f.query(plans, fmt.Sprint(`SELECT task_id FROM search_index ORDER BY age DESC LIMIT `, recent), excerpt), f.args...)
 	if err != nil || len(rows) > limit {
 		return rows, err
 	}
-	candidates := `SELECT task_id FROM search_index WHERE age > 0 ORDER BY age DESC`
+	candidates := `SELECT task_id FROM search_index ORDER BY age DESC`
 	var folded string
 	if _, err := q.Find(ctx, &folded, `SELECT search_fold($1)`, strings.Join(words, " ")); err != nil {
 		return nil, err
 	}
 	if wanted := grams(folded); len(wanted) > 0 {
-		candidates = fmt.Sprint(`
-			SELECT task_id FROM (
-				SELECT task_id, age FROM search_index WHERE grams @> `, f.parameter(pq.Int32Array(wanted)), `::integer[]
-				UNION ALL SELECT task_id, age FROM search_index WHERE grams @> '{`, unindexed, `}'
-				UNION ALL SELECT task_id, age FROM search_index WHERE grams IS NULL
-				OFFSET 0) found
-			ORDER BY age DESC`)
+		found := fmt.Sprint(`
+			SELECT task_id, age FROM search_index WHERE grams @> `, f.parameter(pq.Int32Array(wanted)), `::integer[]
+			UNION ALL SELECT task_id, age FROM search_index WHERE grams @> '{`, unindexed, `}'
+			UNION ALL SELECT task_id, age FROM search_index WHERE grams IS NULL`)
+		candidates = `SELECT task_id FROM ` + db.InOrder(found) + ` found ORDER BY age DESC`
 	}
 	rows = nil
 	err = q.Select(ctx, &rows, f.query(plans, candidates, excerpt), f.args...)

@@ -27,8 +27,8 @@ func ProposedBy(q db.Reader, planID, source, fields string) (rows []ProposedRow,
 		return nil, nil
 	}
 	err = q.Select(&rows, `
-		SELECT `+fields+`, p.memo, EXISTS (SELECT FROM runs WHERE task_id = t.id OFFSET 0) AS has_run
-		FROM proposed_tasks p, LATERAL (SELECT * FROM tasks WHERE id = p.task_id OFFSET 0) t
+		SELECT `+fields+`, p.memo, EXISTS (SELECT FROM runs WHERE task_id = t.id) AS has_run
+		FROM proposed_tasks p JOIN tasks t ON t.id = p.task_id
 		WHERE p.source = $1 AND p.plan_id = $2
 		ORDER BY p.position`, source, planID)
 	return rows, fault.While("reading what was proposed before", err)
@@ -38,11 +38,11 @@ func ProposedBy(q db.Reader, planID, source, fields string) (rows []ProposedRow,
 // known ones, and prefers a subtask of parentID.
 func Titled(q db.Reader, planID string, titles, known []string, parentID string) (rows []ProposedRow, err error) {
 	err = q.Select(&rows, `
-		SELECT `+AllFields+`, 'null'::json AS memo, EXISTS (SELECT FROM runs WHERE task_id = t.id OFFSET 0) AS has_run
+		SELECT `+AllFields+`, 'null'::json AS memo, EXISTS (SELECT FROM runs WHERE task_id = t.id) AS has_run
 		FROM tasks t
 		WHERE t.id = ANY (ARRAY(
 			SELECT DISTINCT ON (lower(title)) id FROM tasks
-			WHERE plan_id = $1 AND number > 0 AND NOT archived AND id <> ALL ($3) AND lower(title) IN (SELECT lower(unnest($2::text[])))
+			WHERE plan_id = $1 AND NOT archived AND id <> ALL ($3) AND lower(title) IN (SELECT lower(unnest($2::text[])))
 			ORDER BY lower(title), parent_id IS DISTINCT FROM $4, number))`, planID, titles, OrEmpty(known), parentID)
 	return rows, fault.While("looking for cards with the same titles", err)
 }

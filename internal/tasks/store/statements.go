@@ -9,7 +9,6 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
-	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -23,10 +22,8 @@ var (
 )
 
 var (
-	selectTask    = `SELECT ` + AllFields + ` FROM tasks t WHERE t.id = $1`
-	insertTasks   = `INSERT INTO tasks ` + listed("", columnsOf[WrittenRow]()) + ` VALUES ` + listed(":", columnsOf[WrittenRow]())
-	written       = slices.Concat(columnsOf[content](), columnsOf[text](), columnsOf[checklist]())
-	updateContent = `UPDATE tasks SET ` + listed("", written) + ` = ` + listed(":", written) + ` WHERE id = :id`
+	selectTask  = `SELECT ` + AllFields + ` FROM tasks t WHERE t.id = $1`
+	selectTasks = `SELECT ` + AllFields + ` FROM tasks t WHERE t.id = ANY ($1)`
 )
 
 func columnsOf[Row any]() []string {
@@ -37,10 +34,6 @@ func columnsOf[Row any]() []string {
 func selecting(columns []string) string {
 	fields := "t." + strings.Join(columns, ", t.")
 	return strings.Replace(fields, "t.due,", "t.due::text AS due,", 1)
-}
-
-func listed(prefix string, columns []string) string {
-	return "(" + prefix + strings.Join(columns, ", "+prefix) + ")"
 }
 
 // Find returns a task, archived or not, or the zero task.
@@ -83,18 +76,4 @@ func Select(q db.Reader, fields, clause string, args ...any) ([]wire.Task, error
 	var rows []TaskRow
 	err := q.Select(&rows, `SELECT `+fields+` FROM tasks t WHERE `+clause, args...)
 	return Tasks(rows), fault.While("reading tasks", err)
-}
-
-// Insert stores new tasks.
-func Insert(tx *journal.Tx, tasks []wire.Task) error {
-	rows := make([]WrittenRow, len(tasks))
-	for i, task := range tasks {
-		rows[i] = WrittenRowOf(task)
-	}
-	return fault.While("adding tasks", tx.NamedExec(insertTasks, rows))
-}
-
-// UpdateContent stores what people write of a task.
-func UpdateContent(tx *journal.Tx, task wire.Task) error {
-	return fault.While("storing the task's content", tx.NamedExec(updateContent, WrittenRowOf(task)))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// TaskRow is a row of tasks. The statements in statements.go are made from its parts.
+// TaskRow is a row of tasks. The statements are made from its parts.
 type TaskRow struct {
 	identity
 	standing
@@ -110,12 +110,7 @@ func (r TaskRow) Task() wire.Task {
 func RowOf(t wire.Task) TaskRow {
 	return TaskRow{
 		identity{ID: t.ID, PlanID: t.PlanID, Number: t.Number, MadeByRun: t.MadeByRun, Generation: t.Generation, CreatedAt: t.CreatedAt},
-		standing{
-			Version: t.Version, ColumnID: t.ColumnID, Status: t.Status, Rank: t.Rank, State: t.State,
-			WaitingFor: asJSON(t.WaitingFor), WaitingCount: t.WaitingCount, Blocked: asJSON(t.Blocked), Archived: t.Archived,
-			Run: asJSON(t.Run), Work: asJSON(t.Work), Review: asJSON(t.Review), Retry: asJSON(t.Retry), Landing: asJSON(t.Landing),
-			FreshFrom: t.FreshFrom, UpdatedAt: t.UpdatedAt,
-		},
+		standingOf(t),
 		content{
 			Title: t.Title, Assignee: t.Assignee, Deps: t.Deps, ParentID: t.ParentID,
 			Labels: t.Labels, Due: t.Due, Priority: t.Priority, Effort: t.Effort,
@@ -124,6 +119,15 @@ func RowOf(t wire.Task) TaskRow {
 			MaxRetries: t.MaxRetries, MaxRuntimeS: t.MaxRuntimeS,
 		},
 		text{Description: t.Description, Metadata: string(t.Metadata)},
+	}
+}
+
+func standingOf(t wire.Task) standing {
+	return standing{
+		Version: t.Version, ColumnID: t.ColumnID, Status: t.Status, Rank: t.Rank, State: t.State,
+		WaitingFor: asJSON(t.WaitingFor), WaitingCount: t.WaitingCount, Blocked: asJSON(t.Blocked), Archived: t.Archived,
+		Run: asJSON(t.Run), Work: asJSON(t.Work), Review: asJSON(t.Review), Retry: asJSON(t.Retry), Landing: asJSON(t.Landing),
+		FreshFrom: t.FreshFrom, UpdatedAt: t.UpdatedAt,
 	}
 }
 
