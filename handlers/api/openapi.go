@@ -14,6 +14,8 @@ func config(root string) huma.Config {
 	// The description and its page are served by this package. Huma's own would load from a CDN, and
 	// add a $schema field to every answer.
 	cfg.OpenAPIPath, cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", "", nil
+	format := huma.Format{Marshal: writeJSON, Unmarshal: json.Unmarshal}
+	cfg.Formats = map[string]huma.Format{jsonType: format, "json": format}
 	cfg.RejectUnknownQueryParameters = true
 	cfg.Info.Description = "One live kanban board that people and AI agents share."
 	cfg.Info.License = &huma.License{Name: "MIT", Identifier: "MIT"}
@@ -49,6 +51,7 @@ func config(root string) huma.Config {
 	describeAs[wire.Fields, anyObject](r)
 	describeAs[json.RawMessage, anyObject](r)
 	describeAs[wire.List[json.RawMessage], wire.List[wire.Event]](r)
+	describeAs[encodedTasks, wire.List[wire.Task]](r)
 	return cfg
 }
 

@@ -29,8 +29,9 @@ func (d *door) taskRoutes() {
 		wire.Paging
 	}
 	handle(s, spec{"GET /plans/{id}/tasks", "listTasks", "List a plan's tasks", http.StatusOK},
-		func(ctx context.Context, by auth.Actor, p *listParams) (*taskList, error) {
-			return reply(d.app.Queries.List(ctx, by, p.ID, p.TaskFilter, p.Paging))
+		func(ctx context.Context, by auth.Actor, p *listParams) (*answer[encodedTasks], error) {
+			list, err := d.app.Queries.ListEncoded(ctx, by, p.ID, p.TaskFilter, p.Paging)
+			return reply(encodedTasks(list), err)
 		})
 
 	handle(s, spec{"GET /tasks/{id}", "getTask", "Read a task", http.StatusOK},

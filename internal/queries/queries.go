@@ -3,6 +3,9 @@ package queries
 
 import (
 	"context"
+	"encoding/json"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
@@ -11,10 +14,16 @@ import (
 )
 
 // Service reads tasks.
-type Service struct{ db *db.DB }
+type Service struct {
+	db *db.DB
+	encoded *lru.Cache[stamp, json.RawMessage]
+}
 
 // New returns a Service.
-func New(database *db.DB) *Service { return &Service{db: database} }
+func New(database *db.DB) *Service {
+	encoded, _ := lru.New[stamp, json.RawMessage](maxEncodedTasks) // fails only for a size below 1
+	return &Service{db: database, encoded: encoded}
+}
 
 // Task returns a task, archived or not.
 func (s *Service) Task(ctx context.Context, by auth.Actor, id string) (wire.Task, error) {
