@@ -27,19 +27,19 @@ func (r *rig) connect(url string, lifetime time.Duration) (*connection, error) {
 	return &connection{socket, bufio.NewReader(socket), r.token}, socket.SetDeadline(time.Now().Add(lifetime))
 }
 
-// post sends a request, and reads its answer to the end.
-func (c *connection) post(path, body string) error {
-	const request = "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s"
-	if _, err := fmt.Fprintf(c, request, path, c.RemoteAddr(), c.token, len(body), body); err != nil {
+// send sends a request, such as "POST /path", and reads its answer to the end.
+func (c *connection) send(route, body string) error {
+	const request = "%s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s"
+	if _, err := fmt.Fprintf(c, request, route, c.RemoteAddr(), c.token, len(body), body); err != nil {
 		return err
 	}
 	res, err := http.ReadResponse(c.answers, nil)
 	if err != nil {
 		return err
 	}
-	if res.StatusCode != http.StatusOK {
+	if res.StatusCode/100 != 2 {
 		text, _ := io.ReadAll(res.Body)
-		err = fmt.Errorf("POST %s: %d %.500s", path, res.StatusCode, text)
+		err = fmt.Errorf("%s: %d %.500s", route, res.StatusCode, text)
 	}
 	return errors.Join(err, res.Body.Close()) // which reads the rest
 }

@@ -36,7 +36,8 @@ type benchmark func(context.Context, *rig, plan) (result, error)
 var benchmarks = []benchmark{
 	idleMemory, floodingWorker, socketMemory, broadcast,
 	chartsMemory, chartsFirst, chartsAgain, chartsRebuilt, sharePage, shareViewers, filteredViewers,
-	movesOnOnePlan, movesOnSixteenPlans, oneMove, quietPlanBesideABusyOne, boardAsJSON,
+	movesOnOnePlan, movesOnSixteenPlans, createsOnOnePlan, editsOnOnePlan, oneMove, listsAgainstTheRelease,
+	quietPlanBesideABusyOne, boardAsJSON,
 	moveInALargePlan, claimInALargePlan, firstPageOfALargePlan, wakingAnAgent, cardInARepository,
 	createThroughMCP, createThroughA2E, mcpToolList, mcpFirstPage,
 	scheduleOfALargePlan, moveDuringASearch,

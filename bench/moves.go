@@ -34,7 +34,7 @@ func oneMove(ctx context.Context, r *rig, p plan) (result, error) {
 		return result{}, err
 	}
 	random := rand.New(rand.NewPCG(4, 1))
-	return p.atMost(3.5, "one client's move", p.medianOf(func() error { return r.move(ctx, b, random) }),
+	return p.atMost(3, "one client's move", p.medianOf(func() error { return r.move(ctx, b, random) }),
 		"for a bare UPDATE", p.medianOf(func() error { return r.bareUpdate(ctx, random) }))
 }
 
@@ -60,24 +60,38 @@ func movesOn(ctx context.Context, r *rig, p plan, plans int, what string) (_ res
 			return result{}, err
 		}
 	}
+	return againstPgbench(ctx, r, p, 0.20, what, dragging(boards...))
+}
+
+// againstPgbench returns the row of a load of writes, whose rate must be a share of pgbench's.
+func againstPgbench(ctx context.Context, r *rig, p plan, share float64, what string, writes load) (result, error) {
 	if err := r.settle(ctx); err != nil {
 		return result{}, err
 	}
 	figure, baseline, ratio, err := p.compare(func() (float64, error) {
-		return r.saturate(r.url, p.turn, func(client int, random *rand.Rand) (path, body string) { return boards[client%plans].drag(random) })
+		rate, err := r.saturate(r.url, p.turn, writes)
+		return rate, errors.Join(err, r.indexed(ctx)) // so that no work is left over for pgbench's turn
 	}, func() (float64, error) { return r.pgbench(ctx, p.turn) })
 	return result{
 		what: what, figure: fmt.Sprintf("%.0f/s", figure), baseline: fmt.Sprintf("%.0f/s by pgbench", baseline),
-		ratio: fmt.Sprintf("%.3f", ratio), target: "0.20 or more", met: ratio >= 0.20,
+		ratio: fmt.Sprintf("%.3f", ratio), target: fmt.Sprintf("%.2f or more", share), met: ratio >= share,
 	}, err
 }
 
 var streams atomic.Uint64 // so that no turn repeats another's moves, which would find their cards in place
 
 // A load gives each client its next request.
-type load func(client int, random *rand.Rand) (path, body string)
+type load func(client int, random *rand.Rand) (route, body string)
 
-// saturate has every client post to a server as fast as it can for a while, and returns the answers a second.
+// dragging is the load of moves on some boards, each with its share of the clients.
+func dragging(boards ...board) load {
+	return func(client int, random *rand.Rand) (route, body string) {
+		path, body := boards[client%len(boards)].drag(random)
+		return "POST " + path, body
+	}
+}
+
+// saturate has every client send requests to a server as fast as it can for a while, and returns the answers a second.
 func (r *rig) saturate(url string, turn time.Duration, next load) (float64, error) {
 	var running errgroup.Group
 	var actions atomic.Int64
@@ -91,7 +105,7 @@ func (r *rig) saturate(url string, turn time.Duration, next load) (float64, erro
 			}
 			defer c.Close()
 			for ; err == nil && time.Since(began) < turn; actions.Add(1) {
-				err = c.post(next(client, random))
+				err = c.send(next(client, random))
 			}
 			return err
 		})
@@ -121,6 +135,6 @@ func quietPlanBesideABusyOne(ctx context.Context, r *rig, p plan) (result, error
 		}
 	}
 	return p.atMost(3, "a quiet plan's move beside a saturated one, p99",
-		beside(r.url, func(_ int, random *rand.Rand) (path, body string) { return busy.drag(random) }),
-		"beside bare UPDATEs", beside(r.bareURL, func(_ int, random *rand.Rand) (path, body string) { return updatePath(random), "" }))
+		beside(r.url, dragging(busy)),
+		"beside bare UPDATEs", beside(r.bareURL, func(_ int, random *rand.Rand) (route, body string) { return "POST " + updatePath(random), "" }))
 }

@@ -23,7 +23,7 @@ func boardAsJSON(ctx context.Context, r *rig, p plan) (result, error) {
 
 // scan reads every column of a plan's cards into Go values, and does nothing with them.
 func (r *rig) scan(ctx context.Context, b board) error {
-	rows, err := r.plain.QueryContext(ctx, `SELECT * FROM tasks WHERE plan_id = $1 AND number > 0 ORDER BY column_id, rank`, b.id)
+	rows, err := r.plain.QueryContext(ctx, `SELECT * FROM tasks WHERE plan_id = $1 ORDER BY column_id, rank`, b.id)
 	if err != nil {
 		return err
 	}

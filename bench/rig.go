@@ -57,14 +57,9 @@ func (r *rig) start(ctx context.Context) (err error) {
 	}
 	r.undo = append(r.undo, func() { _ = r.postgres.Stop() })
 
-	if r.db, err = db.Open(ctx, r.postgres.URL()); err != nil {
+	if err := r.open(ctx, r.postgres.URL()); err != nil {
 		return err
 	}
-	r.undo = append(r.undo, func() { _ = r.db.Close() })
-	if r.plain, err = sql.Open("postgres", r.postgres.URL()); err != nil {
-		return err
-	}
-	r.undo = append(r.undo, func() { _ = r.plain.Close() })
 	if _, err := r.db.Find(ctx, &r.version, `SELECT 'Postgres ' || split_part(current_setting('server_version'), ' ', 1)`); err != nil {
 		return err
 	}
@@ -76,21 +71,39 @@ func (r *rig) start(ctx context.Context) (err error) {
 	return err
 }
 
+// open connects the rig to its database.
+func (r *rig) open(ctx context.Context, databaseURL string) (err error) {
+	if r.db, err = db.Open(ctx, databaseURL); err != nil {
+		return err
+	}
+	r.undo = append(r.undo, func() { _ = r.db.Close() })
+	if r.plain, err = sql.Open("postgres", databaseURL); err != nil {
+		return err
+	}
+	r.undo = append(r.undo, func() { _ = r.plain.Close() })
+	return nil
+}
+
 // measure runs one benchmark on a new server, so that no row inherits another's memory.
 func (r *rig) measure(ctx context.Context, b benchmark, p plan) (_ result, err error) {
-	r.server = exec.Command(filepath.Join(r.dir, "planboard"),
-		"serve", "--addr", "127.0.0.1:0", "--rate-limit", "0", "--data-dir", r.dir, "--database-url", r.postgres.URL())
-	var stop func()
-	if r.url, stop, err = r.launch(r.server); err != nil {
-		return result{}, err
-	}
-	defer stop()
-	token, err := os.ReadFile(filepath.Join(r.dir, web.AdminTokenFile))
+	stop, err := r.serve(r.dir, r.postgres.URL())
 	if err != nil {
 		return result{}, err
 	}
-	r.token = strings.TrimSpace(string(token))
+	defer stop()
 	return b(ctx, r, p)
+}
+
+// serve starts the planboard that is in a folder, and makes it the rig's server.
+func (r *rig) serve(dir, databaseURL string) (stop func(), err error) {
+	r.server = exec.Command(filepath.Join(dir, "planboard"),
+		"serve", "--addr", "127.0.0.1:0", "--rate-limit", "0", "--data-dir", dir, "--database-url", databaseURL)
+	if r.url, stop, err = r.launch(r.server); err != nil {
+		return nil, err
+	}
+	token, err := os.ReadFile(filepath.Join(dir, web.AdminTokenFile))
+	r.token = strings.TrimSpace(string(token))
+	return stop, err
 }
 
 // launch starts a server, and returns the address that it prints.
