@@ -1,6 +1,6 @@
 -- +goose Up
 
--- Any query may use these. db/planning.go says how a look-up by id is kept off them.
+-- Any query may use these, with no condition to repeat.
 DROP INDEX tasks_by_number, runs_by_day, search_index_by_age;
 CREATE UNIQUE INDEX tasks_by_number ON tasks (plan_id, number);
 CREATE INDEX runs_by_day ON runs (plan_id, started_at);
