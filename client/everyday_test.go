@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/planboard-dev/planboard/client"
@@ -20,6 +21,11 @@ func callEverydayRoutes(t *testing.T, c *client.Client, person webtest.Person) {
 		t.Errorf("got the attachment %q", content)
 	}
 	ok(c.DeleteAttachment(ctx, task.ID, file.ID))
+	file = ok(c.UploadAttachment(ctx, task.ID, "b &.bin", strings.NewReader("\x00\xff"), 2))
+	var downloaded strings.Builder
+	if ok(0, c.DownloadAttachment(ctx, task.ID, file.ID, &downloaded)); file.Name != "b &.bin" || downloaded.String() != "\x00\xff" {
+		t.Errorf("got the attachment %q, which holds %q", file.Name, &downloaded)
+	}
 	ok(c.SaveView(ctx, plan, wire.NewSavedView{Name: "all"}))
 	ok(c.DeleteView(ctx, plan, ok(c.Views(ctx, plan))[0].ID))
 	ok(client.Collect(c.Search(ctx, wire.Search{Q: "one"})))

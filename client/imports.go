@@ -85,17 +85,7 @@ func (c *Client) Export(ctx context.Context, planID string, how wire.ExportOptio
 	r := get(path("/plans/%s/export", planID), query(map[string]string{
 		"format": how.Format, "no_history": strconv.FormatBool(how.NoHistory), "no_files": strconv.FormatBool(how.NoFiles),
 	}))
-	var answer io.ReadCloser
-	err := c.persist(ctx, func() (err error) {
-		answer, err = c.open(ctx, r, nil, 0)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	defer answer.Close()
-	_, err = io.Copy(to, answer)
-	return err
+	return c.download(ctx, r, to)
 }
 
 // PurgePlan deletes a plan for good.

@@ -34,6 +34,8 @@ type request struct {
 	query  url.Values
 	header http.Header
 	body   any
+	// file is sent as it is, in place of a body in JSON.
+	file *io.SectionReader
 	// wait is how long the server may hold it on purpose.
 	wait time.Duration
 	// rpc means that it goes to the MCP door, whose own errors are answers like any other.
@@ -111,7 +113,11 @@ func (c *Client) send(ctx context.Context, r request) (answer []byte, err error)
 }
 
 func (c *Client) try(ctx context.Context, r request, body []byte) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout+max(r.wait, 0)+time.Duration(len(body)/slowestUpload)*time.Second)
+	content, size := io.Reader(bytes.NewReader(body)), int64(len(body))
+	if r.file != nil && r.file.Size() > 0 {
+		content, size = io.NewSectionReader(r.file, 0, r.file.Size()), r.file.Size()
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout+max(r.wait, 0)+time.Duration(size/slowestUpload)*time.Second)
 	defer cancel()
 	address, err := c.address(r.path, r.query)
 	if err != nil {
@@ -120,10 +126,11 @@ func (c *Client) try(ctx context.Context, r request, body []byte) ([]byte, error
 	if r.rpc {
 		address.Path, address.RawPath = strings.TrimSuffix(address.Path, apiRoot)+mcpPath, ""
 	}
-	out, err := http.NewRequestWithContext(ctx, r.method, address.String(), bytes.NewReader(body))
+	out, err := http.NewRequestWithContext(ctx, r.method, address.String(), content)
 	if err != nil {
 		return nil, err
 	}
+	out.ContentLength = size
 	if r.header != nil {
 		out.Header = r.header.Clone()
 	}

@@ -113,6 +113,11 @@ func callRunRoutes(t *testing.T, c *client.Client, plan wire.Plan) {
 	if log, content := ok(c.Log(ctx, run.ID, 0, 0)), ok(c.Artifact(ctx, artifact.ID)); log.Text != "output\n" || string(content) != "\x00\xff" {
 		t.Errorf("got the log %q and the artifact %q", log.Text, content)
 	}
+	artifact = ok(agent.UploadArtifact(ctx, run.ID, "out/b.bin", strings.NewReader("\x00\xff"), 2))
+	var downloaded strings.Builder
+	if ok(0, c.DownloadArtifact(ctx, artifact.ID, &downloaded)); artifact.Name != "out/b.bin" || downloaded.String() != "\x00\xff" {
+		t.Errorf("got the artifact %q, which holds %q", artifact.Name, &downloaded)
+	}
 	ok(agent.BlockRun(ctx, run.ID, wire.RunBlock{Reason: "why?"}))
 	ok(c.UnblockTask(ctx, run.TaskID, wire.Reason{}))
 	ok(agent.Fail(ctx, claim().ID, wire.Failure{Outcome: wire.Cancelled}))

@@ -78,8 +78,10 @@ func ready(a *app.App, g *gate.Gate) http.HandlerFunc {
 func limitForms(next http.Handler) http.Handler {
 	forms, uploads := middleware.RequestSize(maxFormBytes)(next), middleware.RequestSize(maxUploadBytes)(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/form-data"):
+		switch mediaType := r.Header.Get("Content-Type"); {
+		case mediaType == "application/octet-stream":
+			uploads.ServeHTTP(w, r)
+		case !strings.HasPrefix(mediaType, "multipart/form-data"):
 			forms.ServeHTTP(w, r)
 		case r.URL.Path == ui.ImportPath:
 			next.ServeHTTP(w, r)

@@ -70,7 +70,20 @@ func open(keeper *net.UnixConn, greeting string) (*server, error) {
 		return nil, err
 	}
 	admin.SetMaxOpenConns(8)
+	if err := checkVersion(admin); err != nil {
+		return nil, errors.Join(err, admin.Close(), keeper.Close())
+	}
 	return &server{keeper: keeper, url: *address, admin: admin}, nil
+}
+
+// checkVersion keeps a run that is meant for one version of Postgres from passing on another.
+func checkVersion(admin *sql.DB) error {
+	var have string
+	err := admin.QueryRow(`SELECT current_setting('server_version_num')::int / 10000`).Scan(&have)
+	if want := os.Getenv("PLANBOARD_TEST_POSTGRES"); err == nil && want != "" && want != have {
+		return fmt.Errorf("PLANBOARD_TEST_POSTGRES asks for Postgres %s, but the first on PATH that can be run is %s", want, have)
+	}
+	return err
 }
 
 func (s *server) urlOf(database string) string {

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/go-chi/chi/v5"
+
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
@@ -53,21 +55,31 @@ func (d *door) open(w http.ResponseWriter, r *http.Request) (*exchange, error) {
 		return nil, err
 	}
 	x := &exchange{w: w, r: r, by: by}
-	if r.Method == http.MethodGet || r.URL.Path == Root+"/imports" { // an import reads its own, once it has its turn
+	if r.Method == http.MethodGet || d.takesFile[lastPattern(r)] {
 		return x, nil
 	}
 	limit := int64(maxBodyBytes)
-	if strings.HasSuffix(r.URL.Path, "/batch") || strings.HasSuffix(r.URL.Path, "/artifacts") || strings.HasSuffix(r.URL.Path, "/attachments") {
+	if strings.HasSuffix(r.URL.Path, "/batch") {
 		limit = maxLargeBodyBytes
 	}
-	x.body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, fault.TooLarge("too_large", "the body is over %d MB; send less in each request", limit>>20)
-	}
-	if err != nil {
-		return nil, fault.Unreadable("invalid_body", "the body did not arrive whole; send it again")
+	if x.body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit)); err != nil {
+		return nil, bodyFault(err)
 	}
 	return x, nil
+}
+
+// lastPattern returns the path of the request's route, as its spec has it.
+func lastPattern(r *http.Request) string {
+	patterns := chi.RouteContext(r.Context()).RoutePatterns
+	return patterns[len(patterns)-1]
+}
+
+// bodyFault says why a body could not be read.
+func bodyFault(err error) error {
+	if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return fault.TooLarge("too_large", "the body is over %d MB; send less in each request", over.Limit>>20)
+	}
+	return fault.Unreadable("invalid_body", "the body did not arrive whole; send it again")
 }
 
 // checkQuery refuses what would otherwise be dropped, leaving an answer that looks right.

@@ -20,7 +20,10 @@ import (
 // Root is where the API is mounted.
 const Root = "/api/v1"
 
-const jsonType = "application/json"
+const (
+	jsonType   = "application/json"
+	opaqueType = "application/octet-stream"
+)
 
 var methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 
@@ -31,12 +34,14 @@ type door struct {
 	huma    huma.API
 	// operations are the routes in the order that they were added, which the OpenAPI document does not keep.
 	operations []*huma.Operation
+	// takesFile has the paths of the routes that read their own body, as it arrives.
+	takesFile map[string]bool
 }
 
 // New returns the API's handler, to be mounted at Root.
 func New(a *app.App, g *gate.Gate, sockets *live.Sockets) http.Handler {
 	router := chi.NewRouter()
-	d := &door{app: a, gate: g, sockets: sockets}
+	d := &door{app: a, gate: g, sockets: sockets, takesFile: map[string]bool{}}
 	d.huma = humachi.New(router.With(d.admit), config(g.Prefix()+Root))
 	d.huma.OpenAPI().OnAddOperation = []huma.AddOpFunc{func(_ *huma.OpenAPI, op *huma.Operation) { d.operations = append(d.operations, op) }}
 	d.planRoutes()

@@ -2,11 +2,9 @@ package api
 
 import (
 	"context"
-	"mime"
 	"net/http"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -41,45 +39,5 @@ func (d *door) editingRoutes() {
 	handleBody(section{d, "Plans"}, spec{"POST /plans/{id}/copy", "copyPlan", "Make a plan with this one as its template", http.StatusCreated},
 		func(ctx context.Context, by auth.Actor, p *InPlan, in wire.PlanCopy) (*answer[wire.Plan], error) {
 			return reply(a.Plans.Copy(ctx, by, p.ID, in))
-		})
-}
-
-func (d *door) attachmentRoutes() {
-	s, a := section{d, "Attachments"}, d.app
-
-	handleBody(s, spec{"POST /tasks/{id}/attachments", "addAttachment", "Store a file with a task", http.StatusCreated},
-		func(ctx context.Context, by auth.Actor, p *TaskWrite, in wire.NewAttachment) (*answer[wire.Attachment], error) {
-			return reply(a.Tasks.Attach(ctx, by, p.ref(), in))
-		})
-
-	handle(s, spec{"GET /tasks/{id}/attachments", "listAttachments", "List a task's files, oldest first", http.StatusOK},
-		func(ctx context.Context, by auth.Actor, p *InTask) (*answer[wire.List[wire.Attachment]], error) {
-			return reply(a.Queries.Attachments(ctx, by, p.ID))
-		})
-
-	type params struct {
-		InTask
-		Attachment string `path:"attachment" doc:"The attachment's id."`
-	}
-	type file struct {
-		Type        string `header:"Content-Type"`
-		Disposition string `header:"Content-Disposition"`
-		Policy      string `header:"Content-Security-Policy"`
-		Body        []byte `contentType:"application/octet-stream"`
-	}
-	handle(s, spec{"GET /tasks/{id}/attachments/{attachment}", "getAttachment", "Download a file", http.StatusOK},
-		func(ctx context.Context, by auth.Actor, p *params) (*file, error) {
-			stored, err := a.Queries.Attachment(ctx, by, p.ID, p.Attachment)
-			mediaType, disposition := "application/octet-stream", "attachment"
-			if tasks.IsPicture(stored.MediaType) {
-				mediaType, disposition = stored.MediaType, "inline"
-			}
-			disposition = mime.FormatMediaType(disposition, map[string]string{"filename": stored.Name})
-			return &file{mediaType, disposition, "sandbox; default-src 'none'; frame-ancestors 'none'", stored.Content}, err
-		})
-
-	handle(s, spec{"DELETE /tasks/{id}/attachments/{attachment}", "deleteAttachment", "Delete a file", http.StatusOK},
-		func(ctx context.Context, by auth.Actor, p *params) (*answer[wire.Attachment], error) {
-			return reply(a.Tasks.Detach(ctx, by, tasks.Ref{ID: p.ID}, p.Attachment))
 		})
 }

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
@@ -52,6 +53,30 @@ func TestAFileIsServedSoThatItCannotRun(t *testing.T) {
 		expect.Contains(t, header.Get("Content-Security-Policy"), "sandbox")
 	}
 	c.Do("POST "+files, wire.NewAttachment{Name: "big", Content: make([]byte, 10<<20+1)}).Refused(422, "too_long")
+}
+
+func TestAFileMayBeTheBodyOfItsRequestOrAPartOfAForm(t *testing.T) {
+	t.Parallel()
+	server := webtest.Start(t)
+	c, pages := server.Admin, server.Admin.Under(server.URL)
+	files := "/tasks/" + c.Task(c.Plan("release").ID, "a", "").ID + "/attachments"
+	content, tooMuch := strings.Repeat("\x00\xff{", 2<<20), strings.Repeat("x", 10<<20+1)
+	asFile := []string{"Content-Type", "application/octet-stream", "HX-Request", "true"}
+	form := "--b\r\nContent-Disposition: form-data; name=file; filename=form\r\n\r\n" + content + "\r\n--b--\r\n"
+
+	webtest.OK[wire.Attachment](c.Do("POST "+files+"/upload?name=api", content))
+	expect.Equal(t, "a script", pages.Do("POST "+files+"?name=script", content, asFile...).Status, 200)
+	expect.Equal(t, "a form", pages.Do("POST "+files, form, "Content-Type", "multipart/form-data; boundary=b", "HX-Request", "true").Status, 200)
+	expect.Equal(t, "no name", c.Do("POST "+files+"/upload", "x").Refused(422, "required").Field, "name")
+	c.Do("POST "+files+"/upload?name=big", tooMuch).Refused(422, "too_long")
+	expect.Contains(t, string(pages.Do("POST "+files+"?name=big", tooMuch, asFile...).Body), "The file is over 10 MB")
+
+	var names []string
+	for _, file := range webtest.OK[wire.List[wire.Attachment]](c.Do("GET "+files, nil)).Items {
+		names = append(names, file.Name)
+		expect.Equal(t, file.Name+" is whole", string(c.Do("GET "+files+"/"+file.ID, nil).Body) == content, true)
+	}
+	expect.Equal(t, "files", names, []string{"api", "script", "form"})
 }
 
 func TestAMoveToAnotherPlanMakesOneCopy(t *testing.T) {

@@ -33,13 +33,12 @@ var written = &huma.StreamResponse{Body: func(huma.Context) {}}
 
 func (d *door) importRoutes() {
 	s := section{d, "In and out"}
-	file := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
 
 	op := s.operation(spec{"POST /imports", "importFile", "Make a plan from a file, or update one", http.StatusCreated})
 	op.Description = "The body is the file, of up to 100 MB. With Accept: " + linesType + ", the answer is 200, and each line is an ImportUpdate."
 	register(s, op, d.importFile)
-	added := s.operations[len(s.operations)-1]
-	added.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/octet-stream": file}}
+	s.streamsBody(fileContent())
+	added := s.lastAdded()
 	added.Responses["201"] = &huma.Response{Description: "Imported, or in a dry run what would be", Content: jsonContent(d, reflect.TypeFor[wire.Imported]())}
 	added.Responses["200"] = &huma.Response{Description: "Progress, and then the outcome", Content: map[string]*huma.MediaType{
 		linesType: jsonContent(d, reflect.TypeFor[wire.ImportUpdate]())[jsonType],
@@ -59,7 +58,7 @@ func (d *door) importRoutes() {
 		})
 
 	register(s, s.operation(spec{"GET /plans/{id}/export", "exportPlan", "Download a plan as JSON, CSV or Markdown", http.StatusOK}), d.exportPlan)
-	s.operations[len(s.operations)-1].Responses["200"].Content = map[string]*huma.MediaType{"application/octet-stream": file}
+	s.lastAdded().Responses["200"].Content = fileContent()
 
 	handle(s, spec{"POST /plans/{id}/purge", "purgePlan", "Delete a plan for good", http.StatusNoContent},
 		func(ctx context.Context, by auth.Actor, p *InPlan) (*none, error) {
@@ -155,6 +154,11 @@ func (d *door) exportPlan(ctx context.Context, x *exchange, p *exportParams) (*h
 		x.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
 		return out
 	})
+	return d.endDownload(x, out, err)
+}
+
+// endDownload ends an answer that was written to out, until err if that is not nil.
+func (d *door) endDownload(x *exchange, out *patientWriter, err error) (*huma.StreamResponse, error) {
 	if err != nil && out.began {
 		if !out.gone {
 			d.gate.Explain(x.r, err) // logs it, if it is ours
@@ -165,6 +169,7 @@ func (d *door) exportPlan(ctx context.Context, x *exchange, p *exportParams) (*h
 	}
 	if err != nil {
 		x.w.Header().Del("Content-Disposition")
+		x.w.Header().Del("Content-Length")
 	}
 	return written, err
 }

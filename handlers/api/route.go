@@ -59,7 +59,15 @@ func handleBody[P, B, A any](s section, sp spec, call func(context.Context, auth
 		return call(x.once(ctx, body), x.by, params, body)
 	})
 	// Described only now: huma would try to read a body that it knew of.
-	s.operations[len(s.operations)-1].RequestBody = &huma.RequestBody{Required: true, Content: jsonContent(s.door, reflect.TypeFor[B]())}
+	s.lastAdded().RequestBody = &huma.RequestBody{Required: true, Content: jsonContent(s.door, reflect.TypeFor[B]())}
+}
+
+func (d *door) lastAdded() *huma.Operation { return d.operations[len(d.operations)-1] }
+
+// streamsBody says that the route added last reads its own body, and describes that.
+func (d *door) streamsBody(content map[string]*huma.MediaType) {
+	added := d.lastAdded()
+	added.RequestBody, d.takesFile[added.Path] = &huma.RequestBody{Required: true, Content: content}, true
 }
 
 func jsonContent(d *door, of reflect.Type) map[string]*huma.MediaType {

@@ -2,9 +2,7 @@ package api
 
 import (
 	"context"
-	"mime"
 	"net/http"
-	"path"
 	"reflect"
 	"time"
 
@@ -100,24 +98,5 @@ func (d *door) outputRoutes(s section) {
 			return reply(runs.Log(ctx, by, p.ID, p.Offset, time.Duration(p.Wait*float64(time.Second))))
 		})
 
-	handleBody(s, spec{"POST /runs/{id}/artifacts", "addArtifact", "Store a file with a run", http.StatusCreated},
-		func(ctx context.Context, by auth.Actor, p *InRun, in wire.NewArtifact) (*answer[wire.Artifact], error) {
-			return reply(runs.AddArtifact(ctx, by, p.ID, in))
-		})
-
-	type artifactParams struct {
-		ID string `path:"id" doc:"The artifact's id."`
-	}
-	type download struct {
-		Type        string `header:"Content-Type"`
-		Disposition string `header:"Content-Disposition"`
-		Body        []byte `contentType:"application/octet-stream"`
-	}
-	handle(s, spec{"GET /artifacts/{id}", "getArtifact", "Download an artifact", http.StatusOK},
-		func(ctx context.Context, by auth.Actor, p *artifactParams) (*download, error) {
-			file, err := runs.Artifact(ctx, by, p.ID)
-			// Always as a download, so that a worker's file cannot act as one of our pages.
-			disposition := mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(file.Name)})
-			return &download{"application/octet-stream", disposition, file.Content}, err
-		})
+	d.artifactRoutes(s)
 }

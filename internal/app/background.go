@@ -8,6 +8,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/fault/panics"
+	"github.com/planboard-dev/planboard/internal/files"
 )
 
 const (
@@ -28,6 +29,7 @@ type job struct {
 
 func (a *App) jobs() []job {
 	sweepLogs := func(ctx context.Context) error { return a.Runs.SweepLogs(ctx, a.keepLogs) }
+	sweepUploads := func(ctx context.Context) error { return files.Sweep(ctx, a.db) }
 	return []job{
 		a.perPlan("end expired runs, or log their notes", leaseInterval, a.Runs.PlansToTend, a.Runs.Tend),
 		a.perPlan("settle negotiations", leaseInterval, a.Team.PlansToSettle, a.Team.Settle),
@@ -37,6 +39,7 @@ func (a *App) jobs() []job {
 		{"sweep expired credentials", sweepInterval, a.Auth.Sweep},
 		{"sweep session plans", sweepInterval, a.Docs.Sweep},
 		{"sweep the output of old runs", sweepInterval, sweepLogs},
+		{"sweep unfinished uploads", sweepInterval, sweepUploads},
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/json"
+	"slices"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
@@ -38,6 +39,12 @@ type keyContext struct{}
 // differ whenever the write does. An empty key asks for nothing.
 func WithKey(ctx context.Context, key string, request []byte) context.Context {
 	return context.WithValue(ctx, keyContext{}, idempotencyKey{key, request})
+}
+
+// KeyAlsoCovers adds to the request of the context's key a part that was read only later, such as a file's digest.
+func KeyAlsoCovers(ctx context.Context, part []byte) context.Context {
+	key := keyFrom(ctx)
+	return WithKey(ctx, key.name, slices.Concat(key.request, part))
 }
 
 func keyFrom(ctx context.Context) idempotencyKey {

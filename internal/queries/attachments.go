@@ -5,6 +5,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/files"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
@@ -21,20 +22,13 @@ func (s *Service) Attachments(ctx context.Context, by auth.Actor, id string) (li
 	return pager.ListOf(rows, false, store.AttachmentRow.Attachment, store.AttachmentRow.Attachment), fault.While("listing the task's files", err)
 }
 
-// File is an attachment's content.
-type File struct {
-	Name      string `db:"name"`
-	MediaType string `db:"media_type"`
-	Content   []byte `db:"content"`
-}
-
 // Attachment returns one of a task's files.
-func (s *Service) Attachment(ctx context.Context, by auth.Actor, taskID, id string) (file File, err error) {
+func (s *Service) Attachment(ctx context.Context, by auth.Actor, taskID, id string) (file files.Download, err error) {
 	if _, err = store.PlanOf(s.db.With(ctx), by, taskID); err == nil && ident.Valid(id) {
-		_, err = s.db.Find(ctx, &file, `SELECT name, media_type, content FROM attachments WHERE task_id = $1 AND id = $2`, taskID, id)
+		file, err = files.FindAttachment(ctx, s.db, taskID, id)
 	}
 	if err == nil && file.Name == "" {
 		err = fault.NotFound("attachment")
 	}
-	return file, fault.While("reading the file", err)
+	return file, err
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -118,8 +119,8 @@ func (s *shipment) store(name string, read func() ([]byte, error)) {
 		content, err = read()
 	}
 	if err == nil {
-		artifact := wire.NewArtifact{Name: s.secrets.Text(name, maxTextBytes), Content: append([]byte{}, s.secrets.Hide(content)...)}
-		_, err = s.client.AddArtifact(s.reporting, s.Run.ID, artifact)
+		shown := bytes.NewReader(s.secrets.Hide(content))
+		_, err = s.client.UploadArtifact(s.reporting, s.Run.ID, s.secrets.Text(name, maxTextBytes), shown, shown.Size())
 	}
 	if err != nil {
 		s.skip(name, err)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -107,7 +108,7 @@ func (r *runner) sendHeld(ctx context.Context, agent *client.Client, report held
 		return isRefusal(err)
 	}
 	for name, diff := range report.Diffs {
-		if _, err := agent.AddArtifact(ctx, run.ID, wire.NewArtifact{Name: name, Content: diff}); err != nil && !isRefusal(err) {
+		if _, err := agent.UploadArtifact(ctx, run.ID, name, bytes.NewReader(diff), int64(len(diff))); err != nil && !isRefusal(err) {
 			return false
 		}
 	}

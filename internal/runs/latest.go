@@ -13,7 +13,7 @@ import (
 
 // Latest returns up to limit of a task's runs, newest first.
 func (s *Service) Latest(ctx context.Context, by auth.Actor, taskID string, limit int) ([]wire.Run, error) {
-	if _, err := s.queries.Task(ctx, by, taskID); err != nil {
+	if _, err := s.queries.Brief(ctx, by, taskID); err != nil {
 		return nil, err
 	}
 	rows, _, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes},

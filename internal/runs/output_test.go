@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/files"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/wire"
@@ -74,7 +75,7 @@ func TestARunKeepsFiftyArtifacts(t *testing.T) {
 	w := apptest.New(t)
 	claimed := start(w, w.Admin)
 	add := func(name string) error {
-		return apptest.Try(w.Runs.AddArtifact(w.Ctx, w.Admin, claimed.Run.ID, wire.NewArtifact{Name: name, Content: []byte("x")})).Err
+		return apptest.Try(w.Runs.AddArtifact(w.Ctx, w.Admin, claimed.Run.ID, files.From(name, strings.NewReader("x")))).Err
 	}
 	apptest.Done(add("0")).OK(t)
 	results := apptest.AtOnce(60, func(i int) error { return add(fmt.Sprint("file ", i)) })

@@ -139,7 +139,7 @@ func (s *Service) List(ctx context.Context, by auth.Actor, taskID string, paging
 	if err != nil {
 		return list, err
 	}
-	if _, err := s.queries.Task(ctx, by, taskID); err != nil {
+	if _, err := s.queries.Brief(ctx, by, taskID); err != nil {
 		return list, err
 	}
 	rows, more, err := db.SelectPage[row](ctx, s.db.Querier, db.Page{Rows: limit, Bytes: pager.MaxBytes},

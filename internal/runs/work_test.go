@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/files"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
@@ -138,7 +139,7 @@ func TestAStoppedAttemptsWorkIsTheOneThatIsApproved(t *testing.T) {
 		expect.Same(t, strings.Contains(refusal.Detail, "attempt 2's work on task #1 is still being saved"), true)
 	}
 	apptest.Done(w.Runs.AppendLog(w.Ctx, w.coder, stopped.Run.ID, wire.LogChunk{Text: "saving"})).OK(t)
-	diff := wire.NewArtifact{Name: wire.DiffArtifact}
+	diff := files.From(wire.DiffArtifact, strings.NewReader(""))
 	apptest.Try(w.Runs.AddArtifact(w.Ctx, w.coder, stopped.Run.ID, diff)).OK(t)
 
 	w.Mark()

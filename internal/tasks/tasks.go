@@ -38,6 +38,8 @@ type Ref struct {
 	Versions []int64
 	// ownRunMay admits the token of the task's own run.
 	ownRunMay bool
+	// long is as in journal.Access.
+	long bool
 }
 
 func (ref Ref) check(task wire.Task) error {
@@ -71,6 +73,7 @@ func write[T any](ctx context.Context, s *Service, by auth.Actor, ref Ref, fn fu
 	}
 	access := asMember(by, planID)
 	access.Reads = store.TaskID(ref.ID)
+	access.Long = ref.long
 	if ref.ownRunMay && by.TaskID == ref.ID {
 		access.Role = wire.RoleViewer
 	}

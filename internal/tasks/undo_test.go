@@ -3,9 +3,11 @@ package tasks_test
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/files"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/wire"
@@ -98,7 +100,7 @@ func TestUndoLeavesAloneWhatHasHappenedSince(t *testing.T) {
 		}},
 		{Name: "a colleague has attached a file to the new card", Refused: "undo_conflict", Do: func(w *apptest.World) (any, error) {
 			card := w.Card("a")
-			apptest.Try(w.Tasks.Attach(w.Ctx, w.Agent("other"), ref(card), wire.NewAttachment{Name: "log", Content: []byte("x")})).OK(w.T)
+			apptest.Try(w.Tasks.Attach(w.Ctx, w.Agent("other"), ref(card), files.From("log", strings.NewReader("x")))).OK(w.T)
 			w.Mark()
 			return undo(w, w.Admin, card)
 		}},

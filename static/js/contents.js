@@ -26,10 +26,8 @@ function attach(files) {
       complain(`${file.name} is over ${form.dataset.most / 2 ** 20} MB. Attach a smaller file, or link to it.`);
       continue;
     }
-    const fields = new FormData();
-    fields.append("file", file);
     toast(`Attaching ${file.name}…`);
-    send(form.action, fields);
+    send(`${form.action}?${new URLSearchParams({ name: file.name })}`, file);
   }
 }
 

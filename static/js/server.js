@@ -21,15 +21,16 @@ export function failureOf(status, headers, text) {
   return new Failure(status, ours ? text.trim() : `The server answered with error ${status}. Try again.`);
 }
 
-// ask returns the HTML at url. With fields, it posts them.
+// ask returns the HTML at url. With fields, or a file, it posts them.
 export async function ask(url, fields) {
+  const isFile = fields instanceof Blob;
   let response, text;
   try {
     response = await fetch(url, {
       method: fields ? "POST" : "GET",
-      body: fields instanceof FormData ? fields : fields && new URLSearchParams(fields),
-      headers: { "HX-Request": "true" },
-      signal: AbortSignal.timeout(fields instanceof FormData ? 4 * patience : patience),
+      body: isFile ? fields : fields && new URLSearchParams(fields),
+      headers: { "HX-Request": "true", ...(isFile && { "Content-Type": "application/octet-stream" }) },
+      signal: AbortSignal.timeout(isFile ? 4 * patience : patience),
     });
     text = await response.text();
   } catch {

@@ -62,7 +62,7 @@ func (h handlers) readNeed(r *door.Request, item wire.InboxItem) (views.Need, er
 
 // readReview takes the commit and the attempt from one reading of the card, so that they agree.
 func (h handlers) readReview(r *door.Request, need views.Need) (_ views.Need, err error) {
-	if need.Task, err = h.App.Queries.Task(r.Context(), r.By, need.TaskID); err != nil {
+	if need.Task, err = h.App.Queries.Brief(r.Context(), r.By, need.TaskID); err != nil {
 		return need, err
 	}
 	need.Commit, need.MovedTo = need.Task.ReviewedCommit(), board.MovedTo(need.Task)

@@ -84,7 +84,7 @@ func (h handlers) listArchivedCards(w http.ResponseWriter, r *door.Request) erro
 	if err != nil {
 		return err
 	}
-	archived, err := h.App.Queries.List(r.Context(), r.By, plan.ID, wire.TaskFilter{Archived: wire.ArchivedYes}, r.Paging())
+	archived, err := h.App.Queries.Archived(r.Context(), r.By, plan.ID, r.Paging())
 	if err != nil {
 		return err
 	}

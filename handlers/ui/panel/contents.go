@@ -2,11 +2,12 @@ package panel
 
 import (
 	"io"
+	"mime/multipart"
 	"net/http"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/files"
 	"github.com/planboard-dev/planboard/internal/text/markdown"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -33,32 +34,50 @@ func (h handlers) attach(w http.ResponseWriter, r *door.Request) error {
 	if err := h.checkMember(r); err != nil {
 		return err
 	}
-	file, err := readUpload(r)
-	if err == nil {
-		_, err = h.App.Tasks.Attach(r.Context(), r.By, r.Task(), file)
+	_, err := h.App.Tasks.Attach(r.Context(), r.By, r.Task(), sentFile(r))
+	if f := fault.From(err); err != nil && f.Field == "content" && f.Code == "too_long" {
+		err = fault.TooLarge("too_large", "the file %s", f.Detail)
 	}
 	return h.answerContents(w, r, err)
 }
 
-// readUpload reads the first part of a multipart form, and one byte more than a file may have.
-func readUpload(r *door.Request) (file wire.NewAttachment, _ error) {
-	missing := fault.Invalid("file", "required", "no file arrived; choose one, and try again")
+// sentFile returns the request's file: its body if a script has named it, or else the first part of its form.
+func sentFile(r *door.Request) files.Sender {
+	return func(content io.Writer) (name string, _ error) {
+		name, body := r.Query("name"), io.Reader(r.Body)
+		if name == "" {
+			part, err := firstPart(r)
+			if err != nil || part.FileName() == "" {
+				return "", noFile()
+			}
+			name, body = part.FileName(), part
+		}
+		_, err := io.Copy(content, fileReader{body})
+		return name, err
+	}
+}
+
+func firstPart(r *door.Request) (*multipart.Part, error) {
 	parts, err := r.MultipartReader()
 	if err != nil {
-		return file, missing
+		return nil, err
 	}
-	part, err := parts.NextPart()
-	if err != nil || part.FileName() == "" {
-		return file, missing
+	return parts.NextPart()
+}
+
+func noFile() error {
+	return fault.Invalid("file", "required", "no file arrived; choose one, and try again")
+}
+
+// fileReader fails in words for the sender.
+type fileReader struct{ body io.Reader }
+
+func (r fileReader) Read(into []byte) (int, error) {
+	n, err := r.body.Read(into)
+	if err != nil && err != io.EOF {
+		err = noFile()
 	}
-	file.Name = part.FileName()
-	if file.Content, err = io.ReadAll(io.LimitReader(part, tasks.MaxAttachmentBytes+1)); err != nil {
-		return file, missing
-	}
-	if len(file.Content) > tasks.MaxAttachmentBytes {
-		return file, fault.TooLarge("too_large", "the file is over %d MB; attach a smaller one, or link to it", tasks.MaxAttachmentBytes>>20)
-	}
-	return file, nil
+	return n, err
 }
 
 func (h handlers) detach(w http.ResponseWriter, r *door.Request) error {

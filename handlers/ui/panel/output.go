@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -53,7 +54,11 @@ func (h handlers) showDiff(w http.ResponseWriter, r *door.Request) error {
 		if err != nil {
 			return err
 		}
-		changes := diff.Read(artifact.ID, file.Content)
+		content := bytes.NewBuffer(make([]byte, 0, file.Bytes))
+		if err := file.Send(r.Context(), content); err != nil {
+			return err
+		}
+		changes := diff.Read(artifact.ID, content.Bytes())
 		if r.FromScript() {
 			return door.Render(w, r, http.StatusOK, diff.Fragment(changes))
 		}

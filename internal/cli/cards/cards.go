@@ -16,6 +16,7 @@ func Commands() []*cobra.Command {
 		commentCommand(),
 		editCommentCommand(),
 		deleteCommentCommand(),
+		attachCommand(),
 		archiveCommand(),
 		unarchiveCommand(),
 	}
