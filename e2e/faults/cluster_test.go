@@ -2,7 +2,6 @@ package faults_test
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -23,7 +22,7 @@ const adminToken, metricsToken = "the-admin-token-of-the-fault-harness", "the-me
 type cluster struct {
 	t        *testing.T
 	binary   string
-	log      io.Writer
+	log      *os.File
 	postgres postgres
 	entry    *link.Link
 	servers  [3]*server

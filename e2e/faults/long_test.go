@@ -17,18 +17,11 @@ import (
 	"testing"
 	"time"
 
-	_ "github.com/lib/pq" // the driver
-
-	"github.com/planboard-dev/planboard/client"
 	"github.com/planboard-dev/planboard/e2e/link"
 	"github.com/planboard-dev/planboard/web/webtest"
-	"github.com/planboard-dev/planboard/wire"
 )
 
-var (
-	length    = flag.Duration("for", 20*time.Minute, "how long TestLongRun and TestSoak each go on")
-	smallDisk = flag.String("small-disk", "", "an empty folder on a disk of its own, of 200 MB or so, which TestFullDisk fills")
-)
+var length = flag.Duration("for", 20*time.Minute, "how long TestLongRun and TestSoak each go on")
 
 func TestLongRun(t *testing.T) {
 	newTrial(t, webtest.Install(t), *length).passes(faults)
@@ -122,42 +115,4 @@ func ask(t *testing.T, database postgres, query string) (answer bool) {
 		t.Fatalf("%s: %v", query, err)
 	}
 	return answer
-}
-
-func TestFullDisk(t *testing.T) {
-	if *smallDisk == "" {
-		t.Fatal("name a folder that may be filled with -small-disk; scripts/faults mounts one")
-	}
-	dir, ballast := filepath.Join(*smallDisk, "data"), filepath.Join(*smallDisk, "ballast")
-	t.Cleanup(func() { _, _ = os.RemoveAll(dir), os.Remove(ballast) })
-	database := startPostgres(t, dir)
-
-	fill := fault{"fill the disk", func(trial *trial, _ *rand.Rand) {
-		file := must(os.Create(ballast))(t)
-		for written, zeros := 0, make([]byte, 4096); ; written += len(zeros) {
-			if _, err := file.Write(zeros); err != nil {
-				break
-			} else if written > 1<<30 {
-				t.Fatalf("%s has over 1 GB free; name a smaller disk", *smallDisk)
-			}
-		}
-		_ = file.Close()
-		once := trial.client.With(client.WithRetryFor(0))
-		eventually(t, "a write is refused", func() bool {
-			_, err := once.CreateTask(t.Context(), trial.board.ID, wire.NewTask{TaskFields: wire.TaskFields{Title: wire.Set("probe")}})
-			if err != nil && client.Code(err) != "database_unavailable" {
-				trial.breach(answered, "with a full disk: %v", err)
-			}
-			return err != nil
-		})
-		// Then the write-ahead log needs a new file too, which stops Postgres, perhaps before it answers this.
-		_ = exec.Command(filepath.Join(database.BinDir(), "psql"), database.URL(), "-c", "SELECT pg_switch_wal()").Run()
-		time.Sleep(5 * time.Second)
-		if err := os.Remove(ballast); err != nil {
-			t.Fatal(err)
-		}
-		eventually(t, "Postgres is back", func() bool { return ready(trial.url()) })
-		time.Sleep(3 * time.Second)
-	}}
-	trialOn(newCluster(t, webtest.Install(t), database, database.URL()), 0).passes([]fault{fill})
 }

@@ -27,6 +27,9 @@ var faults = []fault{
 	{"stall a server's link to nginx", func(t *trial, random *rand.Rand) { t.upset(t.anyServer(random).front, link.Stalled, random) }},
 	{"cut a server from Postgres", func(t *trial, random *rand.Rand) { t.upset(t.anyServer(random).back, link.Cut, random) }},
 	{"stall a server's link to Postgres", func(t *trial, random *rand.Rand) { t.upset(t.anyServer(random).back, link.Stalled, random) }},
+	{"hold a plan's lock", holdAPlansLock},
+	{"hold a table's lock", holdATablesLock},
+	{"slow a query", slowAQuery},
 	{"pause a runner past its lease", func(t *trial, random *rand.Rand) {
 		runner := t.runners[random.IntN(len(t.runners))].Process
 		_ = runner.Signal(syscall.SIGSTOP)
@@ -46,8 +49,13 @@ func (c *cluster) anyServer(random *rand.Rand) *server { return c.servers[random
 
 func (t *trial) upset(l *link.Link, state link.State, random *rand.Rand) {
 	l.Set(state)
-	time.Sleep(time.Duration((0.1 + 0.9*random.Float64()) * float64(t.longestOutage)))
+	time.Sleep(t.outage(random))
 	l.Set(link.Up)
+}
+
+// outage returns how long a fault lasts.
+func (t *trial) outage(random *rand.Rand) time.Duration {
+	return time.Duration((0.1 + 0.9*random.Float64()) * float64(t.longestOutage))
 }
 
 // torment inflicts every fault in a random order, and again, until the time is up.
