@@ -51,6 +51,9 @@ func classify(ctx context.Context, err error) error {
 	if e := pq.As(err); e != nil && troubles[e.Code] != "" {
 		return fault.DatabaseTrouble(troubles[e.Code], err)
 	}
+	if _, connecting := errors.AsType[*connectError](err); !connecting && errors.Is(err, context.DeadlineExceeded) {
+		return fault.DatabaseTrouble("no connection to the database came free in time, as when other requests wait for a lock", err)
+	}
 	return fault.Unavailable(&silence{err})
 }
 

@@ -103,3 +103,11 @@ func TestACheckOfHealthWritesToTheDisk(t *testing.T) {
 		return found
 	})
 }
+
+func TestAWaitForAConnectionIsNotTakenForSilence(t *testing.T) {
+	t.Parallel()
+	database := openURL(t, dbtest.EmptyURL(t))
+	late, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	expect.Contains(t, fault.From(database.Ping(late)).Detail, "no connection to the database came free")
+}

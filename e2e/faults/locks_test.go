@@ -71,12 +71,9 @@ func newCard(title string) wire.NewTask {
 	return wire.NewTask{TaskFields: wire.TaskFields{Title: wire.Set(title), Status: wire.Set("todo")}}
 }
 
-// checkBlamesALock wants the refusal of a request that has waited out its time behind a lock.
-func checkBlamesALock(t *testing.T, err error) {
-	t.Helper()
-	if client.Code(err) != "database_unavailable" || !strings.Contains(err.Error(), "lock") {
-		t.Errorf("a request that waited for a lock got: %v", err)
-	}
+// blamesALock reports whether a request was refused with a lock as the reason.
+func blamesALock(err error) bool {
+	return client.Code(err) == "database_unavailable" && strings.Contains(err.Error(), "lock")
 }
 
 func TestOtherPlansDoNotNoticeALockedOne(t *testing.T) {
@@ -109,7 +106,9 @@ func TestOtherPlansDoNotNoticeALockedOne(t *testing.T) {
 	t.Logf("its run ended %s after its lease did", must(c.Run(ctx, run.ID))(t).EndedAt.Sub(run.LeaseExpiresAt).Round(time.Millisecond))
 	must(c.Board(ctx, locked.ID, 10))(t)
 	for range writers {
-		checkBlamesALock(t, <-refusals)
+		if err := <-refusals; !blamesALock(err) {
+			t.Errorf("a write to the locked plan got: %v", err)
+		}
 	}
 
 	release()
@@ -165,9 +164,14 @@ func TestQueriesBehindALockedTableEndWithTheirRequests(t *testing.T) {
 
 	failures := read(t.Context())
 	eventually(t, "the patient readers are refused", func() bool { return waiting() == 0 && len(failures) == readers })
-	checkBlamesALock(t, <-first)
+	if err := <-first; !blamesALock(err) {
+		t.Errorf("the first reader got: %v", err)
+	}
 	for range readers {
-		checkBlamesALock(t, <-failures)
+		// One whose time runs out just as it connects cannot know why.
+		if err := <-failures; client.Code(err) != "database_unavailable" {
+			t.Errorf("a reader got: %v", err)
+		}
 	}
 	release()
 	must(client.Collect(c.Comments(t.Context(), task.ID)))(t)
