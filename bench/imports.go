@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/planboard-dev/planboard/client"
 	"github.com/planboard-dev/planboard/wire"
@@ -111,12 +110,7 @@ func importMemory(ctx context.Context, r *rig, _ plan) (result, error) {
 	watching, stop := context.WithCancel(ctx)
 	var peak float64
 	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		for ; watching.Err() == nil; time.Sleep(100 * time.Millisecond) {
-			megabytes, _ := residentMB(watching, r.server.Process.Pid) // fails only once stopped
-			peak = max(peak, megabytes)
-		}
-	})
+	watcher.Go(func() { _ = watchMemory(watching, r.server.Process.Pid, &peak) }) // it fails only once stopped
 	_, err := r.importTime(ctx, sheetOf(largeImport, 950), func(id string) error { return r.importer().Export(ctx, id, wire.ExportOptions{}, io.Discard) })
 	stop()
 	watcher.Wait()

@@ -57,10 +57,10 @@ func (r *rig) startWaiting(ctx context.Context, planID, prefix string) (sendHome
 	for i := range waitingAgents {
 		agents.Go(func() error {
 			_, err := r.importer().Claim(waiting, planID, wire.Claim{Agent: fmt.Sprint(prefix, i), WaitS: 300})
-			if waiting.Err() != nil {
-				return nil
+			if waiting.Err() == nil {
+				return errors.Join(errors.New("a claim did not go on waiting"), err)
 			}
-			return errors.Join(errors.New("a claim did not go on waiting"), err)
+			return nil
 		})
 	}
 	for seen := 0; seen < waitingAgents && err == nil; time.Sleep(100 * time.Millisecond) {

@@ -188,3 +188,22 @@ func TestMergedPlansAreADraftThatAVoteCanApply(t *testing.T) {
 	made := w.Cards()
 	expect.Equal(t, "their fields", fmt.Sprintln(made[0].Effort, made[1].Labels, *made[2].Due, made[2].State), "3 [api] 2027-01-31 waiting\n")
 }
+
+func TestAWaitingReaderGetsWhatIsForItOrForEveryone(t *testing.T) {
+	const name = `R&D "<é>"` // which JSON can spell in several ways
+	for _, to := range []string{name, ""} {
+		t.Run("to "+to, func(t *testing.T) {
+			w := apptest.New(t)
+			ana, reader := join(w, "ana"), join(w, name)
+			join(w, "bo")
+			since := w.Mark()
+			read := apptest.Meanwhile(func() (wire.List[wire.Message], error) {
+				return w.Team.Messages(w.Ctx, reader, w.Plan.ID, wire.MessageFilter{Since: since, WaitS: 25}, wire.Paging{})
+			})
+			expect.Eventually(t, "the reader waits", func() bool { return w.Feed.Followers() == 1 })
+			send(w, ana, wire.StatusUpdate, `"to": "bo", "body": "not yours"`).OK(t)
+			send(w, ana, wire.StatusUpdate, `"to": %q, "body": "yours"`, to).OK(t)
+			expect.Equal(t, "the messages", apptest.Join(read().OK(t).Items, func(m wire.Message) string { return m.Body }), "yours")
+		})
+	}
+}
