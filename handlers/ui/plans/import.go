@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"syscall"
 
 	"github.com/planboard-dev/planboard/handlers/gate"
 	"github.com/planboard-dev/planboard/handlers/ui/door"
@@ -60,6 +61,11 @@ func (h handlers) importForm(w http.ResponseWriter, r *door.Request) (none wire.
 	err := r.ParseMultipartForm(fieldBytes) // a larger file waits on the disk for its turn
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return none, formats.TooLarge()
+	}
+	if errors.Is(err, syscall.ENOSPC) {
+		full := fault.DiskFull(err)
+		full.Detail = "the server's disk is full, so the file has nowhere to wait; free some space in its temporary folder"
+		return none, full
 	}
 	if err == nil {
 		defer r.MultipartForm.RemoveAll() //nolint:errcheck // they are temporary files
