@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/lib/pq"
@@ -32,7 +33,7 @@ func apply(set string) string { return set + " " + strings.Join(settings, "; "+s
 
 // connector opens lib/pq connections that prepare each statement once, and that put a deadline on the socket.
 type connector struct {
-	cfg linkConfig
+	cfg    linkConfig
 	growth *growth
 }
 
@@ -53,7 +54,7 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if !ok {
 		return nil, fmt.Errorf("unexpected connection type %T", opened)
 	}
-	cn := &conn{pqConn: inner, socket: d.last, growth: c.growth, plannedAt: c.growth.rows.Load()}
+	cn := &conn{pqConn: inner, socket: *d.last.Load(), growth: c.growth, plannedAt: c.growth.rows.Load()}
 	if c.cfg.BinaryParameters {
 		return cn, nil
 	}
@@ -69,10 +70,10 @@ type connectError struct{ error }
 
 func (e *connectError) Unwrap() error { return e.error }
 
-// dialer remembers the socket that it opened last.
+// dialer remembers the socket that it opened last. Cancelling a statement dials too, on a goroutine of its own.
 type dialer struct {
 	tcp  net.Dialer
-	last net.Conn
+	last atomic.Pointer[net.Conn]
 }
 
 func (d *dialer) Dial(network, address string) (net.Conn, error) {
@@ -86,8 +87,9 @@ func (d *dialer) DialTimeout(network, address string, timeout time.Duration) (ne
 }
 
 func (d *dialer) DialContext(ctx context.Context, network, address string) (socket net.Conn, err error) {
-	d.last, err = d.tcp.DialContext(ctx, network, address)
-	return d.last, err
+	socket, err = d.tcp.DialContext(ctx, network, address)
+	d.last.Store(&socket)
+	return socket, err
 }
 
 type pqConn interface {

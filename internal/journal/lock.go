@@ -14,18 +14,22 @@ type lockedPlan struct{ found, now Plan }
 // grew reports whether there is a plan, and its log has grown.
 func (p *lockedPlan) grew() bool { return p != nil && p.now.Seq != p.found.Seq }
 
-// The settings hold until the transaction ends. The timeout frees the plan if this server freezes, or loses its
-// link, while it has the lock.
-const selectToLock = `
-	SELECT ` + PlanFields + `, clock_timestamp() AS now,
-	       concat(set_config('idle_in_transaction_session_timeout', '8s', true), ` + db.ByKeys + `) AS settings
-	FROM plans WHERE id = $1 FOR NO KEY UPDATE`
+// locking returns the statement that locks a plan's row. The clock is read outside, and so after any wait for the lock. The
+// settings hold until the transaction ends: the timeout frees the plan if this server freezes, or loses its link.
+func locking(option string) string {
+	return `
+		SELECT *, clock_timestamp() AS now,
+		       concat(set_config('idle_in_transaction_session_timeout', '8s', true), ` + db.ByKeys + `) AS settings
+		FROM (SELECT ` + PlanFields + ` FROM plans WHERE id = $1 FOR NO KEY UPDATE ` + option + `) locked`
+}
+
+var selectToLock, selectToLockOrSkip = locking(""), locking("SKIP LOCKED")
 
 // lock takes the lock that orders a plan's writers across servers. A plan that is skipped is not found.
 func (tx *Tx) lock(planID string, skipLocked bool) error {
 	query := selectToLock
 	if skipLocked {
-		query += ` SKIP LOCKED`
+		query = selectToLockOrSkip
 	}
 	var row struct {
 		PlanRow

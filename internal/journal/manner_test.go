@@ -2,7 +2,9 @@ package journal
 
 import (
 	"errors"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/planboard-dev/planboard/db"
 )
@@ -30,5 +32,23 @@ func TestALongWriteSharesNoTransactionWithThoseBeforeIt(t *testing.T) {
 	transactions, errs := together(t, j, access, emit("a"), emit("b"))
 	if err := errors.Join(errs...); err != nil || transactions[0] == transactions[1] {
 		t.Fatalf("they ran in %v; %v", transactions, err)
+	}
+}
+
+func TestAWritesTimeIsAfterItsWaitForTheLock(t *testing.T) {
+	j, access := open(t)
+	var now, freed time.Time
+	var writing sync.WaitGroup
+	err := j.db.Write(t.Context(), func(q db.Querier) error {
+		err := q.Exec(t.Context(), `SELECT FROM plans FOR UPDATE`)
+		writing.Go(func() { now, _ = Write(t.Context(), j, access, func(tx *Tx) (time.Time, error) { return tx.Now, nil }) })
+		for waited := false; err == nil && !waited; {
+			waited, err = q.Find(t.Context(), &freed, `
+				SELECT clock_timestamp() FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))`)
+		}
+		return err
+	})
+	if writing.Wait(); err != nil || now.Before(freed) {
+		t.Fatalf("its time is %v, and the plan was freed after %v; %v", now, freed, err)
 	}
 }
