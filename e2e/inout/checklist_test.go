@@ -101,7 +101,7 @@ func TestNoPageReadsADescriptionThatItDoesNotShow(t *testing.T) {
 	before := blocksRead()
 
 	paths := []string{"/", "/inbox", "/my-cards", "/overview", "/agents", share, share + "/board.json"}
-	for _, page := range strings.Fields(`? ?lanes=assignee ?due=overdue /board /list /list?sort=title /archived /replay /charts /digest
+	for page := range strings.FieldsSeq(`? ?lanes=assignee ?due=overdue /board /list /list?sort=title /archived /replay /charts /digest
 		/planner /planner/graph /planner/team /planner/allocate /planner/schedule /planner/resolve`) {
 		paths = append(paths, "/plans/"+plan.ID+page)
 	}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"io"
 	"mime"
 	"net/http"
@@ -136,7 +137,7 @@ type faultingReader struct{ body io.Reader }
 
 func (r faultingReader) Read(into []byte) (int, error) {
 	n, err := r.body.Read(into)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = bodyFault(err)
 	}
 	return n, err

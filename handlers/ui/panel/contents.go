@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"errors"
 	"io"
 	"mime/multipart"
 	"net/http"
@@ -74,7 +75,7 @@ type fileReader struct{ body io.Reader }
 
 func (r fileReader) Read(into []byte) (int, error) {
 	n, err := r.body.Read(into)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = noFile()
 	}
 	return n, err
