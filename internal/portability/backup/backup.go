@@ -83,13 +83,18 @@ func (d Database) Take(ctx context.Context, path string) error {
 		return err
 	}
 	t := found[0]
-	return WriteWhole(path, func(file io.Writer) error {
-		return t.run(ctx, nil, file, "pg_dump", "--format=custom", "--no-password", "--dbname="+t.address)
+	return draftThenName(path, func(draft *os.File) error {
+		// By name: on its standard output, a newer pg_dump writes its table of contents a second time, at the end.
+		return t.run(ctx, nil, nil, "pg_dump", "--format=custom", "--no-password", "--no-sync", "--file="+draft.Name(), "--dbname="+t.address)
 	})
 }
 
 // WriteWhole makes a file that only its owner can read, and that is on the disk in full before it has its name.
 func WriteWhole(path string, write func(io.Writer) error) error {
+	return draftThenName(path, func(draft *os.File) error { return write(draft) })
+}
+
+func draftThenName(path string, write func(draft *os.File) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a plain file; name one", path)
 	}
