@@ -120,12 +120,14 @@ func (s *splitter) sendFile() error {
 	return s.keep('"')
 }
 
-var errNotBase64 = errors.New("a character that base64 does not have")
+var errNotBase64 = errors.New("a character that base64 does not have in that place")
 
 // stringReader reads a JSON string of ASCII up to its closing quote, and undoes its escapes. Some encoders escape / or +.
 type stringReader struct {
 	in               *bufio.Reader
 	closed, cutShort bool
+	// padded means that only more padding may follow. The decoder would miss that between two of its reads.
+	padded bool
 }
 
 func (r *stringReader) Read(into []byte) (n int, err error) {
@@ -139,6 +141,9 @@ func (r *stringReader) Read(into []byte) (n int, err error) {
 		case c == '\\':
 			c, err = r.unescape()
 		case c < ' ':
+			err = errNotBase64
+		}
+		if r.padded = r.padded || c == '='; err == nil && r.padded && c != '=' && c != '\r' && c != '\n' {
 			err = errNotBase64
 		}
 		if err != nil {

@@ -48,3 +48,9 @@ func TestAFileInJSONComesOnceAndWithLittleAroundIt(t *testing.T) {
 	expect.Equal(t, "twice", streamed(`{"content": "aGk=", "content": "aGk="}`), "content invalid_value")
 	expect.Equal(t, "a long name", streamed(`{"name": "`+strings.Repeat("a", 1<<20)+`"}`), " too_large")
 }
+
+func TestNothingMayFollowThePaddingWhereverItFalls(t *testing.T) {
+	for groups := range 300 {
+		expect.Equal(t, "the outcome", streamed(`{"content": "`+strings.Repeat("aGkh", groups)+`aGk=aGkh"}`), "content invalid_type")
+	}
+}
