@@ -18,6 +18,8 @@ const (
 	heartbeat = 15 * time.Second
 	// pollerStay keeps a stage open from one poll to the next, so that pages which poll also share their reads.
 	pollerStay = 10 * time.Second
+	// sandboxed is the origin of a sandboxed frame. It may follow, since only the share's origins can have framed it.
+	sandboxed = "null"
 )
 
 // follow serves a share's socket. A page that cannot open one polls the same URL. Asked plainly, it only says that
@@ -27,16 +29,18 @@ func (d *door) follow(w http.ResponseWriter, r *http.Request, share shares.Opene
 	if err != nil {
 		return err
 	}
-	have := r.URL.Query().Get("have")
+	have, origin := r.URL.Query().Get("have"), r.Header.Get("Origin")
 	if r.URL.Query().Has("poll") {
+		if origin == sandboxed {
+			w.Header().Set("Access-Control-Allow-Origin", origin)
+		}
 		return d.answerPoll(w, r, share, o.Extent, have)
 	}
 	if !websocket.IsWebSocketUpgrade(r) {
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
-	// A sandboxed frame has the origin "null", and only the share's origins can have framed it.
-	if origin := r.Header.Get("Origin"); !d.gate.OwnOrigin(r) && origin != "null" && !share.Allows(origin) {
+	if !d.gate.OwnOrigin(r) && origin != sandboxed && !share.Allows(origin) {
 		return fault.Forbidden("cross_origin", "this share is limited to other origins")
 	}
 	done, err := d.app.Feed.Seat()

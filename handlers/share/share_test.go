@@ -167,6 +167,17 @@ func TestOnlyItsOriginsMayFrameOrReadIt(t *testing.T) {
 		expect.Same(t, viewer.Do("GET /board.json", nil, "Origin", origin).Header.Get("Access-Control-Allow-Origin") == origin, allowed)
 		socket, _ := viewer.TryDial("/live", "Origin", origin)
 		expect.Same(t, socket != nil, allowed)
+		expect.Same(t, viewer.Do("GET /live?poll=true", nil, "Origin", origin).Header.Get("Access-Control-Allow-Origin") == origin, allowed)
+	}
+}
+
+func TestASandboxedFrameCanPollAsItCanDial(t *testing.T) {
+	s, plan := start(t)
+	_, viewer := share(s, s.Admin, plan.ID, `{"origins": ["https://wiki.example.com"]}`)
+	socket, _ := viewer.TryDial("/live", "Origin", "null")
+	expect.Same(t, socket != nil, true)
+	for path, allowed := range map[string]string{"/live?poll=true": "null", "/board.json": ""} {
+		expect.Same(t, viewer.Do("GET "+path, nil, "Origin", "null").Header.Get("Access-Control-Allow-Origin"), allowed)
 	}
 }
 
