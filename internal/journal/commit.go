@@ -2,12 +2,11 @@ package journal
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 )
 
 // maxGroupTime closes a group early, so that a few slow writes do not hold back each other's answers.
@@ -62,8 +61,7 @@ func (j *Journal) commitAlone(w *write) error {
 // transaction sound, so the usual failure needs no savepoint.
 func (j *Journal) commit(planID string, group []*write, limit int) (_ []*write, err error) {
 	tx := &Tx{ctx: context.Background()} // the transaction is shared, so no one caller may cancel it
-	err = j.db.Write(tx.ctx, func(q db.Querier) (err error) {
-		defer survive(&err)
+	transact := func(q db.Querier) error {
 		tx.q = q
 		if err := tx.lock(planID, group[0].manner.skipLocked); err != nil {
 			return err
@@ -84,7 +82,9 @@ func (j *Journal) commit(planID string, group []*write, limit int) (_ []*write, 
 			}
 		}
 		return tx.flush()
-	})
+	}
+	// A panic becomes an error, since the writes in the queue would otherwise wait for ever.
+	err = panics.Catch(func() error { return j.db.Write(tx.ctx, transact) })
 	if err == nil && tx.locked.grew() {
 		j.committed(planID)
 	}
@@ -110,11 +110,4 @@ func (tx *Tx) apply(w *write) error {
 		return w.err
 	}
 	return nil
-}
-
-// survive turns a panic into an error, since the writes in a queue would otherwise wait for ever.
-func survive(err *error) {
-	if r := recover(); r != nil {
-		*err = fmt.Errorf("panic in a write: %v\n%s", r, debug.Stack())
-	}
 }
