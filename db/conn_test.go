@@ -113,7 +113,7 @@ func TestPlansAreMadeAgainAsRowsAreAdded(t *testing.T) {
 func TestStatementsThatRunTogetherKeepTheirOwnArguments(t *testing.T) {
 	database := openWith(t, `CREATE TABLE words (word text)`)
 	var statements []db.Statement
-	for _, word := range strings.Fields(`a $1 ' d e f`) {
+	for word := range strings.FieldsSeq(`a $1 ' d e f`) {
 		statements = append(statements, db.Statement{SQL: `INSERT INTO words VALUES ($2::text || $1 || $2)`, Args: []any{word, "-"}})
 	}
 	var words string

@@ -18,18 +18,36 @@ const (
 type crowd struct {
 	mu    sync.Mutex
 	size  int
-	lines map[string]*line
+	lines map[string]*waiters
 }
 
-// line is those of a crowd who do the same kind of work.
-type line struct {
+// waiters are those of a crowd who do the same kind of work.
+type waiters struct {
 	size  int
 	seats chan struct{}
 }
 
+// Line is a kind of work that may get stuck behind a lock, and how many connections it may hold.
+type Line struct {
+	Kind  string
+	Seats int
+}
+
+// TakeSeat waits until work of a line may go on. It must come before the work takes its connection.
+func (d *DB) TakeSeat(ctx context.Context, in Line) (leave func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return d.crowd.seat(ctx, in)
+}
+
 // enter waits until a kind of work may take a connection. The kind is a statement's text, or a kind of transaction.
 func (c *crowd) enter(ctx context.Context, kind string) (leave func(), err error) {
-	own := c.join(kind)
+	return c.seat(ctx, Line{kind, maxAlike})
+}
+
+func (c *crowd) seat(ctx context.Context, in Line) (leave func(), err error) {
+	kind := in.Kind
+	own := c.join(in)
 	if own == nil {
 		return nil, fault.Overloaded("too many requests are waiting for the database")
 	}
@@ -42,17 +60,17 @@ func (c *crowd) enter(ctx context.Context, kind string) (leave func(), err error
 	}
 }
 
-// join returns the line for a kind of work, or nil if the crowd is full.
-func (c *crowd) join(kind string) *line {
+// join returns those who are in a line, or nil if the crowd is full.
+func (c *crowd) join(in Line) *waiters {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.size == maxCrowd {
 		return nil
 	}
-	own := c.lines[kind]
+	own := c.lines[in.Kind]
 	if own == nil {
-		own = &line{seats: make(chan struct{}, maxAlike)}
-		c.lines[kind] = own
+		own = &waiters{seats: make(chan struct{}, in.Seats)}
+		c.lines[in.Kind] = own
 	}
 	c.size++
 	own.size++

@@ -46,7 +46,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	pool.SetMaxOpenConns(poolSize)
 	pool.SetMaxIdleConns(poolSize)
 	pool.SetConnMaxIdleTime(5 * time.Minute)
-	onPool := Querier{on: pool, crowd: &crowd{lines: map[string]*line{}}, growth: grown}
+	onPool := Querier{on: pool, crowd: &crowd{lines: map[string]*waiters{}}, growth: grown}
 	return &DB{Querier: onPool, pool: pool, dsn: dsn, tcp: cfg.tcp, pooled: cfg.BinaryParameters}, nil
 }
 

@@ -21,7 +21,7 @@ var breakages = map[string]breakage{
 	// The log's primary key would still keep two writers apart, so that guard goes too.
 	"no plan lock": {
 		edits: []edit{
-			{"internal/journal/lock.go", "WHERE id = $1 FOR NO KEY UPDATE", "WHERE id = $1"},
+			{"internal/journal/lock.go", "WHERE id = $1 ` + clause + `", "WHERE id = $1"},
 			{"internal/journal/flush.go", ") AS part", ") AS part ON CONFLICT DO NOTHING"},
 		},
 		caught: []check{keptOnce, folds, linearizable},

@@ -61,14 +61,10 @@ func (j *Journal) commitAlone(w *write) error {
 // transaction sound, so the usual failure needs no savepoint.
 func (j *Journal) commit(planID string, group []*write, limit int) (_ []*write, err error) {
 	tx := &Tx{ctx: context.Background()} // the transaction is shared, so no one caller may cancel it
-	transact := func(q db.Querier) error {
-		tx.q = q
-		if err := tx.lock(planID, group[0].manner.skipLocked); err != nil {
-			return err
-		}
+	applyAll := func() error {
 		began := time.Now()
 		for done := 0; done < len(group); done++ {
-			if done == len(group)-1 {
+			if done == len(group)-1 && !group[done].manner.long {
 				group = append(group, j.queues.take(planID, limit-len(group))...)
 			}
 			tx.queued = group[done+1:]
@@ -84,7 +80,7 @@ func (j *Journal) commit(planID string, group []*write, limit int) (_ []*write, 
 		return tx.flush()
 	}
 	// A panic becomes an error, since the writes in the queue would otherwise wait for ever.
-	err = panics.Catch(func() error { return j.db.Write(tx.ctx, transact) })
+	err = panics.Catch(func() error { return j.inLock(tx, planID, !group[0].manner.skipLocked, applyAll) })
 	if err == nil && tx.locked.grew() {
 		j.committed(planID)
 	}

@@ -32,7 +32,7 @@ type Access struct {
 	Role   wire.Role
 	// EvenArchived lets the write reach an archived plan, which is otherwise read-only.
 	EvenArchived bool
-	// Long is for a write that may take seconds. Those before it commit first, so that it keeps neither their answers
+	// Long is for a write that may take seconds. It has a transaction to itself, so that it keeps neither others' answers
 	// nor their row locks.
 	Long bool
 	// Reads tells the writes before this one what it will read, so that they can read that with their own. See Upcoming.

@@ -28,7 +28,7 @@ type write struct {
 
 // manner is how a write gets on with the others of its plan.
 type manner struct {
-	long       bool // it joins no transaction that has other writes before it
+	long       bool // it shares no transaction
 	skipLocked bool // if it is first in the queue and the plan is locked, it is dropped
 }
 

@@ -37,7 +37,9 @@ const stampFields = `t.id, t.version, t.xmin, t.column_id, t.rank, t.number, oct
 // Size implements db.Sized.
 func (r stampRow) Size() int { return r.Bytes }
 
-func (r stampRow) position() position { return position{ColumnID: r.ColumnID, Rank: r.Rank, Number: r.Number} }
+func (r stampRow) position() position {
+	return position{ColumnID: r.ColumnID, Rank: r.Rank, Number: r.Number}
+}
 
 // ListEncoded is List with each task as JSON, which the caller must not change.
 func (s *Service) ListEncoded(ctx context.Context, by auth.Actor, planID string, filter wire.TaskFilter, paging wire.Paging) (list wire.List[json.RawMessage], err error) {

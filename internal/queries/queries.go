@@ -15,7 +15,7 @@ import (
 
 // Service reads tasks.
 type Service struct {
-	db *db.DB
+	db      *db.DB
 	encoded *lru.Cache[stamp, json.RawMessage]
 }
 

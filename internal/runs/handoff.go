@@ -80,15 +80,21 @@ func storeHandoff(tx *journal.Tx, id string, in wire.Handoff) (wire.Run, error) 
 
 // checkMayAddOutput allows those who may write to a run and, while its handoff is due, those who may send that.
 func (s *Service) checkMayAddOutput(ctx context.Context, by auth.Actor, id string) error {
+	_, err := s.findForOutput(ctx, by, id)
+	return err
+}
+
+// findForOutput returns a run that the actor may add output to.
+func (s *Service) findForOutput(ctx context.Context, by auth.Actor, id string) (head, error) {
 	r, err := s.findHead(ctx, by, id)
 	if err != nil {
-		return err
+		return r, err
 	}
 	lapsed := !r.Ended && r.leaseLeft() <= 0
 	if (r.HandoffDue || lapsed) && r.checkRunner(by) == nil {
-		return nil
+		return r, nil
 	}
-	return r.checkOwner(by)
+	return r, r.checkOwner(by)
 }
 
 // lockForOutput returns a run that takes the writer's output and files, and keeps it so until the transaction ends.

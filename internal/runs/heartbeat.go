@@ -31,7 +31,7 @@ func (s *Service) Heartbeat(ctx context.Context, by auth.Actor, id string, in wi
 	}
 	in.Note = say.Cut(strings.Join(strings.Fields(input.Storable(in.Note)), " "), board.MaxNoteChars)
 	if !in.Pushing.Given {
-		return journal.Once(ctx, s.journal, by, func(tx *journal.Tx) (wire.Run, error) { return renew(tx, r, in) })
+		return writeToRun(ctx, s, by, r, func(tx *journal.Tx) (wire.Run, error) { return renew(tx, r, in) })
 	}
 	return s.writeKeepingLease(ctx, by, r, func(tx *journal.Tx) (wire.Run, error) {
 		run, err := renew(tx, r, in)

@@ -23,7 +23,8 @@ const (
 
 // AppendLog stores a piece of a run's output, outside the plan's lock. The middle of a long log is dropped.
 func (s *Service) AppendLog(ctx context.Context, by auth.Actor, id string, chunk wire.LogChunk) error {
-	if err := s.checkMayAddOutput(ctx, by, id); err != nil {
+	r, err := s.findForOutput(ctx, by, id)
+	if err != nil {
 		return err
 	}
 	if _, err := input.Within[int64]("offset", 0, maxLogOffset)(chunk.Offset); err != nil {
@@ -32,7 +33,7 @@ func (s *Service) AppendLog(ctx context.Context, by auth.Actor, id string, chunk
 	if len(chunk.Text) > maxChunkBytes {
 		return fault.Invalid("text", "too_long", "has %d bytes; send up to %d kB at a time", len(chunk.Text), maxChunkBytes>>10)
 	}
-	_, err := journal.Once(ctx, s.journal, by, func(tx *journal.Tx) (bool, error) {
+	_, err = writeToRun(ctx, s, by, r, func(tx *journal.Tx) (bool, error) {
 		if _, err := lockForOutput(tx, by, id); err != nil {
 			return false, err
 		}
