@@ -9,7 +9,7 @@ import (
 
 // Round trips under a plan's lock bound its rate of writes. So the writes of a transaction share a Buffer: one statement
 // reads for all of them, and one stores for all of them. No write can tell, since the buffer is emptied before any other
-// statement runs, and forgets what it has read when another statement changes something.
+// statement but a Glance runs, and forgets what it has read when another statement changes something.
 
 // Buffer holds rows that have been read ahead, and rows that are yet to be stored. A write must emit its event before it puts
 // a row there to be stored.
@@ -37,6 +37,13 @@ func Upcoming[T any](tx *Tx) iter.Seq[T] {
 			}
 		}
 	}
+}
+
+// Glance is Select without emptying the buffer. The caller must allow for the rows that wait there.
+func (tx *Tx) Glance(dest any, query string, args ...any) error {
+	err := tx.q.Select(tx.ctx, dest, query, args...)
+	tx.dirty = tx.dirty || err != nil
+	return err
 }
 
 // drainBuffer runs the buffer's statements but for the last, which it returns to go with others.

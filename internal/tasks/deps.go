@@ -15,17 +15,8 @@ func LookUp(tx *journal.Tx, ids []string) (map[string]board.Dep, error) {
 	found := map[string]board.Dep{}
 	slices.Sort(ids)
 	for chunk := range slices.Chunk(slices.Compact(ids), 10*board.MaxBatch) {
-		var rows []struct {
-			board.Dep
-			PlanID string `db:"plan_id"`
-		}
-		if err := tx.Select(&rows, `SELECT id, number, state, archived, plan_id FROM tasks WHERE id = ANY ($1)`, chunk); err != nil {
-			return nil, fault.While("reading dependencies", err)
-		}
-		for _, r := range rows {
-			if r.PlanID == tx.Plan.ID {
-				found[r.ID] = r.Dep
-			}
+		if err := store.LoadDeps(tx, chunk, found); err != nil {
+			return nil, err
 		}
 	}
 	return found, nil
@@ -162,12 +153,12 @@ func RefreshDependents(tx *journal.Tx, ids ...string) error {
 		return nil
 	}
 	var dependentIDs []string
-	if err := tx.Select(&dependentIDs, `SELECT task_id FROM task_deps WHERE dep_id = ANY ($1)`, ids); err != nil {
+	if err := tx.Glance(&dependentIDs, `SELECT task_id FROM task_deps WHERE dep_id = ANY ($1)`, ids); err != nil { // no edge waits in the buffer
 		return fault.While("listing what waits for the task", err)
 	}
 	slices.Sort(dependentIDs)
 	for chunk := range slices.Chunk(slices.Compact(dependentIDs), board.MaxBatch) {
-		dependents, err := store.Select(tx, store.BriefFields, `t.id = ANY ($1) ORDER BY t.number`, chunk)
+		dependents, err := store.LoadBrief(tx, chunk)
 		if err != nil {
 			return err
 		}

@@ -12,28 +12,35 @@ const trustFor = time.Second
 // recent holds the actors of the tokens that were looked up within one period of trust.
 type recent struct {
 	mu      sync.Mutex
-	actors  map[string]Actor // by the hash of their secret
+	lookUps map[string]func() (Actor, error) // by the hash of their secret; each runs once
 	expires time.Time
 }
 
-// get returns the actor for a hash, calling lookUp unless it was looked up in this period.
+// get returns the actor for a hash, calling lookUp unless it was looked up in this period. Callers that come during a
+// look-up share it.
 func (r *recent) get(hash []byte, lookUp func() (Actor, error)) (Actor, error) {
 	r.mu.Lock()
 	if now := time.Now(); now.After(r.expires) {
-		r.actors, r.expires = map[string]Actor{}, now.Add(trustFor)
+		r.lookUps, r.expires = map[string]func() (Actor, error){}, now.Add(trustFor)
 	}
-	// Kept across the look-up, so that an answer from before a revocation goes into a map that is gone.
-	actors := r.actors
-	actor, ok := actors[string(hash)]
+	// Kept across the look-up, so that one from before a revocation stays in a map that is gone.
+	lookUps := r.lookUps
+	once, shared := lookUps[string(hash)]
+	if !shared {
+		once = sync.OnceValues(lookUp)
+		lookUps[string(hash)] = once
+	}
 	r.mu.Unlock()
-	if ok && (actor.ExpiresAt == nil || actor.ExpiresAt.After(time.Now())) {
-		return actor, nil
-	}
-	actor, err := lookUp()
-	if err == nil {
+
+	actor, err := once()
+	if err != nil && !shared {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		actors[string(hash)] = actor
+		delete(lookUps, string(hash))
+	}
+	expired := actor.ExpiresAt != nil && !actor.ExpiresAt.After(time.Now())
+	if shared && (err != nil || expired) { // the first caller may only have gone away
+		return lookUp()
 	}
 	return actor, err
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lib/pq"
+
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
@@ -15,9 +17,11 @@ type buffer struct {
 	added  []WrittenRow
 	moved  map[string]standingRow
 	edited map[string]editedRow
+	// unstored has the tasks of all three, as they now stand.
+	unstored map[string]wire.Task
 
 	// These have been read ahead.
-	tasks  ahead[TaskID, TaskRow]
+	tasks  ahead[string, TaskRow]
 	places ahead[Place, placeRow]
 	// ends holds, for some columns, a rank that none of their tasks is below.
 	ends map[string]string
@@ -26,8 +30,8 @@ type buffer struct {
 func bufferOf(tx *journal.Tx) *buffer {
 	return journal.BufferOf(tx, func() *buffer {
 		return &buffer{
-			moved: map[string]standingRow{}, edited: map[string]editedRow{},
-			tasks: ahead[TaskID, TaskRow]{}, places: ahead[Place, placeRow]{}, ends: map[string]string{},
+			moved: map[string]standingRow{}, edited: map[string]editedRow{}, unstored: map[string]wire.Task{},
+			tasks: ahead[string, TaskRow]{}, places: ahead[Place, placeRow]{}, ends: map[string]string{},
 		}
 	})
 }
@@ -42,23 +46,40 @@ func (b *buffer) Drain() []db.Statement {
 	b.added = nil
 	clear(b.edited)
 	clear(b.moved)
+	clear(b.unstored)
 	return statements
 }
 
 // Forget implements journal.Buffer.
 func (b *buffer) Forget() {
-	b.tasks.drop(func(TaskID, *TaskRow) bool { return true })
+	b.tasks.drop(func(string, *TaskRow) bool { return true })
 	b.places.drop(func(Place, *placeRow) bool { return true })
 	clear(b.ends)
 }
 
-// disturb drops whatever was read ahead that a task's change bears on.
-func (b *buffer) disturb(changed wire.Task) {
-	b.tasks.drop(func(id TaskID, _ *TaskRow) bool { return string(id) == changed.ID })
-	b.places.drop(func(place Place, found *placeRow) bool { return place.disturbedBy(changed, found.Neighbours) })
+// hold notes that a task has changed, and drops whatever was read ahead that this bears on.
+func (b *buffer) hold(changed wire.Task) {
+	b.unstored[changed.ID] = changed
+	b.tasks.drop(func(id string, _ *TaskRow) bool { return id == changed.ID })
+	b.dropPlacesOf(changed)
 	if end, known := b.ends[changed.ColumnID]; known {
 		b.ends[changed.ColumnID] = max(end, changed.Rank)
 	}
+}
+
+func (b *buffer) holds(id string) bool {
+	_, held := b.unstored[id]
+	return held
+}
+
+// selectByID reads the rows of some tasks. It empties the buffer first only if that holds one which is needed.
+func selectByID(tx *journal.Tx, query string, ids []string, needed ...string) (rows []TaskRow, err error) {
+	read := tx.Glance
+	if slices.ContainsFunc(needed, bufferOf(tx).holds) {
+		read = tx.Select
+	}
+	err = read(&rows, query, pq.StringArray(ids))
+	return rows, err
 }
 
 // ahead holds the rows that were read for later writes. Each key is read ahead once at most, and stays with no row when that

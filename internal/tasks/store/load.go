@@ -1,8 +1,7 @@
 package store
 
 import (
-	"slices"
-
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -17,13 +16,19 @@ func Load(tx *journal.Tx, id string) (wire.Task, error) {
 	if !ident.Valid(id) {
 		return wire.Task{}, nil
 	}
-	known := bufferOf(tx).tasks
-	upcoming := func() []TaskID { return slices.Collect(journal.Upcoming[TaskID](tx)) }
-	row, err := known.take(TaskID(id), upcoming, func(ids []TaskID) error {
-		var rows []TaskRow
-		err := tx.Select(&rows, selectTasks, ids)
-		for i := range rows {
-			known[TaskID(rows[i].ID)] = &rows[i]
+	b := bufferOf(tx)
+	upcoming := func() (ids []string) {
+		for later := range journal.Upcoming[TaskID](tx) {
+			ids = append(ids, string(later))
+		}
+		return ids
+	}
+	row, err := b.tasks.take(id, upcoming, func(ids []string) error {
+		rows, err := selectByID(tx, selectTasks, ids, id)
+		for i, row := range rows {
+			if !b.holds(row.ID) {
+				b.tasks[row.ID] = &rows[i]
+			}
 		}
 		return err
 	})
@@ -31,6 +36,35 @@ func Load(tx *journal.Tx, id string) (wire.Task, error) {
 		return wire.Task{}, fault.While("reading the task", err)
 	}
 	return row.Task(), nil
+}
+
+// LoadBrief returns the BriefFields of some tasks, by number.
+func LoadBrief(tx *journal.Tx, ids []string) ([]wire.Task, error) {
+	rows, err := selectByID(tx, selectBrief, ids, ids...)
+	return Tasks(rows), fault.While("reading tasks", err)
+}
+
+// LoadDeps adds to found those of the ids that are tasks of the locked plan.
+func LoadDeps(tx *journal.Tx, ids []string, found map[string]board.Dep) error {
+	var rows []struct {
+		board.Dep
+		PlanID string `db:"plan_id"`
+	}
+	if err := tx.Glance(&rows, `SELECT id, number, state, archived, plan_id FROM tasks WHERE id = ANY ($1)`, ids); err != nil {
+		return fault.While("reading dependencies", err)
+	}
+	for _, r := range rows {
+		if r.PlanID == tx.Plan.ID {
+			found[r.ID] = r.Dep
+		}
+	}
+	unstored := bufferOf(tx).unstored
+	for _, id := range ids {
+		if task, held := unstored[id]; held {
+			found[id] = board.DepOf(task)
+		}
+	}
+	return nil
 }
 
 // LastRank returns a rank that no task of a column is below, or "" if it has none.

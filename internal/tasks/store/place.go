@@ -87,24 +87,43 @@ func selectBeside(adjacent string) string {
 // LoadAt returns a task, or the zero task, and the neighbours that it would have at a place. It also reads those of the upcoming
 // places, which are the next writes'.
 func LoadAt(tx *journal.Tx, place Place, upcoming func() []Place) (wire.Task, Neighbours, error) {
-	known := bufferOf(tx).places
+	b := bufferOf(tx)
 	sameSide := func() []Place {
 		return slices.DeleteFunc(upcoming(), func(other Place) bool { return other.Side != place.Side })
 	}
-	row, err := known.take(place, sameSide, func(places []Place) error {
-		var taskIDs, others pq.StringArray
-		for _, p := range places {
-			taskIDs, others = append(taskIDs, p.TaskID), append(others, p.Of)
+	_, disturbed := b.places[place] // if it has to be read at all, this is the second time
+	row, err := b.places.take(place, sameSide, func(places []Place) error {
+		if !disturbed {
+			if err := b.readPlaces(tx.Glance, places); err != nil || b.places[place] != nil {
+				return err
+			}
 		}
-		var rows []placeRow
-		err := tx.Select(&rows, selectPlaces[place.Side], taskIDs, others)
-		for i := range rows {
-			known[Place{rows[i].ID, place.Side, rows[i].Of}] = &rows[i]
-		}
-		return err
+		return b.readPlaces(tx.Select, places)
 	})
 	if row == nil || err != nil {
 		return wire.Task{}, Neighbours{}, fault.While("reading the task and its new neighbours", err)
 	}
 	return row.Task(), row.Neighbours, nil
+}
+
+// readPlaces reads some places on one side, and keeps those that no unstored task disturbs.
+func (b *buffer) readPlaces(read func(dest any, query string, args ...any) error, places []Place) error {
+	side := places[0].Side
+	var taskIDs, others pq.StringArray
+	for _, p := range places {
+		taskIDs, others = append(taskIDs, p.TaskID), append(others, p.Of)
+	}
+	rows := make([]placeRow, 0, len(places))
+	err := read(&rows, selectPlaces[side], taskIDs, others)
+	for i, row := range rows {
+		b.places[Place{row.ID, side, row.Of}] = &rows[i]
+	}
+	for _, changed := range b.unstored {
+		b.dropPlacesOf(changed)
+	}
+	return err
+}
+
+func (b *buffer) dropPlacesOf(changed wire.Task) {
+	b.places.drop(func(place Place, found *placeRow) bool { return place.disturbedBy(changed, found.Neighbours) })
 }

@@ -24,6 +24,7 @@ var (
 var (
 	selectTask  = `SELECT ` + AllFields + ` FROM tasks t WHERE t.id = $1`
 	selectTasks = `SELECT ` + AllFields + ` FROM tasks t WHERE t.id = ANY ($1)`
+	selectBrief = `SELECT ` + BriefFields + ` FROM tasks t WHERE t.id = ANY ($1) ORDER BY t.number`
 )
 
 func columnsOf[Row any]() []string {

@@ -17,7 +17,7 @@ import (
 func Insert(tx *journal.Tx, tasks []wire.Task) {
 	b := bufferOf(tx)
 	for _, task := range tasks {
-		b.disturb(task)
+		b.hold(task)
 		b.added = append(b.added, WrittenRowOf(task))
 	}
 }
@@ -25,7 +25,7 @@ func Insert(tx *journal.Tx, tasks []wire.Task) {
 // UpdateStanding stores where a task stands. The task need not have been read whole.
 func UpdateStanding(tx *journal.Tx, task wire.Task) {
 	b := bufferOf(tx)
-	b.disturb(task)
+	b.hold(task)
 	now := standingRow{task.ID, standingOf(task)}
 	if edit, ok := b.edited[task.ID]; ok {
 		edit.standingRow = now
@@ -38,7 +38,7 @@ func UpdateStanding(tx *journal.Tx, task wire.Task) {
 // Update stores where a task stands, and what people write of it.
 func Update(tx *journal.Tx, task wire.Task) {
 	b := bufferOf(tx)
-	b.disturb(task)
+	b.hold(task)
 	row := WrittenRowOf(task)
 	delete(b.moved, task.ID)
 	b.edited[task.ID] = editedRow{standingRow{task.ID, row.standing}, row.content, row.text, row.checklist}
