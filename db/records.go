@@ -54,6 +54,9 @@ func (rows Records[Row]) Value() (driver.Value, error) {
 			if column, ok := value.(jsonColumn); ok {
 				value = column.inner()
 			}
+			if field := reflect.ValueOf(value).Elem(); field.Kind() == reflect.Pointer && field.IsNil() {
+				continue // a record takes what is absent for null
+			}
 			out.WriteString(separator)
 			out.WriteString(name)
 			out.WriteString(`":`)

@@ -3,6 +3,7 @@ package queries
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
@@ -15,30 +16,32 @@ import (
 // last listed. So a server keeps the JSON of the latest, and asks the database only which rows are in a list.
 const maxEncodedTasks, maxEncodedBytes = 5000, 8 << 10
 
-// stamp names one state of a task's row. Any change to the row gives it another xmin, whoever makes it. Only a restored
-// database can use an xmin again, and hardly with the same version.
-type stamp struct {
-	ID      string `db:"id"`
-	Version int64  `db:"version"`
-	Xmin    string `db:"xmin"`
+// stamp names one state of a task's row: its id, its version and its xmin. Any change to the row gives it another xmin, whoever
+// makes it. Only a restored database can use an xmin again, and hardly with the same version.
+type stamp string
+
+const stampField = `t.id || ' ' || t.version || ' ' || t.xmin AS stamp`
+
+func (s stamp) taskID() string {
+	id, _, _ := strings.Cut(string(s), " ")
+	return id
 }
 
 // stampRow is a task of a list, with nothing that it says.
 type stampRow struct {
-	stamp
-	ColumnID string `db:"column_id"`
-	Rank     string `db:"rank"`
-	Number   int32  `db:"number"`
-	Bytes    int    `db:"bytes"`
+	Stamp  stamp  `db:"stamp"`
+	Rank   string `db:"rank"`
+	Number int32  `db:"number"`
+	Bytes  int    `db:"bytes"`
 }
 
-const stampFields = `t.id, t.version, t.xmin, t.column_id, t.rank, t.number, octet_length(t.description) + octet_length(t.metadata::text) AS bytes`
+const stampFields = stampField + `, t.rank, t.number, octet_length(t.description) + octet_length(t.metadata::text) AS bytes`
 
 // Size implements db.Sized.
 func (r stampRow) Size() int { return r.Bytes }
 
 func (r stampRow) position() position {
-	return position{ColumnID: r.ColumnID, Rank: r.Rank, Number: r.Number}
+	return position{Rank: r.Rank, Number: r.Number}
 }
 
 // ListEncoded is List with each task as JSON, which the caller must not change.
@@ -71,8 +74,8 @@ func (s *Service) encode(ctx context.Context, rows []stampRow) (items []json.Raw
 	var ids []string
 	for i, row := range rows {
 		var known bool
-		if items[i], known = s.encoded.Get(row.stamp); !known {
-			missing[row.stamp], ids = i, append(ids, row.ID)
+		if items[i], known = s.encoded.Get(row.Stamp); !known {
+			missing[row.Stamp], ids = i, append(ids, row.Stamp.taskID())
 		}
 	}
 	if len(ids) == 0 {
@@ -80,23 +83,22 @@ func (s *Service) encode(ctx context.Context, rows []stampRow) (items []json.Raw
 	}
 	var read []struct {
 		store.TaskRow
-		Xmin string `db:"xmin"`
+		Stamp stamp `db:"stamp"`
 	}
-	if err := s.db.Select(ctx, &read, `SELECT `+store.AllFields+`, t.xmin FROM tasks t WHERE t.id = ANY ($1)`, ids); err != nil {
+	if err := s.db.Select(ctx, &read, `SELECT `+store.AllFields+`, `+stampField+` FROM tasks t WHERE t.id = ANY ($1)`, ids); err != nil {
 		return nil, false, fault.While("reading the tasks of a list", err)
 	}
 	for _, row := range read {
-		found := stamp{row.ID, row.Version, row.Xmin}
-		i, wanted := missing[found]
+		i, wanted := missing[row.Stamp]
 		if !wanted {
 			continue
 		}
-		delete(missing, found)
+		delete(missing, row.Stamp)
 		if items[i], err = wire.Encode(row.Task()); err != nil {
 			return nil, false, err
 		}
 		if len(items[i]) <= maxEncodedBytes {
-			s.encoded.Add(found, items[i])
+			s.encoded.Add(row.Stamp, items[i])
 		}
 	}
 	return items, len(missing) == 0, nil

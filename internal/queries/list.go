@@ -79,7 +79,7 @@ func listed[T db.Sized](
 		return rows, "", fault.While("listing tasks", err)
 	}
 	last := positionOf(rows[len(rows)-1])
-	if from.ColumnID == "" {
+	if last.ColumnID = from.ColumnID; from.ColumnID == "" {
 		last = position{Number: last.Number}
 	}
 	return rows, pager.Cursor(last), nil
