@@ -180,7 +180,9 @@ func TestTheBufferIsEmptiedBeforeAnyStatementAndForgetsAtAChange(t *testing.T) {
 	if err := j.db.Exec(t.Context(), `CREATE TABLE words AS SELECT '' AS word`); err != nil {
 		t.Fatal(err)
 	}
+	var adds int
 	add := func(tx *Tx) (string, error) {
+		adds++
 		tx.Emit(wire.Event{Type: "a"})
 		for _, letter := range []string{"x", "y"} {
 			lettersOf(tx).waiting = append(lettersOf(tx).waiting, db.Statement{SQL: `UPDATE words SET word = word || $1`, Args: []any{letter}})
@@ -195,8 +197,9 @@ func TestTheBufferIsEmptiedBeforeAnyStatementAndForgetsAtAChange(t *testing.T) {
 		return "", errors.Join(err, fault.Conflict("no", "no"))
 	}
 	change := func(tx *Tx) (string, error) {
+		buffer := lettersOf(tx)
 		err := tx.Exec(`UPDATE words SET word = word || '-'`)
-		afterChange = lettersOf(tx).forgotten
+		afterChange = buffer.forgotten
 		return "", err
 	}
 	together(t, j, access, add, readAndRefuse, change, add)
@@ -204,7 +207,9 @@ func TestTheBufferIsEmptiedBeforeAnyStatementAndForgetsAtAChange(t *testing.T) {
 		t.Fatalf("a read saw %q; forgotten %d times after it, and %d after a change", found, afterRead, afterChange)
 	}
 	checkRow(t, j, `SELECT word FROM words`, "xy-xy")
-	checkRow(t, j, `SELECT count(DISTINCT xmin::text) FROM events WHERE type = 'a'`, "1")
+	if adds != 2 {
+		t.Fatalf("two writes ran %d times, so the refusal between them rolled the group back", adds)
+	}
 }
 
 func TestAWriteWithManyEventsStoresThemAll(t *testing.T) {
