@@ -23,15 +23,17 @@ type Claimed struct {
 
 // WorkContext is what a worker should know besides its task. Each list is newest first, and bounded.
 type WorkContext struct {
-	Plan      Brief     `json:"plan"`
-	Parent    *Brief    `json:"parent,omitempty" doc:"The goal that the task is a part of."`
-	Doc       *DocBrief `json:"doc,omitempty" doc:"The approved document that the task came from."`
-	Checkout  *Checkout `json:"checkout,omitempty" doc:"For a task in a repo: or worktree: workspace."`
-	Deps      []DepWork `json:"deps"`
-	Attempts  []Attempt `json:"attempts"`
-	Comments  []Comment `json:"comments"`
-	Truncated bool      `json:"truncated" doc:"Something was cut or left out to keep this small."`
-	Text      string    `json:"text" doc:"The task and all of this as Markdown, for a prompt."`
+	Plan           Brief     `json:"plan"`
+	Parent         *Brief    `json:"parent,omitempty" doc:"The goal that the task is a part of."`
+	Doc            *DocBrief `json:"doc,omitempty" doc:"The approved document that the task came from."`
+	Checkout       *Checkout `json:"checkout,omitempty" doc:"For a task in a repo: or worktree: workspace."`
+	Deps           []DepWork `json:"deps"`
+	Attempts       []Attempt `json:"attempts"`
+	Comments       []Comment `json:"comments"`
+	Threads        []Thread  `json:"threads,omitempty" doc:"The open threads on lines of the work: those without an answer, oldest first, and then the rest."`
+	ThreadsLeftOut int       `json:"threads_left_out,omitempty" doc:"How many more are open, for which there was no room."`
+	Truncated      bool      `json:"truncated" doc:"Something was cut or left out to keep this small."`
+	Text           string    `json:"text" doc:"The task and all of this as Markdown, for a prompt."`
 }
 
 // Brief names and describes a plan or a task.
@@ -94,8 +96,9 @@ type Reason struct {
 
 // ReviewComment goes with approving a task, or asking for changes.
 type ReviewComment struct {
-	Comment string `json:"comment,omitempty" doc:"Required to ask for changes. The next attempt gets it."`
-	Commit  string `json:"commit,omitempty" doc:"The commit to approve: 7 or more of its hex digits, or none. If the work is now another, the answer is 409 work_changed."`
+	Comment  string        `json:"comment,omitempty" doc:"Required to ask for changes, unless there are comments. The next attempt gets it."`
+	Comments []LineComment `json:"comments,omitempty" doc:"Each starts a thread on some lines of the work."`
+	Commit   string        `json:"commit,omitempty" doc:"The commit that was reviewed: 7 or more of its hex digits, or none. If the work is now another, the answer is 409 work_changed."`
 }
 
 // Diagnosis says why a task is not being worked on.

@@ -2,13 +2,14 @@ package wire
 
 // Diff is what a task's work changes.
 type Diff struct {
-	BaseCommit string     `json:"base_commit"`
-	Commit     string     `json:"commit"`
-	RunID      string     `json:"run_id" doc:"The attempt that reported the commit."`
-	Since      string     `json:"since,omitempty" doc:"The earlier commit of the work that it is compared with, if not with its base."`
-	Files      []DiffFile `json:"files"`
-	Notes      []string   `json:"notes,omitempty" doc:"A sentence for each part of the change that is not here, with where to get it."`
-	ArtifactID string     `json:"artifact_id,omitempty" doc:"The whole diff as git wrote it, to download."`
+	BaseCommit   string     `json:"base_commit"`
+	Commit       string     `json:"commit"`
+	RunID        string     `json:"run_id" doc:"The attempt that reported the commit."`
+	Since        string     `json:"since,omitempty" doc:"The earlier commit of the work that it is compared with, if not with its base."`
+	LastReviewed string     `json:"last_reviewed,omitempty" doc:"The earlier commit that since=review would compare it with, if there is one."`
+	Files        []DiffFile `json:"files"`
+	Notes        []string   `json:"notes,omitempty" doc:"A sentence for each part of the change that is not here, with where to get it."`
+	ArtifactID   string     `json:"artifact_id,omitempty" doc:"The whole diff as git wrote it, to download."`
 }
 
 // DiffQuery asks for a part of a task's diff.
@@ -48,6 +49,7 @@ type DiffFile struct {
 	OldMode      string     `json:"old_mode,omitempty" doc:"Git's mode, such as 100644."`
 	Mode         string     `json:"mode,omitempty"`
 	Binary       bool       `json:"binary,omitempty"`
+	NotUTF8      bool       `json:"not_utf8,omitempty" doc:"Some of its lines are not UTF-8, and are shown as if they were Windows-1252."`
 	HasContents  bool       `json:"has_contents,omitempty" doc:"The server has the whole file, before and after."`
 	Omitted      string     `json:"omitted,omitempty" doc:"Why its lines are not here, if they are not."`
 	Hash         string     `json:"hash" doc:"Stays the same from one attempt to the next, until the file's change differs."`
@@ -83,8 +85,16 @@ type DiffLine struct {
 	Kind      LineKind `json:"kind"`
 	Old       int      `json:"old,omitempty" doc:"Its number before, from 1."`
 	New       int      `json:"new,omitempty" doc:"Its number after."`
-	Text      string   `json:"text"`
+	Text      string   `json:"text" doc:"Without its newline. A carriage return before that stays."`
 	NoNewline bool     `json:"no_newline,omitempty" doc:"The file ends here, with no newline."`
+}
+
+// On returns the line's number on one side, or 0 if it is not there.
+func (l DiffLine) On(side Side) int {
+	if side == SideOld {
+		return l.Old
+	}
+	return l.New
 }
 
 // Side is a file before a change, or after it.
@@ -98,3 +108,48 @@ const (
 
 // Sides lists both sides of a change.
 var Sides = []Side{SideOld, SideNew}
+
+// ContentQuery names one side of a changed file.
+type ContentQuery struct {
+	Path   string `query:"path" doc:"A path from the task's diff."`
+	Side   Side   `query:"side" doc:"new by default. old is the file in the commit's base."`
+	Commit string `query:"commit" doc:"A commit that one of the task's attempts reported; by default the one under review."`
+}
+
+// ViewedFile marks a changed file as viewed by the caller, or takes the mark off.
+type ViewedFile struct {
+	Path   string `json:"path,omitempty" doc:"Required, unless there is a hash."`
+	Hash   string `json:"hash,omitempty" doc:"That of the file as the caller saw it; by default the one that it has now."`
+	Viewed bool   `json:"viewed"`
+}
+
+// The lines that a runner adds to a diff.
+const (
+	// DiffNotePrefix starts each of them.
+	DiffNotePrefix = "[planboard] "
+	// DiffLeftOutNote follows a file's header, in place of its hunks.
+	DiffLeftOutNote = DiffNotePrefix + "The lines of this file are left out for their size: %d added, %d removed."
+	// DiffCutNote ends a diff that does not list every file.
+	DiffCutNote = DiffNotePrefix + "The diff is cut here. The branch has all of it."
+)
+
+// The folders of the zip that holds a run's contents. In each, a file has its own path.
+const (
+	ContentsOld = "old/"
+	ContentsNew = "new/"
+	// ContentsGenerated has true or false for each file of which the base's linguist-generated attribute says so.
+	ContentsGenerated = "linguist-generated/"
+)
+
+// The limits on a run's contents, once they are unpacked.
+const (
+	MaxContentsFiles = 3000
+	MaxContentBytes  = 8 << 20
+	MaxContentsBytes = 64 << 20
+)
+
+// StoredContents says what a run's contents hold.
+type StoredContents struct {
+	Entries int `json:"entries"`
+	Bytes   int `json:"bytes"`
+}

@@ -35,6 +35,7 @@ var EventTypes = []EventType{
 	TaskRestored, CommentAdded, RunStarted, RunNoted, RunEnded, RunHandedOff,
 	DocUpdated, DocDeleted, DocRestored, DocReviewRequested, DocApproved, DocChangesRequested, DocApplied, SessionPlanUpdated,
 	CommentEdited, CommentDeleted, AttachmentAdded, AttachmentRemoved,
+	ThreadsStarted, ThreadsWithdrawn, ThreadReplied, ThreadResolved, ThreadReopened,
 	PlanImported, PlanImportUndone, TaskPurged, TaskBlanked,
 	TaskOffer, TaskBid, TaskAssignment, ResourceRequest, ResourceGrant, StatusUpdate, PlanProposal, ResourceUpdated,
 }
@@ -70,7 +71,7 @@ type Event struct {
 	Action    Action          `json:"action,omitempty" doc:"What was done to the task, unless it was a plain move or edit: approve, approve_plan, withdraw_approval, request_changes, block, unblock, undo, transfer, edit_columns, hand_off or take_branch. Skip actions that you do not know."`
 	Set       Fields          `json:"set,omitzero" doc:"The new value of each task field that changed."`
 	Was       Fields          `json:"was,omitzero" doc:"The old value of each."`
-	Data      json.RawMessage `json:"data,omitempty" doc:"The plan's settings, for plan events; the comment, for comment events; a RunEvent, for run events; a DocEvent, for those of documents."`
+	Data      json.RawMessage `json:"data,omitempty" doc:"The plan's settings, for plan events; the comment, for comment events; a RunEvent, for run events; a DocEvent, for those of documents; a ThreadEvent, for those of threads."`
 }
 
 // ReplacedDescription returns the description that a task had before the event, if the event changed that, or else "".

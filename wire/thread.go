@@ -1,6 +1,9 @@
 package wire
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // LineComment is a remark on some lines of a task's work. It starts a Thread.
 type LineComment struct {
@@ -26,6 +29,8 @@ type Thread struct {
 	LineComment
 	Commit     string        `json:"commit" doc:"The commit that it was made on."`
 	Code       []DiffLine    `json:"code" doc:"Its lines and a few around them, as they were then."`
+	CodeLine   int           `json:"code_line" doc:"The number that its last line has in code."`
+	Answered   bool          `json:"answered" doc:"Its last reply is from whoever does the work."`
 	Outdated   bool          `json:"outdated" doc:"Its lines have changed since."`
 	Finding    bool          `json:"finding" doc:"A review agent made it."`
 	Blocking   bool          `json:"blocking"`
@@ -34,6 +39,18 @@ type Thread struct {
 	AuthorKind ActorKind     `json:"author_kind"`
 	CreatedAt  time.Time     `json:"created_at"`
 	Replies    []ThreadReply `json:"replies"`
+}
+
+// IsAbout reports whether a line of the thread's Code is one of its own, and not one around them.
+func (t Thread) IsAbout(line DiffLine) bool {
+	first := t.CodeLine - (t.Line - cmp.Or(t.StartLine, t.Line))
+	return line.On(t.Side) >= max(first, 1) && line.On(t.Side) <= t.CodeLine
+}
+
+// ThreadQuery asks for a task's threads.
+type ThreadQuery struct {
+	Commit string `query:"commit" doc:"Give their places in this commit of the work; by default in the one under review."`
+	Open   bool   `query:"open" doc:"Leave out those that are resolved."`
 }
 
 // ThreadReply is a reply in a Thread.
@@ -53,4 +70,23 @@ type NewReply struct {
 // ThreadPatch resolves a Thread, or opens it again.
 type ThreadPatch struct {
 	Resolved bool `json:"resolved"`
+}
+
+// The events of threads. Those that one review starts share an event.
+const (
+	ThreadsStarted   EventType = "thread.started"
+	ThreadsWithdrawn EventType = "thread.withdrawn"
+	ThreadReplied    EventType = "thread.replied"
+	ThreadResolved   EventType = "thread.resolved"
+	ThreadReopened   EventType = "thread.reopened"
+)
+
+// ThreadEvent is the data of a thread's event. It names the first thread, at the place where it was started, unless it is of an undo.
+type ThreadEvent struct {
+	ID      string `json:"id,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Count   int    `json:"count" doc:"How many threads it is about."`
+	Finding bool   `json:"finding,omitempty"`
+	Body    string `json:"body,omitempty" doc:"That of a reply."`
 }

@@ -54,6 +54,7 @@ func New(a *app.App, g *gate.Gate, sockets *live.Sockets) http.Handler {
 	d.eventRoutes()
 	d.runRoutes()
 	d.reviewRoutes()
+	d.diffRoutes()
 	d.documentRoutes()
 	d.agentRoutes()
 	d.chartRoutes()

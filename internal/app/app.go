@@ -32,6 +32,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/queries/inbox"
 	"github.com/planboard-dev/planboard/internal/queries/search"
 	"github.com/planboard-dev/planboard/internal/queries/visits"
+	"github.com/planboard-dev/planboard/internal/review"
 	"github.com/planboard-dev/planboard/internal/runs"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
@@ -62,6 +63,7 @@ type App struct {
 	Tasks     *tasks.Service
 	Queries   *queries.Service
 	Runs      *runs.Service
+	Review    *review.Service
 	Agents    *agents.Service
 	Docs      *documents.Service
 	Decompose *decompose.Service
@@ -113,6 +115,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Agents = agents.New(database)
 	a.Decompose = decompose.New(settings.Decompose, a.journal, a.Queries, a.Agents, a.Docs)
 	a.Runs = runs.New(database, a.journal, a.Feed, a.Queries, a.Agents)
+	a.Review = review.New(database, a.journal)
 	a.Search, a.Inbox, a.Visits = search.New(database), inbox.New(database, a.Runs), visits.New(database)
 	a.Webhooks = webhooks.New(database, a.journal, a.Runs, settings.WebhookAllow, settings.Log)
 	if err := errors.Join(a.tellNamesakesApart(ctx), store.CountOldChecklists(ctx, database)); err != nil {

@@ -66,7 +66,7 @@ func (s *step) checkMayAccept() error {
 		return nil
 	case s.restoring && s.by.Trusted:
 		return nil
-	case s.by.CredentialID != "" && slices.Contains(task.Runs.Authors, s.by.CredentialID):
+	case s.didTheWork():
 		return fault.Forbidden("own_work", "this token did the run, so it cannot approve it; have someone else review it")
 	case s.inReview:
 		return s.checkMayReview()
@@ -74,6 +74,10 @@ func (s *step) checkMayAccept() error {
 		return fault.Forbidden("forbidden", "task #%d needs a check, a review or a landing, so only people and admin tokens may make it done; send it for review", task.Number)
 	}
 	return nil
+}
+
+func (s *step) didTheWork() bool {
+	return s.by.CredentialID != "" && slices.Contains(s.was.Runs.Authors, s.by.CredentialID)
 }
 
 func (s *step) checkMayReview() error {

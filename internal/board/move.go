@@ -55,7 +55,7 @@ func (s *step) checkStillInReview(seen string) error {
 	case seen == "" || seen == wire.NoCommit:
 		return nil
 	case underReview(s.was.Task) || s.was.State == wire.StateDone:
-		return checkSeen(s.was.Task, seen)
+		return checkSeen(s.was.Task, seen, "approve")
 	}
 	return s.notInReview()
 }

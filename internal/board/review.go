@@ -40,7 +40,7 @@ func (s *step) approve(done wire.Column, seen string) error {
 	if task.Landing != nil && (s.Policy.Lands(task.Task) || task.Run != nil) {
 		return fault.Conflict("not_landed", "task #%d is accepted already, and will be done when it has landed; `planboard diagnostics` says what it waits for", task.Number)
 	}
-	if err := cmp.Or(s.checkMayAccept(), checkSeen(task.Task, seen), s.checkSaved()); err != nil {
+	if err := cmp.Or(s.checkMayAccept(), checkSeen(task.Task, seen, "approve"), s.checkSaved()); err != nil {
 		return err
 	}
 	s.Did = wire.ActionApprove
@@ -66,14 +66,23 @@ func (s *step) notInReview() error {
 
 // RequestChanges returns a task that is in review to the queue, with a comment for its next attempt. It withdraws an
 // approval whose work has not landed, and stops the lander.
-type RequestChanges struct{ Comment string }
+type RequestChanges struct {
+	// Commit is as Approve's.
+	Commit  string
+	Comment string
+	// OnLines means that comments on lines go with it, so that it needs no other.
+	OnLines bool
+}
 
 func (a RequestChanges) take(s *step) error {
-	if err := input.CheckFilled("comment", a.Comment); err != nil {
+	if err := input.CheckFilled("comment", a.Comment); err != nil && !a.OnLines {
 		return err
 	}
 	if !underReview(s.was.Task) {
 		return s.notInReview()
+	}
+	if err := cmp.Or(s.checkMayReview(), checkSeen(s.was.Task, a.Commit, "ask for changes")); err != nil {
+		return err
 	}
 	s.Comment = Comment{"comment", a.Comment}
 	s.cancelRun("asked for changes")
@@ -93,6 +102,16 @@ func (s *step) sendBack() error {
 	s.Did = wire.ActionRequestChanges
 	s.Task.Retry = wire.Retry{}
 	return s.renewRuns()
+}
+
+// ResolveThread closes a thread on the task's work, or opens it again. The task stays as it is.
+type ResolveThread struct{}
+
+func (ResolveThread) take(s *step) error {
+	if s.didTheWork() {
+		return fault.Forbidden("own_work", "this token did the run, so it cannot resolve a thread on it; reply, and leave that to a reviewer")
+	}
+	return s.checkMayReview()
 }
 
 // StartPlan turns a planning task whose plan was approved into the work itself, and queues it.

@@ -121,8 +121,8 @@ func (s *step) settleWork() {
 	}
 }
 
-// checkSeen refuses an approval that names another commit than the one that it would accept.
-func checkSeen(task wire.Task, named string) error {
+// checkSeen refuses a verdict that names another commit than the one that it would be about.
+func checkSeen(task wire.Task, named, deed string) error {
 	if named == "" {
 		return nil
 	}
@@ -136,9 +136,9 @@ func checkSeen(task wire.Task, named string) error {
 	case sameCommit(named, now):
 		return nil
 	case now == "":
-		return fault.Conflict("work_changed", "the work of task #%d has changed, and it has no commit now; look at it again before you approve", task.Number)
+		return fault.Conflict("work_changed", "the work of task #%d has changed, and it has no commit now; look at it again before you %s", task.Number, deed)
 	default:
-		return fault.Conflict("work_changed", "the work of task #%d has changed, and is now commit %s; look at that before you approve", task.Number, say.Commit(now))
+		return fault.Conflict("work_changed", "the work of task #%d has changed, and is now commit %s; look at that before you %s", task.Number, say.Commit(now), deed)
 	}
 }
 

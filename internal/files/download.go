@@ -26,6 +26,13 @@ type Download struct {
 	// row is SQL for the file's table and its condition, whose parameters are key.
 	row string
 	key []any
+	// held is the content of a file that has no row.
+	held []byte
+}
+
+// Held returns the Download of a file that is in memory.
+func Held(name, mediaType string, content []byte) Download {
+	return Download{Name: name, MediaType: mediaType, Bytes: len(content), held: content}
 }
 
 // FindAttachment returns one of a task's files, or the zero Download.
@@ -50,6 +57,10 @@ func (d Download) find(ctx context.Context, mediaType string) (Download, error) 
 
 // Send writes the content. It fails, rather than mix two files, if this one is replaced or deleted meanwhile.
 func (d Download) Send(ctx context.Context, to io.Writer) error {
+	if d.db == nil {
+		_, err := to.Write(d.held)
+		return err
+	}
 	n := len(d.key)
 	query := fmt.Sprintf(`SELECT substring(content FROM $%d::int + 1 FOR %d) FROM %s AND xmin::text = $%d`, n+1, downloadPiece, d.row, n+2)
 	for sent := 0; sent < d.Bytes; sent += downloadPiece {

@@ -113,9 +113,25 @@ func (u *Upload) Insert(tx *journal.Tx, statement string, args ...any) (id strin
 	}
 	err := tx.ExecReturning(&stored, statement+` RETURNING id, octet_length(content) AS bytes`, append([]any{u.id, u.last}, args...)...)
 	if err == nil && stored.Bytes != u.Bytes {
-		err = fault.DatabaseTrouble("the database restarted while the file arrived", errors.New("pieces of an upload are missing"))
+		err = lostPieces()
 	}
 	return stored.ID, fault.While("storing the file", err)
+}
+
+// Whole returns the content, for a file that must be checked before it is stored. The transaction's connection bounds
+// how many are in memory at once.
+func (u *Upload) Whole(tx *journal.Tx) (content []byte, err error) {
+	if u.pieces == 0 {
+		return u.last, nil
+	}
+	if _, err = tx.Find(&content, `SELECT `+Content, u.id, u.last); err == nil && len(content) != u.Bytes {
+		err = lostPieces()
+	}
+	return content, fault.While("reading the file back", err)
+}
+
+func lostPieces() error {
+	return fault.DatabaseTrouble("the database restarted while the file arrived", errors.New("pieces of an upload are missing"))
 }
 
 // IsLarge reports whether storing the file takes much longer than another write does.

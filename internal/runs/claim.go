@@ -112,7 +112,8 @@ func claimant(by auth.Actor, in wire.Claim) (worker board.Worker, err error) {
 // startedRow is a new run. It says whether its task has comments, which spares most claims a statement under the plan's lock.
 type startedRow struct {
 	row
-	Commented bool `db:"commented"`
+	Commented  bool `db:"commented"`
+	HasThreads bool `db:"has_threads"`
 }
 
 func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, error) {
@@ -144,7 +145,8 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::integer, $9, $10, $11, $12, $12, least($11, clock_timestamp() + make_interval(secs => $8::integer)),
 			$13, $14, $15, (SELECT coalesce(max(ordinal), 0) + 1 FROM runs WHERE task_id = $3),
 			coalesce(nullif($16, 0), (SELECT greatest(max(attempt) + 1, $17, 1) FROM runs WHERE task_id = $3 AND kind = 'work')))
-		RETURNING `+runFields+`, EXISTS (SELECT FROM comments WHERE task_id = $3) AS commented`,
+		RETURNING `+runFields+`, EXISTS (SELECT FROM comments WHERE task_id = $3) AS commented,
+			EXISTS (SELECT FROM threads WHERE task_id = $3 AND resolved_by = '') AS has_threads`,
 		ident.New(), task.PlanID, task.ID, worker.Name, tx.By.CredentialID, auth.HashSecret(claimed.Token),
 		in.Supervised, lease, limit, tx.Now, cutoff, tx.Plan.Seq, in.Kind, task.Repo(), resources, landed, task.FreshFrom)
 	if err != nil {

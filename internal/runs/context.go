@@ -114,6 +114,9 @@ func gather(tx *journal.Tx, task wire.Task, run startedRow) (c wire.WorkContext,
 	if err == nil && run.Commented {
 		comments, _, err = store.LatestComments(tx, task.ID, 0, contextItems+1)
 	}
+	if err == nil && run.HasThreads && run.Kind != wire.RunLand {
+		err = gatherThreads(tx, task, &c)
+	}
 	if err != nil {
 		return c, err
 	}
@@ -169,6 +172,7 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 	for _, comment := range c.Comments {
 		add(fmt.Sprintf("## Comment by %s, %s", comment.Author, comment.CreatedAt.Format("2006-01-02 15:04 UTC")), comment.Body)
 	}
+	add(aboutThreads(task, c)...)
 	for _, a := range c.Attempts {
 		what := fmt.Sprintf("Earlier attempt %d", a.Attempt)
 		if a.Kind == wire.RunLand {

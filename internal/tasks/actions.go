@@ -8,16 +8,6 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Approve makes a task that is in review done, or queues it to land. The token that did the work cannot.
-func (s *Service) Approve(ctx context.Context, by auth.Actor, ref Ref, in wire.ReviewComment) (wire.Task, error) {
-	return s.apply(ctx, by, ref, board.Approve{Commit: in.Commit, Comment: in.Comment})
-}
-
-// RequestChanges returns a task that is in review to the queue, with a comment for its next attempt.
-func (s *Service) RequestChanges(ctx context.Context, by auth.Actor, ref Ref, in wire.ReviewComment) (wire.Task, error) {
-	return s.apply(ctx, by, ref, board.RequestChanges{Comment: in.Comment})
-}
-
 // ReportBranch records where a runner has seen a task's branch on the remote.
 func (s *Service) ReportBranch(ctx context.Context, by auth.Actor, ref Ref, in wire.BranchTip) (wire.Task, error) {
 	return s.apply(ctx, by, ref, board.ReportBranch{BranchTip: in})

@@ -18,14 +18,15 @@ import (
 func (s *Service) Comment(ctx context.Context, by auth.Actor, ref Ref, in wire.NewComment) (wire.Comment, error) {
 	ref.ownRunMay = true
 	return write(ctx, s, by, ref, func(tx *journal.Tx, task wire.Task) (wire.Comment, error) {
-		if err := cmp.Or(input.CheckFilled("body", in.Body), checkMayComment(by, task)); err != nil {
+		if err := cmp.Or(input.CheckFilled("body", in.Body), CheckMayComment(by, task)); err != nil {
 			return wire.Comment{}, err
 		}
 		return addComment(tx, task, "body", in.Body)
 	})
 }
 
-func checkMayComment(by auth.Actor, task wire.Task) error {
+// CheckMayComment refuses a comment on an archived task, or from a run that has ended.
+func CheckMayComment(by auth.Actor, task wire.Task) error {
 	if err := board.CheckLive(task); err != nil {
 		return err
 	}

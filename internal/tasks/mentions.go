@@ -59,6 +59,11 @@ func noteMentions(tx *journal.Tx, taskID, old, text string) error {
 	return (&mentioner{tx: tx}).note(taskID, old, text)
 }
 
+// NoteMentions records the people whom a new text about a task names.
+func NoteMentions(tx *journal.Tx, taskID, text string) error {
+	return noteMentions(tx, taskID, "", text)
+}
+
 // excerptAt is what the inbox shows of a text that has a mention at an offset.
 func excerptAt(text string, offset int) string {
 	return say.Cut(text[strings.LastIndexByte(text[:offset], '\n')+1:], board.MaxNoteChars)

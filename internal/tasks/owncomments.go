@@ -88,5 +88,5 @@ func loadOwnComment(tx *journal.Tx, task wire.Task, id string) (wire.Comment, er
 	case row.AuthorID != tx.By.ID:
 		return wire.Comment{}, fault.Forbidden("forbidden", "only its author, %s, may edit or delete this comment; add one of your own", row.Author)
 	}
-	return row.Comment(), checkMayComment(tx.By, task)
+	return row.Comment(), CheckMayComment(tx.By, task)
 }

@@ -46,6 +46,9 @@ func undo(tx *journal.Tx, before wire.Task, version int64) (wire.Task, error) {
 		return before, fault.While("reading when the task was done", err)
 	}
 	after, err := changeTask(tx, before, func(c *change) error { return c.undo(version) })
+	if err == nil {
+		err = undoThreads(tx, after, version)
+	}
 	if err != nil || doneAt == nil || before.State == wire.StateDone || after.State != wire.StateDone {
 		return after, err
 	}

@@ -1,0 +1,35 @@
+package patch
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+// Name returns a path as text. A byte that is not UTF-8 is written as git would, such as \351, so no two names become one.
+func Name(path string) string {
+	if utf8.ValidString(path) && !strings.Contains(path, "\x00") {
+		return path
+	}
+	var name strings.Builder
+	for path != "" {
+		r, size := utf8.DecodeRuneInString(path)
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&name, `\%03o`, path[0])
+		} else {
+			name.WriteRune(r)
+		}
+		path = path[size:]
+	}
+	return name.String()
+}
+
+// readable returns a line as text that JSON and Postgres can hold. One that is not UTF-8 is taken for Windows-1252.
+func readable(line string) string {
+	if !utf8.ValidString(line) {
+		line, _ = charmap.Windows1252.NewDecoder().String(line) // it has a character for every byte
+	}
+	return strings.ReplaceAll(line, "\x00", "␀")
+}

@@ -1,0 +1,43 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/review/changes"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// maxVerdicts is how far back the caller's own review is looked for.
+const maxVerdicts = 200
+
+// lastReviewed returns the work that the caller last approved or sent back before the shown work came, or else the
+// work that anyone did. It reads the log, so a verdict counts whichever door it came through.
+func (v view) lastReviewed() (changes.Attempt, error) {
+	if len(v.attempts) == 0 || v.shown.Number <= v.attempts[0].Number {
+		return changes.Attempt{}, nil
+	}
+	var rows []store.EventRow
+	err := v.q.Select(&rows, `
+		SELECT body FROM events
+		WHERE task_id = $1 AND type LIKE 'task.%' AND body::text ~ '"action":"(approve|request_changes)"'
+		ORDER BY seq DESC LIMIT $2`, v.task.ID, maxVerdicts)
+	if err != nil {
+		return changes.Attempt{}, fault.While("reading the task's reviews", err)
+	}
+	rows = slices.DeleteFunc(rows, func(r store.EventRow) bool {
+		event := r.Event.V
+		isVerdict := event.Action == wire.ActionApprove || event.Action == wire.ActionRequestChanges
+		return !isVerdict || !event.At.Before(v.shown.EndedAt)
+	})
+	if len(rows) == 0 {
+		if v.shown.RoundID == "" {
+			return changes.Attempt{}, nil
+		}
+		return v.attempts.CompletedBefore(v.shown), nil // as its runner was told
+	}
+	own := slices.IndexFunc(rows, func(r store.EventRow) bool { return r.Event.V.ActorID == v.by.ID })
+	verdict := rows[max(own, 0)].Event.V
+	return v.attempts.Last(func(a changes.Attempt) bool { return !a.EndedAt.After(verdict.At) }), nil
+}
