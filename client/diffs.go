@@ -30,8 +30,8 @@ func (c *Client) DownloadContent(ctx context.Context, taskID string, in wire.Con
 }
 
 // MarkViewed marks a changed file as viewed by the caller, or takes the mark off.
-func (c *Client) MarkViewed(ctx context.Context, taskID string, in wire.ViewedFile) (wire.ViewedFile, error) {
-	return call[wire.ViewedFile](ctx, c, request{method: http.MethodPut, path: path("/tasks/%s/diff/viewed", taskID), body: in})
+func (c *Client) MarkViewed(ctx context.Context, taskID string, in wire.ViewedFile, options ...WriteOption) (wire.ViewedFile, error) {
+	return call[wire.ViewedFile](ctx, c, write(http.MethodPut, path("/tasks/%s/diff/viewed", taskID), in, options...))
 }
 
 // UploadContents stores a zip of that size, up to 10 MB, of the files that a run changed. The run's own token cannot.

@@ -46,6 +46,7 @@ func TestEveryRouteHasAMethodThatWorks(t *testing.T) {
 	callWebhookRoutes(t, c, server.Admin)
 	callTaskRoutes(t, c, plan)
 	callRunRoutes(t, c, plan)
+	callReviewRoutes(t, c)
 	callTeamRoutes(t, c)
 	callEverydayRoutes(t, c, server.Invite("member", wire.RoleMember))
 	callImportRoutes(t, c)

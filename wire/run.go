@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -43,6 +44,12 @@ const (
 	DiffArtifact      = "changes.diff"
 	RoundDiffArtifact = "since-review.diff"
 )
+
+// IsDiffArtifact reports whether a file would be stored as one of those, which a worker may not write.
+func IsDiffArtifact(name string) bool {
+	name = strings.TrimSpace(name)
+	return name == DiffArtifact || name == RoundDiffArtifact
+}
 
 // Run is one attempt by one agent at one task. Its id is the fencing token.
 type Run struct {

@@ -69,7 +69,7 @@ type NewReply struct {
 
 // ThreadPatch resolves a Thread, or opens it again.
 type ThreadPatch struct {
-	Resolved bool `json:"resolved"`
+	Resolved Optional[bool] `json:"resolved,omitzero"`
 }
 
 // The events of threads. Those that one review starts share an event.

@@ -32,6 +32,8 @@ var (
 	runOwner   = &rule{true, func(c caller) bool { return c.onPlan == admin || c.claimer || c.run }}
 	author     = &rule{true, func(c caller) bool { return c.claimer }} // of the world's comment
 	runner     = &rule{true, func(c caller) bool { return c.claimer }}
+	reporter   = &rule{true, func(c caller) bool { return c.onPlan == admin || c.claimer }}
+	onlooker   = &rule{true, func(c caller) bool { return !c.run }}
 	planAdmin  = &rule{true, func(c caller) bool { return c.onPlan == admin }}
 )
 
@@ -69,6 +71,7 @@ var stated = map[*rule]string{
 		GET api/plan/negotiations/{negotiation}, GET api/plan/session-plan,
 		GET api/plan/docs, GET api/doc, GET api/doc/diff, GET api/doc/lines, GET api/doc/review, GET api/doc/revisions,
 		GET api/doc/revisions/{revision}, GET api/task, GET api/task/comments, GET api/task/events, GET api/task/runs,
+		GET api/task/diff, GET api/task/diff/file, GET api/task/diff/content, GET api/task/threads, GET api/threads/{id},
 		GET api/runs/{id}, GET api/runs/{id}/log, GET api/artifacts/{id},
 		GET plan, GET plan/board, GET plan/cards, GET plan/live, GET plan/archived, GET plan/charts, GET plan/digest, GET plan/connect,
 		GET plan/docs, GET doc, GET doc/history, GET doc/revisions/{revision},
@@ -78,7 +81,7 @@ var stated = map[*rule]string{
 		MCP list_plans, MCP read_plan, MCP get_plan_status, MCP read_session_plan,
 		A2E planning/plan/board, A2E planning/task/list`,
 	worker: `POST api/plan/tasks/quick,
-		POST api/plan/tasks, POST api/plan/tasks/batch, POST api/task/comments, POST api/plan/messages,
+		POST api/plan/tasks, POST api/plan/tasks/batch, POST api/task/comments, POST api/plan/messages, POST api/threads/{id}/replies,
 		PUT api/doc, POST api/doc/request-review, PUT api/plan/session-plan, POST api/plan/session-plan/request-review,
 		POST plan/tasks, POST task/comments, POST task/subtasks, POST plan/planner/messages,
 		POST plan/new-doc, POST doc/edit, POST doc/request-review,
@@ -101,14 +104,16 @@ var stated = map[*rule]string{
 		POST plan/planner/allocate, POST plan/planner/resolve, POST plan/planner/schedule, POST plan/planner/merge, POST plan/planner/team,
 		MCP kanban_claim, MCP kanban_update, MCP kanban_planner, MCP kanban_merge, MCP delete_plan, A2E planning/task/update`,
 	trusted: `POST api/task/approve, POST api/task/take-branch, POST api/task/request-changes, POST api/doc/approve, POST api/doc/request-changes, POST api/doc/apply,
-		PUT api/plan/resources/{name}, DELETE api/plan/resources/{name},
+		PUT api/plan/resources/{name}, DELETE api/plan/resources/{name}, PATCH api/threads/{id},
 		POST task/approve, POST task/take-branch, POST task/request-changes, POST task/discard, POST doc/approve, POST doc/request-changes,
 		POST plan/connect, POST plan/planner/resources, MCP kanban_review, MCP apply_plan`,
 	runOwner: `POST api/runs/{id}/heartbeat, POST api/runs/{id}/log, POST api/runs/{id}/artifacts, POST api/runs/{id}/artifacts/upload,
 		POST api/runs/{id}/complete, POST api/runs/{id}/fail, POST api/runs/{id}/block,
 		MCP kanban_heartbeat, MCP kanban_complete, MCP kanban_fail, MCP kanban_block`,
-	runner: `POST api/runs/{id}/handoff`,
-	author: `PATCH api/comments/{id}, DELETE api/comments/{id}, POST task/comments/{comment}, POST task/comments/{comment}/delete`,
+	reporter: `POST api/runs/{id}/contents`,
+	onlooker: `PUT api/task/diff/viewed`,
+	runner:   `POST api/runs/{id}/handoff`,
+	author:   `PATCH api/comments/{id}, DELETE api/comments/{id}, POST task/comments/{comment}, POST task/comments/{comment}/delete`,
 	planAdmin: `PATCH api/plan, DELETE api/plan, POST api/plan/restore, POST api/plan/purge, POST api/task/purge, POST plan/purge, POST task/purge,
 		POST api/plan/imports/{import}/undo, GET plan/imports/{import}/undo, POST plan/imports/{import}/undo,
 		POST api/plan/columns, PATCH api/plan/columns/{column}, DELETE api/plan/columns/{column},

@@ -72,6 +72,8 @@ func newWorld(t *testing.T) *world {
 	offer := webtest.OK[struct {
 		Negotiation struct{ ID string }
 	}](c.Do("POST"+inPlan+"/messages", `{"type": "task_offer", "task_id": "`+c.Task(plan.ID, secret, "backlog").ID+`", "deadline_s": 3600}`))
+	const thread = "aaaaaaaaaaaa"
+	s.SQL(`INSERT INTO threads VALUES ($1, $2, 1, $3, 0, '', $4, 'new', 0, 1, $4, NULL, '[]', false, false, '', 'admin', 'person', now())`, plan.ID, task.ID, thread, secret)
 	share := webtest.OK[wire.Share](c.Do("POST"+inPlan+"/shares", nil))
 	_, spare := c.NewToken(wire.NewToken{Name: secret, PlanID: plan.ID})
 	boss := invited("boss", wire.RoleAdmin, "")
@@ -87,6 +89,7 @@ func newWorld(t *testing.T) *world {
 		"views":       webtest.OK[wire.SavedView](c.Do("POST"+inPlan+"/views", wire.NewSavedView{Name: secret})).ID, "inbox": "mention.a.1",
 		"imports":  webtest.OK[wire.Imported](c.Do("POST /imports?plan_id="+plan.ID, "Title,Status\n"+secret+" from a file,backlog\n")).ID,
 		"comments": webtest.OK[wire.Comment](claimer.Do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: secret})).ID,
+		"threads":  thread,
 		"plan_id":  plan.ID, "task_id": task.ID, "run_id": claimed.Run.ID,
 	}}
 	// Those who can do least come first, since what the later ones do changes the plan.

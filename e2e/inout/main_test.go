@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/planboard-dev/planboard/db/dbtest"
+	"github.com/planboard-dev/planboard/internal/testkit/apptest"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
@@ -97,7 +98,12 @@ func furnish(s *webtest.Server, plan wire.Plan, word string) wire.Task {
 	run := " /runs/" + webtest.OK[wire.Claimed](c.Do("POST"+in+"/claim", `{"task_id": "`+task.ID+`"}`)).Run.ID
 	c.Do("POST"+run+"/log", wire.LogChunk{Text: word})
 	do("POST"+run+"/artifacts", wire.NewArtifact{Name: "notes.txt", Content: []byte(word)})
-	do("POST"+run+"/fail", wire.Failure{Error: word, Outcome: wire.Cancelled})
+	do("POST"+run+"/artifacts/upload?name=changes.diff", "--- /dev/null\n+++ b/a.txt\n@@ -0,0 +1 @@\n+"+word+"\n")
+	do("POST"+run+"/contents", string(apptest.Zip(map[string]string{"new/a.txt": word + "\n"})))
+	do("POST"+run+"/complete", `{"summary": "`+word+`"}`)
+	do("PUT /tasks/"+task.ID+"/diff/viewed", wire.ViewedFile{Path: "a.txt", Viewed: true})
+	do("POST /tasks/"+task.ID+"/request-changes", wire.ReviewComment{Comments: []wire.LineComment{{Path: "a.txt", Line: 1, Body: word, Suggestion: &word}}})
+	do("POST /threads/"+webtest.OK[wire.List[wire.Thread]](c.Do("GET /tasks/"+task.ID+"/threads", nil)).Items[0].ID+"/replies", wire.NewReply{Body: word})
 	do("POST"+in+"/messages", `{"type": "task_offer", "task_id": "`+task.ID+`", "body": "`+word+`", "deadline_s": 3600}`)
 	do("PUT"+in+"/docs/notes", `{"content": "- [ ] T1 Sand\n- [ ] T2 Paint (depends on T1)\n"}`)
 	do("POST"+in+"/docs/notes/apply", `{}`)

@@ -21,7 +21,7 @@ var notExported = map[string]string{
 	"access, which holds secrets": "people members sessions tokens shares webhooks deliveries invitations password_links setup_links sign_in_attempts handshakes access_version idempotency_keys",
 	"the server's own":            "agents audit planboard_migrations uncounted_checklists",
 	"derived, or soon over":       "search_index chart_cursors chart_cards chart_days pending_notes upload_pieces negotiations transfers imports replaced_imported_tasks",
-	"one person's":                "mentions dismissals visits",
+	"one person's":                "mentions dismissals visits viewed_files",
 }
 
 func TestEveryTableIsExportedOrLeftOutOnPurpose(t *testing.T) {

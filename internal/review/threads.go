@@ -92,11 +92,12 @@ func (s *Service) Resolve(ctx context.Context, by auth.Actor, id string, in wire
 		if _, err := tasks.Decide(tx, task, board.ResolveThread{}); err != nil {
 			return none, err
 		}
-		if in.Resolved == (thread.ResolvedBy != "") {
+		wasResolved := thread.ResolvedBy != ""
+		if in.Resolved.Or(wasResolved) == wasResolved {
 			return none, nil
 		}
 		event, resolver := wire.ThreadReopened, ""
-		if in.Resolved {
+		if !wasResolved {
 			event, resolver = wire.ThreadResolved, by.Name
 		}
 		if err := tx.Exec(`UPDATE threads SET resolved_by = $2 WHERE id = $1`, id, resolver); err != nil {

@@ -28,10 +28,12 @@ type shipment struct {
 	skipped int
 }
 
-// storeArtifacts stores the diffs, the artifacts folder and a scratch workspace, and reports whether that was all
-// of them.
+// storeArtifacts stores the diffs with their files' contents, the artifacts folder and a scratch workspace, and reports
+// whether that was all of the artifacts.
 func (r *run) storeArtifacts(end *ending) (all bool) {
 	s := shipment{run: r, stored: map[string]bool{}}
+	contentsStored := make(chan error, 1)
+	go func() { contentsStored <- r.storeContents(end.changes.Contents) }()
 	for name, diff := range diffsOf(end.changes) {
 		if s.store(name, func() ([]byte, error) { return diff, nil }); !s.stored[name] {
 			r.spoil(end, "its diff could not be stored, so nobody could review it")
@@ -44,7 +46,18 @@ func (r *run) storeArtifacts(end *ending) (all bool) {
 	if s.skipped > maxSkipsNamed {
 		r.note("%d more files are not stored.", s.skipped-maxSkipsNamed)
 	}
+	if err := <-contentsStored; err != nil {
+		r.note("The changed files are not stored whole, so a reviewer gets their diff alone: %v", err)
+	}
 	return s.skipped == 0
+}
+
+func (r *run) storeContents(contents workspace.Contents) error {
+	archive, err := contents.Zip(r.secrets.Hide)
+	if err == nil && archive != nil {
+		_, err = r.client.UploadContents(r.reporting, r.Run.ID, bytes.NewReader(archive), int64(len(archive)))
+	}
+	return err
 }
 
 // diffsOf returns the artifacts that show the changes, by name.
@@ -59,7 +72,7 @@ func diffsOf(changes workspace.Changes) map[string][]byte {
 	return diffs
 }
 
-// storeFolder stores the regular files under dir. One whose name is taken goes under label.
+// storeFolder stores the regular files under dir. One whose name is taken, or is a diff's, goes under label.
 func (s *shipment) storeFolder(dir, label string) {
 	info, err := os.Lstat(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -86,7 +99,7 @@ func (s *shipment) storeFolder(dir, label string) {
 		case !entry.Type().IsRegular():
 			s.skip(file, errors.New("it is a link or a special file"))
 		default:
-			if s.stored[name] {
+			if s.stored[name] || wire.IsDiffArtifact(s.secrets.Text(name, maxTextBytes)) {
 				name = path.Join(label, file)
 			}
 			s.store(name, func() ([]byte, error) { return readArtifact(root, file) })

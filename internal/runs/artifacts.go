@@ -32,7 +32,7 @@ func addArtifact(tx *journal.Tx, by auth.Actor, runID string, upload *files.Uplo
 	if artifact.Name, err = input.CleanName("name", upload.Name); err != nil {
 		return artifact, err
 	}
-	if artifact.Name == wire.DiffArtifact || artifact.Name == wire.RoundDiffArtifact {
+	if wire.IsDiffArtifact(artifact.Name) {
 		if err := checkNotWorker(by, artifact.Name); err != nil {
 			return artifact, err
 		}

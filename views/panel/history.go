@@ -149,6 +149,9 @@ func (p View) deed(event wire.Event) string {
 	case wire.CommentDeleted:
 		return "deleted a comment"
 	}
+	if thread := (wire.ThreadEvent{}); strings.HasPrefix(string(event.Type), "thread.") && json.Unmarshal(event.Data, &thread) == nil {
+		return say.ThreadDeed(event.Type, thread)
+	}
 	var deeds []string
 	tell := func(field, words string) {
 		if event.Set[field] != nil && words != "" {

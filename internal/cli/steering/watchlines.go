@@ -38,6 +38,8 @@ func describeEvent(event wire.Event) string {
 		return event.Actor + " edited a comment: " + eventData[wire.Comment](event).Body
 	case wire.CommentDeleted:
 		return event.Actor + " deleted a comment"
+	case wire.ThreadsStarted, wire.ThreadsWithdrawn, wire.ThreadReplied, wire.ThreadResolved, wire.ThreadReopened:
+		return event.Actor + " " + say.ThreadDeed(event.Type, eventData[wire.ThreadEvent](event))
 	case wire.RunStarted, wire.RunNoted, wire.RunEnded, wire.RunHandedOff:
 		return describeRun(event.Type, eventData[wire.RunEvent](event))
 	}

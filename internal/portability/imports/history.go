@@ -136,7 +136,7 @@ func (a *applying) loadRecords() error {
 // adopt gives a record its new ids, and what a file does not carry.
 func (a *applying) adopt(record reflect.Value) {
 	record.FieldByName("PlanID").SetString(a.tx.Plan.ID)
-	for _, name := range []string{"ID", "TaskID", "RunID", "DocID"} {
+	for _, name := range []string{"ID", "TaskID", "RunID", "DocID", "ThreadID"} {
 		if id := record.FieldByName(name); id.Kind() == reflect.String {
 			id.SetString(a.renamer.ID(id.String()))
 		}

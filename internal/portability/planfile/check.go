@@ -55,6 +55,10 @@ func Check(record any) error {
 		return checkName(r.Name)
 	case *Attachment:
 		return checkName(r.Name)
+	case *Thread:
+		return cmp.Or(checkWriter(r.Author, r.AuthorKind), checkOrdinal(r.Ordinal), input.CheckChoice("side", r.Side, wire.Sides), fits[[]wire.DiffLine](string(r.Code)))
+	case *Reply:
+		return cmp.Or(checkWriter(r.Author, r.AuthorKind), checkOrdinal(r.Ordinal))
 	case *View:
 		return checkName(r.Name)
 	case *Resource:
@@ -97,6 +101,16 @@ func checkName(name string) error {
 	return err
 }
 
+func checkWriter(name string, kind wire.ActorKind) error {
+	_, err := input.CleanName("author", name)
+	return cmp.Or(err, input.CheckChoice("author_kind", kind, wire.ActorKinds))
+}
+
+func checkOrdinal(ordinal int) error {
+	_, err := input.Within("ordinal", 1, board.MaxMagnitude)(ordinal)
+	return err
+}
+
 // fits checks that some JSON, if there is any, decodes as a T.
 func fits[T any](raw string) error {
 	if raw == "" {
@@ -119,8 +133,7 @@ func (r *Run) check() error {
 	}
 	_, attempt := input.Within("attempt", 1, board.MaxMagnitude)(r.Attempt)
 	r.Ordinal = cmp.Or(r.Ordinal, r.Attempt) // a file without it gives each run an attempt of its own
-	_, ordinal := input.Within("ordinal", 1, board.MaxMagnitude)(r.Ordinal)
-	return cmp.Or(handoff, outcome, attempt, ordinal, checkName(r.Agent), input.CheckChoice("kind", r.Kind, wire.RunKinds),
+	return cmp.Or(handoff, outcome, attempt, checkOrdinal(r.Ordinal), checkName(r.Agent), input.CheckChoice("kind", r.Kind, wire.RunKinds),
 		fits[*wire.Verdict](string(r.Verdict)), fits[*wire.CheckResult](string(r.Check)))
 }
 
@@ -169,6 +182,8 @@ func CheckEvent(event wire.Event, set, was string) error {
 		}
 	case strings.HasPrefix(kind, "comment."):
 		errs = append(errs, fits[wire.Comment](cmp.Or(data, "?")))
+	case strings.HasPrefix(kind, "thread."):
+		errs = append(errs, fits[wire.ThreadEvent](cmp.Or(data, "?")))
 	case strings.HasPrefix(kind, "run."):
 		errs = append(errs, fits[wire.RunEvent](cmp.Or(data, "?")))
 	}

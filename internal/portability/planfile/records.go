@@ -14,6 +14,9 @@ type Records struct {
 	Runs        []Run        `json:"runs" table:"runs"`
 	Logs        []Log        `json:"run_logs" table:"run_logs"`
 	Artifacts   []Artifact   `json:"artifacts" table:"artifacts"`
+	Contents    []Contents   `json:"run_contents" table:"run_contents"`
+	Threads     []Thread     `json:"threads" table:"threads"`
+	Replies     []Reply      `json:"thread_replies" table:"thread_replies"`
 	Attachments []Attachment `json:"attachments" table:"attachments"`
 	Docs        []Doc        `json:"documents" table:"docs"`
 	Revisions   []Revision   `json:"document_revisions" table:"doc_revisions"`
@@ -87,6 +90,51 @@ type Artifact struct {
 	RunID   string `json:"run_id" db:"run_id"`
 	Name    string `json:"name" db:"name"`
 	Content []byte `json:"content" db:"content"`
+}
+
+// Contents is the zip of the files that a run changed.
+type Contents struct {
+	InPlan
+	RunID   string `json:"run_id" db:"run_id"`
+	Content []byte `json:"content" db:"content"`
+}
+
+// Thread is a comment on some lines of a task's work, at the place where it was made.
+type Thread struct {
+	InPlan
+	ID         string         `json:"id" db:"id"`
+	TaskID     string         `json:"task_id" db:"task_id"`
+	Ordinal    int            `json:"ordinal" db:"ordinal"`
+	Attempt    int            `json:"attempt" db:"attempt"`
+	Commit     string         `json:"commit" db:"commit_id"`
+	Path       string         `json:"path" db:"path"`
+	Side       wire.Side      `json:"side" db:"side"`
+	StartLine  int            `json:"start_line" db:"start_line"`
+	Line       int            `json:"line" db:"line"`
+	Body       string         `json:"body" db:"body"`
+	Suggestion *string        `json:"suggestion" db:"suggestion"`
+	Code       Raw            `json:"code" db:"code"`
+	Finding    bool           `json:"finding" db:"finding"`
+	Blocking   bool           `json:"blocking" db:"blocking"`
+	ResolvedBy string         `json:"resolved_by" db:"resolved_by"`
+	Withdrawn  bool           `json:"withdrawn" db:"withdrawn"`
+	Author     string         `json:"author" db:"author"`
+	AuthorKind wire.ActorKind `json:"author_kind" db:"author_kind"`
+	CreatedAt  time.Time      `json:"created_at" db:"created_at"`
+}
+
+// Reply is one in a Thread.
+type Reply struct {
+	InPlan
+	ID         string         `json:"id" db:"id"`
+	TaskID     string         `json:"task_id" db:"task_id"`
+	ThreadID   string         `json:"thread_id" db:"thread_id"`
+	Ordinal    int            `json:"ordinal" db:"ordinal"`
+	Body       string         `json:"body" db:"body"`
+	ByWorker   bool           `json:"by_worker" db:"by_worker"`
+	Author     string         `json:"author" db:"author"`
+	AuthorKind wire.ActorKind `json:"author_kind" db:"author_kind"`
+	CreatedAt  time.Time      `json:"created_at" db:"created_at"`
 }
 
 // Attachment is a file of a task.

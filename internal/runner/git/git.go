@@ -2,11 +2,13 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -81,6 +83,42 @@ func (g Git) WithIndex(file string) Git { return g.With("GIT_INDEX_FILE=" + file
 func (g Git) OutputContext(ctx context.Context, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	cmd, complaint := g.command(ctx, args)
+	out := &capped{room: cmp.Or(g.room, maxOutput)}
+	cmd.Stdout = out
+	if err := cmd.Run(); failed(cmd, err) {
+		return out.kept.Bytes(), failure(args, complaint.kept.String(), out.kept.String(), err.Error())
+	}
+	if out.cut {
+		return out.kept.Bytes(), fmt.Errorf("git %s: %w", args[0], ErrTooLong)
+	}
+	return out.kept.Bytes(), nil
+}
+
+// Stream has read take what a command prints as it comes, for output that may be too long to hold.
+func (g Git) Stream(read func(out *bufio.Reader) error, args ...string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	cmd, complaint := g.command(ctx, args)
+	out, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return failure(args, err.Error())
+	}
+	unread := read(bufio.NewReader(out))
+	_, _ = io.Copy(io.Discard, out) // or it could wait for ever to print the rest
+	if err := cmd.Wait(); failed(cmd, err) {
+		return failure(args, complaint.kept.String(), err.Error())
+	}
+	if unread != nil {
+		return failure(args, unread.Error())
+	}
+	return nil
+}
+
+func (g Git) command(ctx context.Context, args []string) (_ *exec.Cmd, complaint *capped) {
 	var options []string
 	for _, setting := range slices.Concat(always, g.settings) {
 		options = append(options, "-c", setting)
@@ -89,20 +127,22 @@ func (g Git) OutputContext(ctx context.Context, args ...string) ([]byte, error) 
 	process.Detach(cmd)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it removes its lock files
 	cmd.Dir, cmd.Env, cmd.WaitDelay = g.Dir, g.With("GIT_TERMINAL_PROMPT=0").Env, time.Second
-	out, complaint := &capped{room: cmp.Or(g.room, maxOutput)}, &capped{room: maxComplaint}
-	cmd.Stdout, cmd.Stderr = out, complaint
+	complaint = &capped{room: maxComplaint}
+	cmd.Stderr = complaint
 	if g.input != "" {
 		cmd.Stdin = strings.NewReader(g.input)
 	}
-	// An ssh that stays behind to share its connection keeps the pipes open, and that is no failure.
-	if err := cmd.Run(); err != nil && (cmd.ProcessState == nil || !cmd.ProcessState.Success()) {
-		said := cmp.Or(complaint.kept.String(), out.kept.String(), err.Error())
-		return out.kept.Bytes(), fmt.Errorf("git %s: %.2000s", args[0], strings.TrimSpace(said))
-	}
-	if out.cut {
-		return out.kept.Bytes(), fmt.Errorf("git %s: %w", args[0], ErrTooLong)
-	}
-	return out.kept.Bytes(), nil
+	return cmd, complaint
+}
+
+// failed passes over an ssh that stays behind to share its connection, and so keeps the pipes open.
+func failed(cmd *exec.Cmd, err error) bool {
+	return err != nil && (cmd.ProcessState == nil || !cmd.ProcessState.Success())
+}
+
+// failure gives the first of some accounts that is not empty.
+func failure(args []string, accounts ...string) error {
+	return fmt.Errorf("git %s: %.2000s", args[0], strings.TrimSpace(cmp.Or(accounts...)))
 }
 
 // Output is for a command that no caller's context may end: stopping half way could lose work.

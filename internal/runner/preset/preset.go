@@ -93,6 +93,7 @@ While you work:
 
 - kanban_heartbeat shows a one-line note on the card, and returns new comments. They are also added to %s.
   Read them before you finish.
+- If there are comments on lines above, answer each thread with kanban_reply before you complete.
 - kanban_create adds a follow-up card.
 - If the card has a check, it must pass after you stop.
 - Files that you put in %s are stored with the card.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -16,9 +15,6 @@ import (
 	"github.com/planboard-dev/planboard/internal/runner/git"
 	"github.com/planboard-dev/planboard/internal/runner/worktree"
 )
-
-// maxDiffBytes leaves room under an artifact's limit of 10 MB.
-const maxDiffBytes = 8 << 20
 
 // describe compares saved work with the base.
 func (b *Branch) describe(saved worktree.Saved) (changes Changes, err error) {
@@ -35,13 +31,13 @@ func (b *Branch) describe(saved worktree.Saved) (changes Changes, err error) {
 	if err != nil {
 		return changes, err
 	}
-	changes.Files, changes.Diff = whole.files, whole.patch
-	changes.Unresolved = b.MustResolve && (bytes.Contains(changes.Diff, []byte("\n+<<<<<<< ")) || slices.ContainsFunc(changes.Files, b.isConflictOfPointers))
+	changes.Files, changes.Diff, changes.Contents = whole.files, whole.diff.bytes(), whole.contents
+	changes.Unresolved = b.MustResolve && (whole.diff.hasMarker || slices.ContainsFunc(changes.Files, b.isConflictOfPointers))
 	if changes.Own, err = b.withoutDeps(changes); err != nil || b.Reviewed == "" {
 		return changes, err
 	}
 	round, err := b.compare(b.merged(b.Reviewed, fork), saved.Commit)
-	changes.RoundDiff = round.patch
+	changes.RoundDiff = round.diff.bytes()
 	return changes, err
 }
 
@@ -113,17 +109,15 @@ func covers(paths []string, file string) bool {
 
 // comparison is how two trees differ, inside their submodules too.
 type comparison struct {
-	files []string
-	patch []byte
-	cut   bool
+	files    []string
+	diff     diffText
+	contents Contents
 }
 
 func (b *Branch) compare(from, to string) (comparison, error) {
-	c := comparison{files: []string{}, patch: []byte{}}
+	c := comparison{files: []string{}, diff: diffText{room: maxDiffBytes}}
 	err := c.add(b.repo.Clone, side{base: b.BaseTip, from: from, to: to})
-	if slices.Sort(c.files); c.cut {
-		c.patch = append(c.patch, "\n[planboard] The diff is cut here. The branch has all of it.\n"...)
-	}
+	slices.Sort(c.files)
 	return c, err
 }
 
@@ -143,12 +137,10 @@ func (c *comparison) add(repository *clone.Clone, s side) error {
 	if s.within != "" { // the lines that tell of a rename take no prefix
 		args = append(args, "--no-renames", "--src-prefix=a/"+s.within+"/", "--dst-prefix=b/"+s.within+"/")
 	}
-	patch, err := repository.UpTo(max(maxDiffBytes-len(c.patch), 1)).Output(append(args, s.from, s.to, "--")...)
-	if c.patch = append(c.patch, patch...); errors.Is(err, git.ErrTooLong) {
-		c.cut = true
-	} else if err != nil {
+	if err := repository.Stream(c.diff.read, append(args, s.from, s.to, "--")...); err != nil {
 		return err
 	}
+	c.contents = append(c.contents, changedIn{repository, s, changes})
 	for _, change := range changes {
 		listed := len(c.files)
 		if change.Old.IsSubmodule() && change.New.IsSubmodule() {
@@ -174,6 +166,6 @@ func (c *comparison) addSubmodule(repository *clone.Clone, s side, change git.Ch
 		err = c.add(sub, inner)
 	}
 	if err != nil {
-		c.patch = fmt.Appendf(c.patch, "[planboard] What changed inside the submodule %q cannot be shown: %s\n", inner.within, plainLine(err.Error()))
+		c.diff.note("What changed inside the submodule %q cannot be shown: %s", inner.within, plainLine(err.Error()))
 	}
 }

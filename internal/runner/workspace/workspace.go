@@ -62,8 +62,9 @@ type Changes struct {
 	Own                        []string // those that are not just its dependencies' work
 	Branch, Commit, BaseCommit string
 	Diff                       []byte
-	RoundDiff                  []byte // since the last review; nil if there has been none
-	Unresolved                 bool   // conflict markers remain
+	RoundDiff                  []byte   // since the last review; nil if there has been none
+	Contents                   Contents // of the files in Diff
+	Unresolved                 bool     // conflict markers remain
 	// These account for what is not in Commit, as worktree.Saved does.
 	Missing, Kept, Ignored, SetUp []string
 }

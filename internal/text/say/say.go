@@ -18,11 +18,3 @@ func Dollars(usd float64) string {
 	}
 	return fmt.Sprintf("$%.2f", usd)
 }
-
-// OnLines counts the comments on lines of some work.
-func OnLines(n int) string {
-	if n == 1 {
-		return "1 comment on a line"
-	}
-	return fmt.Sprintf("%d comments on lines", n)
-}
