@@ -32,12 +32,13 @@ type RunKind string
 
 // The kinds of run.
 const (
-	RunWork RunKind = "work"
-	RunLand RunKind = "land"
+	RunWork   RunKind = "work"
+	RunLand   RunKind = "land"
+	RunReview RunKind = "review"
 )
 
 // RunKinds lists every kind of run.
-var RunKinds = []RunKind{RunWork, RunLand}
+var RunKinds = []RunKind{RunWork, RunLand, RunReview}
 
 // The artifacts that hold a task's changes to a repository: all of them, and those since it was last reviewed.
 const (
@@ -58,7 +59,7 @@ type Run struct {
 	TaskID  string   `json:"task_id"`
 	Agent   string   `json:"agent"`
 	Kind    RunKind  `json:"kind"`
-	Attempt int      `json:"attempt" doc:"Counts a task's runs of work, from 1. A landing has that of the work that it lands."`
+	Attempt int      `json:"attempt" doc:"Counts a task's runs of work, from 1. A landing or a review has that of the work that it is about."`
 	Outcome *Outcome `json:"outcome" doc:"null while it runs."`
 	GaveUp  bool     `json:"gave_up" doc:"This run spent the last of a budget, and blocked its task."`
 	Note    string   `json:"note" doc:"From the last heartbeat that had one."`
@@ -92,6 +93,7 @@ type Verdict struct {
 	Summary  string          `json:"summary"`
 	Metadata json.RawMessage `json:"metadata"`
 	Error    string          `json:"error"`
+	Findings []Finding       `json:"findings,omitempty"`
 }
 
 // CheckResult is what came of running a task's check.
@@ -130,6 +132,7 @@ type Handoff struct {
 // Completion ends a run with its work done.
 type Completion struct {
 	Handoff
+	Findings []Finding `json:"findings,omitempty" doc:"Only for a run of the kind review. Each starts a thread."`
 }
 
 // Failure ends a run without its work done.

@@ -19,20 +19,22 @@ var AgentsTakeChoices = []AgentsTake{TakeAny, TakeAssigned}
 
 // Workflow is how a plan's tasks get to agents, and their work to its repository.
 type Workflow struct {
-	Defaults   Defaults   `json:"defaults"`
-	BaseBranch string     `json:"base_branch" doc:"Where work in a repo: workspace starts and lands. Empty is the repository's default branch."`
-	Land       bool       `json:"land" doc:"Work in a repo: workspace is done only once a runner has merged it into the base branch."`
-	AgentsTake AgentsTake `json:"agents_take" doc:"With assigned, an agent takes only its own tasks, and unassigned ones that have agent_label."`
-	AgentLabel string     `json:"agent_label"`
+	Defaults    Defaults   `json:"defaults"`
+	BaseBranch  string     `json:"base_branch" doc:"Where work in a repo: workspace starts and lands. Empty is the repository's default branch."`
+	Land        bool       `json:"land" doc:"Work in a repo: workspace is done only once a runner has merged it into the base branch."`
+	AgentsTake  AgentsTake `json:"agents_take" doc:"With assigned, an agent takes only its own tasks, and unassigned ones that have agent_label."`
+	AgentLabel  string     `json:"agent_label"`
+	ReviewAgent string     `json:"review_agent" doc:"The agent that reviews work before a person does. Empty is none."`
 }
 
 // WorkflowFields are the settings of a Workflow, as they are written.
 type WorkflowFields struct {
-	Defaults   Optional[Defaults]   `json:"defaults,omitzero" doc:"Replaced whole. Tasks that exist keep what they have."`
-	BaseBranch Optional[string]     `json:"base_branch,omitzero"`
-	Land       Optional[bool]       `json:"land,omitzero"`
-	AgentsTake Optional[AgentsTake] `json:"agents_take,omitzero" doc:"any by default."`
-	AgentLabel Optional[string]     `json:"agent_label,omitzero"`
+	Defaults    Optional[Defaults]   `json:"defaults,omitzero" doc:"Replaced whole. Tasks that exist keep what they have."`
+	BaseBranch  Optional[string]     `json:"base_branch,omitzero"`
+	Land        Optional[bool]       `json:"land,omitzero"`
+	AgentsTake  Optional[AgentsTake] `json:"agents_take,omitzero" doc:"any by default."`
+	AgentLabel  Optional[string]     `json:"agent_label,omitzero"`
+	ReviewAgent Optional[string]     `json:"review_agent,omitzero" doc:"Only people and admins may set it."`
 }
 
 // Defaults are what a plan's new tasks start with, and what null puts back in one of them.

@@ -38,6 +38,7 @@ func config(root string) huma.Config {
 	describeAs[wire.Optional[wire.Defaults], wire.Defaults](r)
 	describeAs[wire.AgentsTake, choice[wire.AgentsTake]](r)
 	describeAs[wire.RunKind, choice[wire.RunKind]](r)
+	describeAs[wire.AgentReviewStatus, choice[wire.AgentReviewStatus]](r)
 	describeAs[wire.Kind, choice[wire.Kind]](r)
 	describeAs[wire.State, choice[wire.State]](r)
 	describeAs[wire.Outcome, choice[wire.Outcome]](r)
@@ -76,7 +77,7 @@ type choice[T ~string] struct{}
 
 func (choice[T]) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
-	for _, set := range []any{wire.Kinds, wire.States, wire.Roles, wire.Strategies, wire.ActorKinds, wire.ShareFields, wire.WebhookFormats, wire.ArchivedChoices, wire.Outcomes, wire.RunKinds, wire.AgentsTakeChoices, wire.FileStatuses, wire.LineKinds, wire.Sides} {
+	for _, set := range []any{wire.Kinds, wire.States, wire.Roles, wire.Strategies, wire.ActorKinds, wire.ShareFields, wire.WebhookFormats, wire.ArchivedChoices, wire.Outcomes, wire.RunKinds, wire.AgentReviewStatuses, wire.AgentsTakeChoices, wire.FileStatuses, wire.LineKinds, wire.Sides} {
 		words, _ := set.([]T)
 		for _, word := range words {
 			schema.Enum = append(schema.Enum, string(word))

@@ -26,7 +26,8 @@ func Load(where string) string {
 	return `(SELECT coalesce(sum(effort), 0) FROM (
 		SELECT plan_id, effort FROM tasks WHERE assignee = a.name AND assignee <> '' AND state <> 'done' AND NOT archived
 		UNION ALL
-		SELECT r.plan_id, (SELECT effort FROM tasks WHERE id = r.task_id AND assignee = '') FROM runs r WHERE r.outcome IS NULL AND r.agent = a.name
+		SELECT r.plan_id, (SELECT effort FROM tasks WHERE id = r.task_id AND assignee = '') FROM runs r
+		WHERE r.outcome IS NULL AND r.agent = a.name AND r.kind <> 'review'
 	) t WHERE ` + where + ` AND NOT (SELECT archived FROM plans WHERE id = t.plan_id))`
 }
 

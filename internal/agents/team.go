@@ -10,6 +10,16 @@ import (
 
 // Team returns the agents that were seen last, as a claim in the plan would see them.
 func (s *Service) Team(ctx context.Context, planID string) ([]board.Worker, error) {
+	return s.workers(ctx, planID, "true")
+}
+
+// Worker is Team for one agent. One that was never seen is offline.
+func (s *Service) Worker(ctx context.Context, planID, name string) (board.Worker, error) {
+	found, err := s.workers(ctx, planID, "name = $3", name)
+	return board.WorkerNamed(found, name), err
+}
+
+func (s *Service) workers(ctx context.Context, planID, where string, args ...any) ([]board.Worker, error) {
 	var rows []struct {
 		row
 		ShutOut bool `db:"shut_out"`
@@ -17,7 +27,7 @@ func (s *Service) Team(ctx context.Context, planID string) ([]board.Worker, erro
 	err := s.db.Select(ctx, &rows, `
 		SELECT name, capabilities, `+Online+` AS online, repos, runner, lands, lands_only, `+pauseFields+`,
 		       `+auth.ShutOut("a.name", "$2")+` AS shut_out
-		FROM agents a ORDER BY last_seen_at DESC NULLS LAST LIMIT $1`, pager.MaxItems, planID)
+		FROM agents a WHERE `+where+` ORDER BY last_seen_at DESC NULLS LAST LIMIT $1`, append([]any{pager.MaxItems, planID}, args...)...)
 	team := make([]board.Worker, len(rows))
 	for i, r := range rows {
 		team[i] = board.Worker{

@@ -13,6 +13,7 @@ import (
 
 const (
 	leaseInterval    = 250 * time.Millisecond
+	reviewInterval   = time.Second
 	indexInterval    = 2 * time.Second
 	transferInterval = time.Minute
 	sweepInterval    = 10 * time.Minute
@@ -33,6 +34,7 @@ func (a *App) jobs() []job {
 	return []job{
 		a.perPlan("end expired runs, or log their notes", leaseInterval, a.Runs.PlansToTend, a.Runs.Tend),
 		a.perPlan("settle negotiations", leaseInterval, a.Team.PlansToSettle, a.Team.Settle),
+		a.perPlan("call people to reviews that no agent has taken", reviewInterval, a.Runs.PlansAwaitingReview, a.Runs.CallPeople),
 		a.perPlan("restore stranded cards", transferInterval, a.Tasks.PlansWithStranded, a.Tasks.RestoreStranded),
 		{"bring the search index up to date", indexInterval, a.Search.Fill},
 		{"sweep idempotency keys", sweepInterval, a.journal.Sweep},

@@ -14,6 +14,9 @@ func (s Situation) Explain(task wire.Task, team []Worker, people []string) Obsta
 	if awaitsLander(task) {
 		return s.explainLanding(task, team)
 	}
+	if task.AgentReview().Name != "" {
+		return s.explainReview(task, team)
+	}
 	ideal := Worker{Name: task.Assignee, Capabilities: task.Capabilities, Verifies: true, Repos: []string{task.Repo()}}
 	if obstacle := s.Stops(task, ideal); obstacle != nil {
 		return *obstacle

@@ -27,6 +27,8 @@ type Ending struct {
 	Verified bool
 	// Work is what a run of work has left in git, if anything.
 	Work *wire.TaskWork
+	// Findings counts those of a review, and Blocking the ones among them that block the work.
+	Findings, Blocking int
 	// GaveUp means that the run spent the last of a budget. Transition sets it.
 	GaveUp bool
 	// Wait is how long the task rests before it is tried again. Transition sets it.

@@ -40,6 +40,7 @@ func (s *step) guard() error {
 	if !s.by.Trusted { // agents could otherwise go round for ever
 		s.Task.Retry.Runs = max(now.Retry.Runs, was.Retry.Runs)
 		s.Task.Retry.Landings = max(now.Retry.Landings, was.Retry.Landings)
+		s.Task.Retry.SentBack = max(now.Retry.SentBack, was.Retry.SentBack)
 	}
 	if now.Landing == nil {
 		s.Task.Retry.Landings = 0

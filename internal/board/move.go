@@ -25,7 +25,9 @@ func (a Move) take(s *step) error {
 			return err
 		}
 	}
-	s.cancelRun("moved the task to " + a.To.Name)
+	if !s.was.BeingReviewed() || a.To.Kind != wire.KindReview {
+		s.cancelRun("moved the task to " + a.To.Name)
+	}
 	switch {
 	case toDone && s.was.State != wire.StateDone && s.needsReviewer():
 		s.submit()

@@ -61,6 +61,13 @@ func (w Worker) Unfit() *Obstacle {
 // AnyRepo reports whether the worker finds a task's repository by itself, as an agent with no runner does.
 func (w Worker) AnyRepo() bool { return !w.Verifies && len(w.Repos) == 0 }
 
+func (w Worker) lacksRepo(task wire.Task) *Obstacle {
+	if task.Repo() == "" || w.AnyRepo() || slices.Contains(w.Repos, task.Repo()) {
+		return nil
+	}
+	return &Obstacle{"missing_repo", w.Name + " does not have the repository " + task.Repo(), "start it with --repo " + task.Repo() + "=PATH"}
+}
+
 // Closed returns what stops every claim in the plan, or nil.
 func (s Situation) Closed() *Obstacle {
 	switch p := s.Policy; {
@@ -101,8 +108,8 @@ func (s Situation) Stops(task wire.Task, w Worker) *Obstacle {
 			fix += ", or give it the label " + s.Policy.AgentLabel
 		}
 		return &Obstacle{"kept_for_people", "this plan's agents take only the tasks that are given to them", fix}
-	case task.Repo() != "" && !w.AnyRepo() && !slices.Contains(w.Repos, task.Repo()):
-		return &Obstacle{"missing_repo", w.Name + " does not have the repository " + task.Repo(), "start it with --repo " + task.Repo() + "=PATH"}
+	case w.lacksRepo(task) != nil:
+		return w.lacksRepo(task)
 	case len(missing) > 0:
 		return &Obstacle{"missing_capabilities", w.Name + " lacks " + strings.Join(missing, ", "), "register an agent that has it, or edit the task's capabilities"}
 	case len(busy) > 0:

@@ -74,6 +74,8 @@ func (p Policy) CheckGivesNoOrders() error {
 		return onlyTrusted("base_branch")
 	case p.Land:
 		return onlyTrusted("land")
+	case p.ReviewAgent != "":
+		return onlyTrusted("review_agent")
 	}
 	return nil
 }

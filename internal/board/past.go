@@ -68,7 +68,7 @@ func (p Past) BuiltOn(later wire.Event) error {
 func (p Past) overlap(later wire.Event) string {
 	const place = "place" // what a person calls a task's column, rank and standing
 	event := p.Event
-	newStanding := HasAny(event.Set, standingFields...)
+	newStanding := HasAny(event.Set, standingFields...) && !onlyReviewed(later)
 	if newStanding && worked(later) {
 		return place
 	}
@@ -88,6 +88,11 @@ func (p Past) overlap(later wire.Event) string {
 		}
 	}
 	return ""
+}
+
+// onlyReviewed reports whether an event tells how an agent's review is going, and leaves the task where it was.
+func onlyReviewed(event wire.Event) bool {
+	return event.Set["review"] != nil && !HasAny(event.Set, "state", "column_id", "blocked", "landing", "fresh_from", "retry")
 }
 
 // worked reports whether an event starts or ends a run that an undo cannot be laid over. A lander that is at work, or

@@ -41,6 +41,7 @@ type Policy struct {
 	Land         bool          `json:"land"`
 	AssignedOnly bool          `json:"assigned_only"`
 	AgentLabel   string        `json:"agent_label"`
+	ReviewAgent  string        `json:"review_agent"`
 }
 
 // Caps returns the caps as callers see them.

@@ -35,7 +35,7 @@ func Recheck(t wire.Task) (wire.Task, error) {
 	_, status := input.CleanName("status", t.Status)
 	errs := []error{
 		err, status, input.CheckChoice("state", t.State, wire.States), checkRange("number", t.Number, 1), checkRange("version", int(min(t.Version, math.MaxInt32)), 1),
-		checkRange("fresh_from", t.FreshFrom, 0), checkRange("generation", t.Generation, 0), checkRange("retry", t.Retry.Landings, 0),
+		checkRange("fresh_from", t.FreshFrom, 0), checkRange("generation", t.Generation, 0), checkRange("retry", min(t.Retry.Landings, t.Retry.SentBack), 0),
 		checkRange("retry", min(t.Retry.Runs, t.Retry.Failures, t.Retry.RateLimits), 0), checkRange("retry", max(t.Retry.Runs, t.Retry.Failures, t.Retry.RateLimits), 0),
 	}
 	if !ident.Valid(t.ID) || !ident.Valid(t.ColumnID) || t.MadeByRun != nil && !ident.Valid(*t.MadeByRun) {
@@ -50,6 +50,9 @@ func Recheck(t wire.Task) (wire.Task, error) {
 	if b := t.Blocked; b != nil {
 		errs = append(errs, input.CheckText("blocked.reason", b.Reason, MaxTextBytes), input.CheckChars("blocked.by", b.By, input.MaxNameChars))
 	}
+	if t.Review != nil && t.Review.Agent != nil {
+		errs = append(errs, fault.Within("review.agent", checkAgentReview(*t.Review.Agent)))
+	}
 	if l := t.Landing; l != nil {
 		_, err := cleanBranch("landing.branch", l.Branch)
 		errs = append(errs, err, checkCommit("landing.commit", l.Commit), input.CheckChars("landing.approved_by", l.ApprovedBy, input.MaxNameChars))
@@ -60,4 +63,10 @@ func Recheck(t wire.Task) (wire.Task, error) {
 		errs = append(errs, checkCommit("work.moved_to", w.MovedTo), checkCommit("work.accepted", w.Accepted))
 	}
 	return t, cmp.Or(errs...)
+}
+
+func checkAgentReview(r wire.AgentReview) error {
+	_, name := input.CleanName("name", r.Name)
+	return cmp.Or(name, input.CheckChoice("status", r.Status, wire.AgentReviewStatuses), input.CheckText("detail", r.Detail, MaxReportBytes),
+		checkCommit("commit", r.Commit), checkRange("findings", r.Findings, 0), checkRange("blocking", r.Blocking, 0))
 }

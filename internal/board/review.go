@@ -44,6 +44,7 @@ func (s *step) approve(done wire.Column, seen string) error {
 		return err
 	}
 	s.Did = wire.ActionApprove
+	s.cancelReview("approved the work")
 	landing := wire.Landing{Commit: task.ReviewedCommit(), ApprovedBy: s.by.Name, Since: s.Now}
 	if task.Work != nil {
 		landing.Branch = task.Work.Branch

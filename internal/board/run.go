@@ -7,11 +7,14 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// StartRun gives a task its run, in the first active column. A landing leaves it where it is. Which worker may have
-// the task, and when, is for Situation.Stops to say.
+// StartRun gives a task its run, in the first active column. A landing or a review leaves it where it is. Which
+// worker may have the task, and when, is for Situation.Stops to say.
 type StartRun struct{ Run wire.OpenRun }
 
 func (a StartRun) take(s *step) error {
+	if a.Run.Kind == wire.RunReview {
+		return s.startReview(a.Run)
+	}
 	obstacle := ownObstacle(s.Task, s.Policy, s.Now)
 	if a.Run.Kind == wire.RunLand {
 		obstacle = ownLandingObstacle(s.Task, s.Policy)
@@ -60,6 +63,10 @@ func (a EndRun) take(s *step) error {
 		return RunEnded()
 	}
 	s.vouched = true // its fate does not depend on who reports it
+	if s.was.BeingReviewed() {
+		s.endReview(a.Ending)
+		return nil
+	}
 	task := s.was.Task
 	if task.Run.Pushing && Unfinished(a.Outcome) {
 		task.Landing = withDoubt(task.Landing, true)

@@ -29,10 +29,14 @@ type Task struct {
 	Runs Runs
 }
 
-// Runs is what the rules need to know of a task's runs of work. It may be left empty unless Policy.NeedsRuns says otherwise.
+// Runs is what the rules need to know of a task's runs, which are those of work unless it says so. It may be left empty unless Policy.NeedsRuns says otherwise.
 type Runs struct {
 	// Authors are the credentials that claimed or reported the latest, and the one that has the task's work.
 	Authors []string
+	// Agents are the names of those who did the latest, or committed any of the task's work.
+	Agents []string
+	// Reviewed are the commits whose review by an agent has ended.
+	Reviewed []string
 	// LastAttempt is the number of the latest, or 0.
 	LastAttempt int
 	// Stopped is the latest whose handoff is due, if there is one. It has only what BeingSaved reads.
@@ -41,7 +45,7 @@ type Runs struct {
 
 // NeedsRuns reports whether a transition of the task can depend on its Runs.
 func (p Policy) NeedsRuns(task wire.Task) bool {
-	return p.Gated(task) || underReview(task) || task.InGit()
+	return p.Gated(task) || underReview(task) || task.InGit() || p.ReviewAgent != "" && task.Run != nil
 }
 
 // An Action is something that is done to a card, such as Move or Approve.
@@ -79,6 +83,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 		return Outcome{}, err
 	}
 	s.settleWork()
+	s.settleReview()
 	if err := s.guard(); err != nil {
 		return Outcome{}, err
 	}

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -14,7 +15,7 @@ const SavingTime = time.Minute
 
 // WorkOf returns the work that a run has reported, or nil if it has no commit. check is its task's.
 func WorkOf(run wire.Run, check string) *wire.TaskWork {
-	if run.Kind == wire.RunLand || run.Commit == "" {
+	if run.Kind == wire.RunLand || run.Kind == wire.RunReview || run.Commit == "" {
 		return nil
 	}
 	return &wire.TaskWork{
@@ -117,7 +118,9 @@ func (s *step) settleWork() {
 		}
 	})
 	if AwaitsVerdict(*task) && task.Check != "" && task.Work != nil && !task.Work.Verified {
-		task.Review = &wire.Review{Unverified: true}
+		review := *cmp.Or(task.Review, &wire.Review{})
+		review.Unverified = true
+		task.Review = &review
 	}
 }
 

@@ -23,7 +23,7 @@ func (p Policy) Workflow() wire.Workflow {
 			Workspace: wire.Set(start.Workspace), Check: wire.Set(start.Check), NeedsReview: review,
 			MaxRetries: wire.Set(start.MaxRetries), MaxRuntimeS: wire.Set(start.MaxRuntimeS),
 		},
-		BaseBranch: p.BaseBranch, Land: p.Land, AgentsTake: take, AgentLabel: p.AgentLabel,
+		BaseBranch: p.BaseBranch, Land: p.Land, AgentsTake: take, AgentLabel: p.AgentLabel, ReviewAgent: p.ReviewAgent,
 	}
 }
 
@@ -37,6 +37,7 @@ func (p Policy) EditWorkflow(in wire.WorkflowFields) (Policy, error) {
 		return take == wire.TakeAssigned, input.CheckChoice("agents_take", take, wire.AgentsTakeChoices)
 	})
 	edit(&err, &p.AgentLabel, in.AgentLabel, "", func(s string) (string, error) { return input.CleanOptionalName("agent_label", s) })
+	edit(&err, &p.ReviewAgent, in.ReviewAgent, "", func(s string) (string, error) { return input.CleanOptionalName("review_agent", s) })
 	return p, err
 }
 

@@ -32,7 +32,7 @@ func member(by auth.Actor, planID string) journal.Access {
 
 // compose is journal.Write for what a run's token may do too, for as long as its run lasts.
 func compose[T any](ctx context.Context, s *Service, by auth.Actor, planID string, change func(*journal.Tx) (T, error)) (none T, _ error) {
-	if by.RunID == "" {
+	if !by.IsWorker() {
 		return journal.Write(ctx, s.journal, member(by, planID), change)
 	}
 	return journal.Write(ctx, s.journal, journal.Access{By: by, PlanID: planID, Role: wire.RoleViewer}, func(tx *journal.Tx) (T, error) {

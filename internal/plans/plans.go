@@ -117,6 +117,9 @@ func (s *Service) change(ctx context.Context, by auth.Actor, id, moveTo string, 
 		}
 		tx.Announce(wire.PlanUpdated)
 		err = tasks.FollowColumns(tx, before.Columns, refuge)
+		if err == nil && tx.Plan.Policy.ReviewAgent != before.Policy.ReviewAgent {
+			err = tasks.FollowReviewAgent(tx)
+		}
 		return tx.Plan.Wire(), err
 	})
 }

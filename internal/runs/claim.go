@@ -118,6 +118,9 @@ type startedRow struct {
 
 func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, error) {
 	task, err := choose(tx, worker, in)
+	if errors.Is(err, errPassedOver) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -127,28 +130,31 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 		cutoff = cutoff.Add(runnerGrace)
 	}
 	resources := []string{}
-	if in.Kind != wire.RunLand {
+	var work wire.Run // what a landing or a review is about
+	switch in.Kind {
+	case wire.RunWork:
 		resources = append(resources, board.ResourceKeys(task.Resources)...)
+	case wire.RunLand:
+		work.Attempt, err = attemptToLand(tx, task)
+	case wire.RunReview:
+		work, err = runToReview(tx, task)
 	}
-	var landed int // the attempt that a landing lands
-	if in.Kind == wire.RunLand {
-		if landed, err = attemptToLand(tx, task); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return nil, err
 	}
 	claimed := &wire.Claimed{Token: auth.NewRunSecret()}
 	var r startedRow
 	err = tx.ExecReturning(&r, `
 		INSERT INTO runs (
 			id, plan_id, task_id, agent, claimer_id, secret_hash, supervised, lease_s, max_runtime_s, started_at, cutoff_at,
-			claimer_seq, worker_seq, lease_expires_at, kind, repo, resources, ordinal, attempt)
+			claimer_seq, worker_seq, lease_expires_at, kind, repo, resources, branch, commit_id, ordinal, attempt)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::integer, $9, $10, $11, $12, $12, least($11, clock_timestamp() + make_interval(secs => $8::integer)),
-			$13, $14, $15, (SELECT coalesce(max(ordinal), 0) + 1 FROM runs WHERE task_id = $3),
+			$13, $14, $15, $18, $19, (SELECT coalesce(max(ordinal), 0) + 1 FROM runs WHERE task_id = $3),
 			coalesce(nullif($16, 0), (SELECT greatest(max(attempt) + 1, $17, 1) FROM runs WHERE task_id = $3 AND kind = 'work')))
 		RETURNING `+runFields+`, EXISTS (SELECT FROM comments WHERE task_id = $3) AS commented,
 			EXISTS (SELECT FROM threads WHERE task_id = $3 AND resolved_by = '') AS has_threads`,
 		ident.New(), task.PlanID, task.ID, worker.Name, tx.By.CredentialID, auth.HashSecret(claimed.Token),
-		in.Supervised, lease, limit, tx.Now, cutoff, tx.Plan.Seq, in.Kind, task.Repo(), resources, landed, task.FreshFrom)
+		in.Supervised, lease, limit, tx.Now, cutoff, tx.Plan.Seq, in.Kind, task.Repo(), resources, work.Attempt, task.FreshFrom, work.Branch, work.Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -158,6 +164,9 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 		return nil, err
 	}
 	claimed.Context, err = gather(tx, claimed.Task, r)
+	if err == nil && in.Kind == wire.RunReview {
+		err = gatherReview(tx, claimed.Task, work, &claimed.Context)
+	}
 	return claimed, err
 }
 

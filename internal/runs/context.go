@@ -22,6 +22,8 @@ const (
 	contextListChars = 24_000
 )
 
+const leftOutNote = "Some older or longer text was left out. The board has all of it."
+
 const asPushedOrders = `## Change nothing
 
 Someone has pushed to the branch %s, and a reviewer wants to see it as it is on the remote. Do not work on the task.
@@ -104,7 +106,9 @@ func gather(tx *journal.Tx, task wire.Task, run startedRow) (c wire.WorkContext,
 	}
 	var attempts []row
 	if err == nil && run.Ordinal > 1 {
-		err = tx.Select(&attempts, `SELECT `+runFields+` FROM runs WHERE task_id = $1 AND ordinal < $2 ORDER BY ordinal DESC LIMIT $3`,
+		err = tx.Select(&attempts, `
+			SELECT `+runFields+` FROM runs WHERE task_id = $1 AND ordinal < $2 AND (kind <> 'review' OR outcome = 'completed')
+			ORDER BY ordinal DESC LIMIT $3`,
 			task.ID, run.Ordinal, contextItems+1)
 	}
 	if err == nil && task.InGit() {
@@ -178,6 +182,9 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 		if a.Kind == wire.RunLand {
 			what = "Merging the work into the base branch"
 		}
+		if a.Kind == wire.RunReview {
+			what = fmt.Sprintf("The review of attempt %d", a.Attempt)
+		}
 		if a.Attempt < task.FreshFrom {
 			what += " (its work was discarded)"
 		}
@@ -201,7 +208,7 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 	add(aboutDoc(task, c.Doc)...)
 	add("## The plan: "+c.Plan.Title, c.Plan.Description)
 	if c.Truncated {
-		add("Some older or longer text was left out. The board has all of it.")
+		add(leftOutNote)
 	}
 	return strings.TrimSuffix(text.String(), "\n")
 }

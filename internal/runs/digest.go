@@ -9,6 +9,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -39,10 +40,11 @@ const selectDigest = `
 		       CASE WHEN t.state = 'done' THEN 'finished'
 		            WHEN t.state = 'review' AND t.landing ->> 'commit' IS NOT NULL OR t.run ->> 'kind' = 'land' THEN 'landing'
 		            WHEN failure.error IS NOT NULL AND (t.state = 'ready' OR t.blocked ->> 'gave_up' = 'true') THEN 'failed'
+		            WHEN ` + store.ReviewComesFirst + ` THEN NULL
 		            WHEN t.state IN ('review', 'blocked') THEN 'waiting' END AS part
 		FROM tasks t LEFT JOIN LATERAL (
 			SELECT outcome || ': ' || error AS error
-			FROM (SELECT * FROM runs WHERE task_id = t.id ORDER BY ordinal DESC LIMIT 1) last
+			FROM (SELECT * FROM runs WHERE task_id = t.id AND kind <> 'review' ORDER BY ordinal DESC LIMIT 1) last
 			WHERE ended_at >= $2 AND (gave_up OR outcome NOT IN ('completed', 'blocked', 'cancelled'))
 			  AND NOT (kind = 'land' AND outcome = 'rate_limited')) failure ON true
 		WHERE t.plan_id = $1 AND NOT t.archived AND t.state <> 'backlog' AND (t.state <> 'done' OR t.done_at >= $2)
@@ -75,7 +77,7 @@ func (s *Service) Digest(ctx context.Context, by auth.Actor, planID, since strin
 		}
 		_, err = q.Find(ctx, &sums, `
 			SELECT count(*) AS runs, count(*) - count(ended_at) AS running, `+spentSums+`
-			FROM runs WHERE plan_id = $1 AND kind = 'work' AND coalesce(ended_at >= $2, true)`, planID, digest.Since)
+			FROM runs WHERE plan_id = $1 AND kind <> 'land' AND coalesce(ended_at >= $2, true)`, planID, digest.Since)
 		if digest.Runs, digest.Spent = sums.Runs, wire.Spent(sums.spentRow); err != nil {
 			return err
 		}

@@ -18,39 +18,39 @@ var failures = []wire.Outcome{wire.Failed, wire.SpawnFailed, wire.Crashed, wire.
 
 // Complete ends a run with its work done.
 func (s *Service) Complete(ctx context.Context, by auth.Actor, id string, in wire.Completion) (wire.Run, error) {
-	return s.report(ctx, by, id, board.Ending{Outcome: wire.Completed}, in.Handoff, nil)
+	return s.report(ctx, by, id, board.Ending{Outcome: wire.Completed}, in, nil)
 }
 
 // Fail ends a run without its work done.
 func (s *Service) Fail(ctx context.Context, by auth.Actor, id string, in wire.Failure) (wire.Run, error) {
 	end := board.Ending{Outcome: cmp.Or(in.Outcome, wire.Failed), Error: board.CleanOutput(in.Error)}
-	return s.report(ctx, by, id, end, in.Handoff, input.CheckChoice("outcome", end.Outcome, failures))
+	return s.report(ctx, by, id, end, wire.Completion{Handoff: in.Handoff}, input.CheckChoice("outcome", end.Outcome, failures))
 }
 
 // Block ends a run that needs a person, and blocks its task.
 func (s *Service) Block(ctx context.Context, by auth.Actor, id string, in wire.RunBlock) (wire.Run, error) {
 	reason, invalid := board.CleanReason(in.Reason)
-	return s.report(ctx, by, id, board.Ending{Outcome: wire.Blocked, Error: reason}, in.Handoff, invalid)
+	return s.report(ctx, by, id, board.Ending{Outcome: wire.Blocked, Error: reason}, wire.Completion{Handoff: in.Handoff}, invalid)
 }
 
 // report acts on someone's word about a run. invalid, if not nil, is told only to a caller who may report.
-func (s *Service) report(ctx context.Context, by auth.Actor, id string, end board.Ending, handoff wire.Handoff, invalid error) (wire.Run, error) {
+func (s *Service) report(ctx context.Context, by auth.Actor, id string, end board.Ending, report wire.Completion, invalid error) (wire.Run, error) {
 	r, err := s.findOwn(ctx, by, id)
-	if err := cmp.Or(err, invalid); err != nil {
+	if err := cmp.Or(err, invalid, checkFindings(r.Kind, report.Findings)); err != nil {
 		return wire.Run{}, err
 	}
-	if handoff, err = board.CleanHandoff(handoff); err != nil {
+	if report.Handoff, err = board.CleanHandoff(report.Handoff); err != nil {
 		return wire.Run{}, err
 	}
-	run, err := s.writeKeepingLease(ctx, by, r, func(tx *journal.Tx) (wire.Run, error) { return storeReport(tx, r, end, handoff) })
+	run, err := s.writeKeepingLease(ctx, by, r, func(tx *journal.Tx) (wire.Run, error) { return storeReport(tx, r, end, report) })
 	landed := r.Kind == wire.RunLand && end.Outcome == wire.Completed && by.CredentialID == r.ClaimerID
 	if landed && fault.Is(err, fault.KindConflict) {
-		return run, cmp.Or(s.recordLateLanding(ctx, by, r, handoff), err)
+		return run, cmp.Or(s.recordLateLanding(ctx, by, r, report.Handoff), err)
 	}
 	return run, err
 }
 
-func storeReport(tx *journal.Tx, r head, end board.Ending, handoff wire.Handoff) (wire.Run, error) {
+func storeReport(tx *journal.Tx, r head, end board.Ending, report wire.Completion) (wire.Run, error) {
 	var noted bool
 	if err := lockOpen(tx, &noted, `EXISTS (SELECT FROM pending_notes WHERE run_id = $1)`, r.ID); err != nil {
 		return wire.Run{}, err
@@ -62,16 +62,21 @@ func storeReport(tx *journal.Tx, r head, end board.Ending, handoff wire.Handoff)
 	if err := checkPlanned(tx, task, end); err != nil {
 		return wire.Run{}, err
 	}
+	if r.Kind == wire.RunReview {
+		if err := board.CheckReviewed(task, report.Commit); err != nil {
+			return wire.Run{}, err
+		}
+	}
 	if noted { // so that the log has its notes before its end
 		if err := logNotes(tx, "run_id", r.ID); err != nil {
 			return wire.Run{}, err
 		}
 	}
 	if r.Supervised && tx.By.RunID == r.ID {
-		verdict := wire.Verdict{Outcome: end.Outcome, Summary: handoff.Summary, Metadata: handoff.Metadata, Error: end.Error}
+		verdict := wire.Verdict{Outcome: end.Outcome, Summary: report.Summary, Metadata: report.Metadata, Error: end.Error, Findings: report.Findings}
 		err = tx.Exec(`UPDATE runs SET verdict = $2 WHERE id = $1`, r.ID, db.JSON[wire.Verdict]{V: verdict})
 	} else {
-		err = finish(tx, r, task, end, handoff)
+		err = finish(tx, r, task, end, report)
 	}
 	if err != nil {
 		return wire.Run{}, err
@@ -81,7 +86,11 @@ func storeReport(tx *journal.Tx, r head, end board.Ending, handoff wire.Handoff)
 	return stored.run(), err
 }
 
-func finish(tx *journal.Tx, r head, task wire.Task, end board.Ending, handoff wire.Handoff) error {
+func finish(tx *journal.Tx, r head, task wire.Task, end board.Ending, report wire.Completion) error {
+	if r.Kind == wire.RunReview {
+		return finishReview(tx, task, end, report)
+	}
+	handoff := report.Handoff
 	if !r.Supervised || tx.By.CredentialID != r.ClaimerID {
 		handoff.Check = wire.CheckResult{}
 	}

@@ -57,7 +57,7 @@ func expire(tx *journal.Tx, column, value string) error {
 		if err != nil {
 			return err
 		}
-		if err := finish(tx, r.head, task, r.ending(), wire.Handoff{}); err != nil {
+		if err := finish(tx, r.head, task, r.ending(), wire.Completion{}); err != nil {
 			return err
 		}
 	}

@@ -102,5 +102,9 @@ func queues(kind wire.EventType, set wire.Fields) bool {
 	ready := string(set["state"]) == `"`+string(wire.StateReady)+`"`
 	toLand := set["landing"] != nil && string(set["landing"]) != "null"
 	handedOver := kind != wire.TaskCreated && set["assignee"] != nil
-	return ready || toLand || handedOver || kind == wire.TaskRestored
+	var task wire.Task
+	if review := set["review"]; review != nil {
+		_ = json.Unmarshal(review, &task.Review) // the server encoded it
+	}
+	return ready || toLand || handedOver || task.AgentReview().Claimable() || kind == wire.TaskRestored
 }

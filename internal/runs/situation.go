@@ -41,8 +41,8 @@ const spentSums = `coalesce(sum(input_tokens + output_tokens), 0) AS tokens, coa
 func spent(planID string, q db.Reader) (wire.Spent, error) {
 	var sums spentRow
 	_, err := q.Find(&sums, `
-		SELECT (SELECT count(*) FROM runs WHERE plan_id = $1 AND outcome IS NULL AND kind = 'work') AS running, `+spentSums+`
-		FROM runs WHERE plan_id = $1 AND kind = 'work' AND started_at >= date_trunc('day', now(), 'UTC')`, planID)
+		SELECT (SELECT count(*) FROM runs WHERE plan_id = $1 AND outcome IS NULL AND kind <> 'land') AS running, `+spentSums+`
+		FROM runs WHERE plan_id = $1 AND kind <> 'land' AND started_at >= date_trunc('day', now(), 'UTC')`, planID)
 	return wire.Spent(sums), err
 }
 

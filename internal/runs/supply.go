@@ -24,6 +24,8 @@ type supply struct {
 	ready map[string][]*lot
 	// toLand holds the first task of each repository in which none is landing.
 	toLand []wire.Task
+	// toReview holds the first task for each claim of the review agent.
+	toReview []wire.Task
 	// places is how many more runs of work the plan's limits allow.
 	places int
 	// units is what is left of each resource that is declared or in use.
@@ -53,14 +55,21 @@ func readSupply(q db.Reader, planID string, waiters []*waiter) (*supply, error) 
 		return nil, err
 	}
 	var names, repos []string
+	var reviewers []board.Worker
 	for _, w := range waiters {
-		if w.kind == wire.RunLand {
+		switch w.kind {
+		case wire.RunLand:
 			repos = append(repos, w.Repos...)
-		} else {
+		case wire.RunReview:
+			reviewers = append(reviewers, w.Worker)
+		default:
 			names = append(names, w.Name)
 		}
 	}
 	if err := s.readReady(q, names); err != nil {
+		return nil, err
+	}
+	if err := s.readToReview(q, reviewers); err != nil {
 		return nil, err
 	}
 	return s, s.readToLand(q, repos)
@@ -164,6 +173,21 @@ func (s *supply) readToLand(q db.Reader, repos []string) error {
 	return nil
 }
 
+// readToReview reads the tasks that some workers would review next.
+func (s *supply) readToReview(q db.Reader, reviewers []board.Worker) error {
+	for _, w := range reviewers {
+		s.heldBack = s.heldBack || s.situation.Closed() != nil
+		task, err := firstToReview(q, s.plan.ID, w, s.situation)
+		if err != nil {
+			return err
+		}
+		if task.ID != "" && !slices.ContainsFunc(s.toReview, func(other wire.Task) bool { return other.ID == task.ID }) {
+			s.toReview = append(s.toReview, task)
+		}
+	}
+	return nil
+}
+
 // lookAgainAt notes the end of a rest, which is by the database's clock.
 func (s *supply) lookAgainAt(end *time.Time) {
 	if end == nil || !end.After(s.situation.Now) {
@@ -194,8 +218,11 @@ func (s *supply) setUnits(resource string, units int) {
 
 // take sets a task aside for a claim, and reports whether there was one.
 func (s *supply) take(c claimer) bool {
-	if c.kind == wire.RunLand {
-		return s.takeLanding(c.Worker)
+	switch c.kind {
+	case wire.RunLand:
+		return takeFirst(&s.toLand, c.Worker, s.situation.StopsLanding)
+	case wire.RunReview:
+		return takeFirst(&s.toReview, c.Worker, s.situation.StopsReview)
 	}
 	return s.places > 0 && (s.takeFrom(c.Name, c.Worker) || s.takeFrom("", c.Worker))
 }
@@ -214,10 +241,11 @@ func (s *supply) takeFrom(assignee string, w board.Worker) bool {
 	return true
 }
 
-func (s *supply) takeLanding(w board.Worker) bool {
-	i := slices.IndexFunc(s.toLand, func(task wire.Task) bool { return s.situation.StopsLanding(task, w) == nil })
+// takeFirst takes from a queue the first task that nothing stops the worker from having.
+func takeFirst(queue *[]wire.Task, w board.Worker, stops func(wire.Task, board.Worker) *board.Obstacle) bool {
+	i := slices.IndexFunc(*queue, func(task wire.Task) bool { return stops(task, w) == nil })
 	if i >= 0 {
-		s.toLand = slices.Delete(s.toLand, i, i+1)
+		*queue = slices.Delete(*queue, i, i+1)
 	}
 	return i >= 0
 }

@@ -49,19 +49,24 @@ func loadRuns(tx *journal.Tx, tasks ...wire.Task) (map[string]board.Runs, error)
 		Stopped   int            `db:"stopped"`
 		StoppedAt *time.Time     `db:"stopped_at"`
 		Authors   pq.StringArray `db:"authors"`
+		Agents    pq.StringArray `db:"agents"`
+		Reviewed  pq.StringArray `db:"reviewed"`
 	}
 	err := tx.Select(&rows, `
 		SELECT t.id AS task_id, last.attempt, coalesce(stopped.attempt, 0) AS stopped, stopped.ended_at AS stopped_at,
 		       ARRAY[last.claimer_id, last.reporter_id] || ARRAY(
 		           SELECT unnest(ARRAY[claimer_id, reporter_id]) FROM runs
-		           WHERE task_id = t.id AND kind = 'work' AND attempt = (t.work ->> 'attempt')::integer) AS authors
+		           WHERE task_id = t.id AND kind = 'work' AND attempt = (t.work ->> 'attempt')::integer) AS authors,
+		       last.agent || ARRAY(
+		           SELECT agent FROM runs WHERE task_id = t.id AND kind = 'work' AND commit_id <> '' AND attempt >= t.fresh_from) AS agents,
+		       ARRAY(SELECT commit_id FROM runs WHERE task_id = t.id AND kind = 'review' AND ended_at IS NOT NULL) AS reviewed
 		FROM tasks t, LATERAL (SELECT * FROM runs WHERE task_id = t.id AND kind = 'work' ORDER BY ordinal DESC LIMIT 1) last
 		LEFT JOIN LATERAL (SELECT * FROM runs WHERE task_id = t.id AND handoff_due ORDER BY ordinal DESC LIMIT 1) stopped ON true
 		WHERE t.id = ANY ($1)`, ids)
 	runs := make(map[string]board.Runs, len(rows))
 	for _, r := range rows {
 		stopped := wire.Run{Attempt: r.Stopped, EndedAt: r.StoppedAt, HandoffDue: r.Stopped > 0}
-		runs[r.TaskID] = board.Runs{Authors: r.Authors, LastAttempt: r.Attempt, Stopped: stopped}
+		runs[r.TaskID] = board.Runs{Authors: r.Authors, Agents: r.Agents, Reviewed: r.Reviewed, LastAttempt: r.Attempt, Stopped: stopped}
 	}
 	return runs, fault.While("reading the task's runs", err)
 }

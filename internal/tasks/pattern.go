@@ -30,6 +30,9 @@ func patternFor(tx *journal.Tx, n int) (pattern, error) {
 	if maker.Run == nil || maker.Run.ID != tx.By.RunID {
 		return p, board.RunEnded()
 	}
+	if maker.BeingReviewed() {
+		return p, fault.Forbidden("forbidden", "a review adds no tasks; say it in a finding, or in your summary")
+	}
 	if maker.Planning {
 		return p, fault.Forbidden("forbidden", "a planning task adds no tasks itself; list them in your plan, and they are added when it is approved")
 	}

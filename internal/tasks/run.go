@@ -47,14 +47,15 @@ func EndRun(tx *journal.Tx, task wire.Task, end board.Ending, report Report) err
 	return err
 }
 
-// closeRun is the one place where a run's end is stored, whatever the cause.
+// closeRun is the one place where a run's end is stored, whatever the cause. A review keeps the commit that it began with.
 func closeRun(tx *journal.Tx, task wire.Task, end board.Ending, h Report) error {
 	run := task.Run
 	reported := h.on(*run)
 	err := tx.Exec(`
 		UPDATE runs
 		SET outcome = $2, ended_at = $3, gave_up = $4, error = $5, summary = $6, metadata = coalesce(nullif($7, ''), '{}')::json,
-		    branch = $8, commit_id = $9, check_result = $10, base_commit = $14, pull_request_url = $15,
+		    branch = coalesce(nullif($8, ''), branch), commit_id = coalesce(nullif($9, ''), commit_id),
+		    check_result = $10, base_commit = $14, pull_request_url = $15,
 		    handoff_due = supervised AND kind = 'work' AND NOT $16,
 		    input_tokens = greatest(input_tokens, $11), output_tokens = greatest(output_tokens, $12), cost_usd = greatest(cost_usd, $13)
 		WHERE id = $1`,

@@ -113,8 +113,8 @@ func arriving(tx *journal.Tx, source original, copyID string) pattern {
 	start.column = tx.Plan.Columns.Matching(source.column)
 	task := &start.task
 	task.ID, task.Blocked, task.Review, task.Retry = copyID, source.Blocked, source.Review, source.Retry
-	if source.State == wire.StateReview && source.Review == nil {
-		task.Review = &wire.Review{}
+	if source.State == wire.StateReview { // an agent's review stays behind, with the work
+		task.Review = &wire.Review{Unverified: source.Review != nil && source.Review.Unverified}
 	}
 	if source.Blocked != nil && source.Blocked.Reason == "" && start.column.Kind != wire.KindBlocked {
 		task.Blocked = &wire.Block{By: source.Blocked.By, Reason: "It was blocked in the plan that it came from."}

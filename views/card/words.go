@@ -1,6 +1,7 @@
 package card
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -53,11 +54,22 @@ func ReviewWords(task wire.Task) string {
 		return "Approved, waits for a lander"
 	case task.Landing != nil:
 		return "Waits for a lander"
-	case task.Review != nil && task.Review.Unverified:
-		return "In review, unverified"
-	default:
-		return "In review"
 	}
+	words := cmp.Or(agentReviewWords[task.AgentReview().Status], "In review")
+	if task.Review != nil && task.Review.Unverified {
+		words += ", unverified"
+	}
+	return words
+}
+
+var agentReviewWords = map[wire.AgentReviewStatus]string{
+	wire.AgentReviewWaiting:  "Waits for the review agent",
+	wire.AgentReviewRunning:  "An agent is reviewing",
+	wire.AgentReviewLate:     "In review, the review agent has not come",
+	wire.AgentReviewPassed:   "In review, passed by an agent",
+	wire.AgentReviewBlocking: "In review, with blocking findings",
+	wire.AgentReviewFailed:   "In review, the agent’s review failed",
+	wire.AgentReviewSkipped:  "In review, the review agent left it",
 }
 
 func IsBackingOff(task wire.Task) bool {

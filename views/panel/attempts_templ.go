@@ -39,10 +39,10 @@ func (p View) latestWork() wire.Run {
 	return wire.Run{}
 }
 
-// unfolded reports whether a run is shown in full: the attempt that is reviewed, or else the latest, and its last landing.
+// unfolded reports whether a run is shown in full: the attempt that is reviewed, or else the latest, and its last landing or review.
 func (p View) unfolded(run wire.Run) bool {
 	switch {
-	case run.Kind == wire.RunLand:
+	case run.Kind != wire.RunWork:
 		return run.ID == p.Runs[0].ID
 	case p.Reviewed != nil:
 		return p.isReviewed(run)
@@ -61,7 +61,7 @@ func (p View) current(run wire.Run) bool {
 // earlierAttempts counts those that come before the latest runs.
 func (p View) earlierAttempts() int {
 	oldest := p.Runs[len(p.Runs)-1]
-	if oldest.Kind == wire.RunLand {
+	if oldest.Kind != wire.RunWork {
 		return oldest.Attempt
 	}
 	return oldest.Attempt - 1

@@ -27,6 +27,9 @@ func (p View) Entry(event wire.Event) (name string, agent bool, deed string) {
 
 // runDeed is "" for a note, which matters only until the next.
 func runDeed(kind wire.EventType, run wire.RunEvent) string {
+	if run.Kind == wire.RunReview {
+		return reviewDeed(kind, run)
+	}
 	if kind == wire.RunStarted && run.Kind == wire.RunLand {
 		return "started landing it"
 	} else if kind == wire.RunStarted {
@@ -51,6 +54,20 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 		deed += ": " + quoted(terminal.Plain(run.Error))
 	}
 	return deed
+}
+
+func reviewDeed(kind wire.EventType, run wire.RunEvent) string {
+	switch {
+	case kind == wire.RunStarted:
+		return fmt.Sprint("started reviewing attempt ", run.Attempt)
+	case kind != wire.RunEnded:
+		return ""
+	case run.Outcome == wire.Completed:
+		return fmt.Sprint("reviewed attempt ", run.Attempt)
+	case run.Error == "":
+		return "did not finish its review"
+	}
+	return "did not finish its review: " + quoted(terminal.Plain(run.Error))
 }
 
 func landingDeed(run wire.RunEvent) string {

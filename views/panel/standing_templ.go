@@ -61,7 +61,7 @@ func standing(p View) templ.Component {
 		task := p.Task
 		switch {
 		case task.Archived:
-		case task.Run != nil:
+		case task.Run != nil && !task.BeingReviewed():
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section id=\"standing-running\" class=\"standing\" data-tone=\"busy\" aria-label=\"Status\"><div class=\"grow\"><p class=\"headline\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

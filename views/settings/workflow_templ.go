@@ -63,7 +63,7 @@ func workflowSettings(plan wire.Plan, saved bool, refusal kit.Refusal) templ.Com
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.FormError(refusal.Besides("defaults.workspace", "defaults.check", "defaults.needs_review", "defaults.max_retries", "defaults.max_runtime_s", "base_branch", "land", "agents_take", "agent_label")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.FormError(refusal.Besides("defaults.workspace", "defaults.check", "defaults.needs_review", "defaults.max_retries", "defaults.max_runtime_s", "base_branch", "land", "agents_take", "agent_label", "review_agent")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -131,6 +131,10 @@ func workflowSettings(plan wire.Plan, saved bool, refusal kit.Refusal) templ.Com
 			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = setting(refusal, "agent_label", "Label that gives a card to agents", plan.AgentLabel, "Assigning a card to an agent does too.", templ.Attributes{"placeholder": "None"}).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = setting(refusal, "review_agent", "Agent that reviews first", plan.ReviewAgent, "It reads each card’s work before a person does. Its runs cost money.", templ.Attributes{"placeholder": "None", "spellcheck": "false"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -74,7 +74,10 @@ func (h handlers) readReview(r *door.Request, need views.Need) (_ views.Need, er
 }
 
 func (h handlers) withLastRun(r *door.Request, need views.Need) (views.Need, error) {
-	latest, err := h.App.Runs.Latest(r.Context(), r.By, need.TaskID, 1)
+	latest, err := h.App.Runs.Latest(r.Context(), r.By, need.TaskID, 2)
+	if len(latest) > 1 && latest[0].Kind == wire.RunReview { // the work that it was about
+		latest = latest[1:]
+	}
 	if len(latest) > 0 {
 		need.Run = &latest[0]
 	}

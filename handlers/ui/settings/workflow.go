@@ -27,6 +27,7 @@ func (h handlers) updateWorkflow(w http.ResponseWriter, r *door.Request) error {
 		door.ReadEdited(r, "land", door.ReadBool, &patch.Land),
 		door.ReadEdited(r, "agents_take", readTake, &patch.AgentsTake),
 		door.ReadEdited(r, "agent_label", door.ReadPlain, &patch.AgentLabel),
+		door.ReadEdited(r, "review_agent", door.ReadPlain, &patch.ReviewAgent),
 	)
 	if defaults != plan.Defaults {
 		patch.Defaults = wire.Set(defaults)

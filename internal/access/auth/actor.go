@@ -29,6 +29,8 @@ type Actor struct {
 	TaskID string `db:"task_id"`
 	// RunEnded means that such a token is now good only for being told so.
 	RunEnded bool `db:"run_ended"`
+	// Reviewing means that its run is a review.
+	Reviewing bool `db:"reviewing"`
 	// MakerID is the person whose access bounds the actor's, if any.
 	MakerID string `db:"maker_id"`
 	// ExpiresAt is when the actor's token does, if ever.
@@ -50,6 +52,9 @@ func (a Actor) shown(secret string, lookUp func(*Service, context.Context, strin
 
 // Server is who acts when nobody does, as when a lease runs out.
 var Server = Actor{ID: "000000000001", Name: naming.Server, Kind: wire.Agent, Role: wire.RoleAdmin}
+
+// IsWorker reports whether the actor is the token of a run that is no review, and so may add to its plan.
+func (a Actor) IsWorker() bool { return a.RunID != "" && !a.Reviewing }
 
 // Trusted reports whether the actor is a person or an admin, whose word can finish work and direct runners.
 func (a Actor) Trusted() bool { return a.Kind == wire.Person || a.Role == wire.RoleAdmin }
@@ -114,6 +119,9 @@ func (a Actor) CanEverywhere(role wire.Role) error {
 
 // Has returns nil if the actor's Role is at least that. For what belongs to a plan, use Can.
 func (a Actor) Has(role wire.Role) error {
+	if a.Reviewing && role != wire.RoleViewer {
+		return fault.Forbidden("forbidden", "a review's token may only report on its run, comment on its task and read its plan")
+	}
 	if a.RunID != "" && role != wire.RoleViewer {
 		return fault.Forbidden("forbidden", "a run's token may only report on its run, comment on its task, read its plan, write documents and add tasks")
 	}

@@ -50,13 +50,19 @@ func (s *Service) notice(ctx context.Context, h hook, plan journal.Plan, event w
 		return slackMessage(h, plan, noticeReview, text, "/plans/"+plan.ID+"/docs/"+doc.Name), err
 	}
 	var task wire.Task
-	if event.Set["state"] == nil {
+	if !board.HasAny(event.Set, "state", "review") {
 		return none, nil
 	}
-	if task, err = task.With(event.Set); err != nil {
+	if task, err = task.With(event.Set); err != nil || task.AgentReview().ComesFirst() {
 		return none, err
 	}
+	if event.Set["state"] == nil && leavesReviewAgent(event, task) {
+		task.State = wire.StateReview
+	}
 	kind, news := noticeReview, "is ready for review"
+	if detail := task.AgentReview().Detail; detail != "" {
+		news += ". " + quoted(detail)
+	}
 	if task.State == wire.StateBlocked {
 		if kind, news = noticeBlocked, "is blocked"; task.Blocked != nil && task.Blocked.Reason != "" {
 			news += ": " + quoted(task.Blocked.Reason)
@@ -79,6 +85,12 @@ func (s *Service) notice(ctx context.Context, h hook, plan journal.Plan, event w
 		return none, err
 	}
 	return slackMessage(h, plan, kind, fmt.Sprintf("%s %s %s", board.Ref(named.Number), quoted(named.Title), news), "/tasks/"+event.TaskID), err
+}
+
+// leavesReviewAgent reports whether an event passes a task from the review agent to people. now has what the event set.
+func leavesReviewAgent(event wire.Event, now wire.Task) bool {
+	was, err := wire.Task{}.With(event.Was)
+	return err == nil && was.AgentReview().ComesFirst() && !now.Archived
 }
 
 // digestText returns "" for a day on which there is nothing to tell.

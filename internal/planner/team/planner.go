@@ -109,7 +109,7 @@ func (e edits) apply(tx *journal.Tx) error {
 // Allocate says who should do the tasks that nobody has, and may assign them.
 func (s *Service) Allocate(ctx context.Context, by auth.Actor, planID string, in wire.Allocate) (wire.Allocation, error) {
 	access := member(by, planID)
-	if by.RunID != "" && in.ParentID == by.TaskID {
+	if by.IsWorker() && in.ParentID == by.TaskID {
 		access.Role = wire.RoleViewer // whoever works on a task may share its parts out
 	}
 	return plan(ctx, s, planning[wire.Allocation]{in.Planning, access, true, true, func(found snapshot, planned wire.Planned) (out wire.Allocation, e edits, err error) {

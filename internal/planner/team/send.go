@@ -59,7 +59,7 @@ var (
 // Send puts a message in the log, and does what it says.
 func (s *Service) Send(ctx context.Context, by auth.Actor, planID string, in wire.NewMessage) (wire.Sent, error) {
 	access := member(by, planID)
-	if by.RunID != "" && (in.Type == wire.StatusUpdate || in.Type == wire.ResourceRequest) {
+	if by.IsWorker() && (in.Type == wire.StatusUpdate || in.Type == wire.ResourceRequest) {
 		access.Role = wire.RoleViewer
 	}
 	if in.Type == wire.PlanProposal && in.ReplyTo == "" {

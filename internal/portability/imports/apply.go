@@ -164,4 +164,8 @@ func (a *applying) disarmPlan(policy *board.Policy) {
 	if before != *policy {
 		a.disarmed++
 	}
+	if policy.ReviewAgent != "" && (!a.tx.By.Trusted() || !a.options.KeepCommands) {
+		policy.ReviewAgent = ""
+		a.warnings.Add("the review agent was left out, since its runs cost money; name it in the plan's settings, or an admin can keep it with keep_commands")
+	}
 }

@@ -24,6 +24,7 @@ func (a *applying) proposed(i int) wire.Task {
 	c, columns := a.Cards[i], a.tx.Plan.Columns
 	task := c.Task
 	task.ID, task.PlanID, task.Run, task.CreatedAt = a.ids[i], a.tx.Plan.ID, nil, a.stamp(c.CreatedAt)
+	task.Review = board.WithoutUnfinishedReview(task.Review)
 	task.Deps = make([]string, 0, len(c.Needs))
 	for _, other := range c.Needs {
 		if !a.cut[link{task.ID, a.ids[other], false}] {

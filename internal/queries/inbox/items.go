@@ -1,6 +1,9 @@
 package inbox
 
-import "github.com/planboard-dev/planboard/internal/agents"
+import (
+	"github.com/planboard-dev/planboard/internal/agents"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
+)
 
 // selectItems takes the plans that the reader sees, those that they can write to, their id, name and date, the
 // most of one kind, and whether they may read session plans. An item's occasion is what makes it new again
@@ -14,10 +17,12 @@ const selectItems = `
 		  AND (t.blocked ->> 'gave_up' = 'true' OR t.blocked ->> 'by' = last.agent)
 	UNION ALL
 		SELECT 'review', t.id, coalesce(last.id, t.version::text), t.plan_id, t.id, t.number, t.version, '', t.title, coalesce(last.agent, word.author, ''),
-		       concat_ws(E'\n', word.body, CASE WHEN t.review ->> 'unverified' = 'true' THEN 'No runner has passed its check.' END), t.updated_at
+		       concat_ws(E'\n', word.body, t.review -> 'agent' ->> 'detail',
+		                 CASE WHEN t.review ->> 'unverified' = 'true' THEN 'No runner has passed its check.' END), t.updated_at
 		FROM tasks t LEFT JOIN LATERAL (SELECT * FROM runs WHERE task_id = t.id AND kind = 'work' ORDER BY ordinal DESC LIMIT 1) last ON true
 		LEFT JOIN LATERAL (SELECT author, left(body, 1000) AS body FROM comments WHERE task_id = t.id AND last.id IS NULL ORDER BY seq DESC LIMIT 1) word ON true
 		WHERE t.plan_id = ANY ($2) AND t.state = 'review' AND NOT t.archived AND t.landing ->> 'commit' IS NULL AND NOT (t.planning AND t.doc IS NOT NULL)
+		  AND (` + store.ReviewComesFirst + `) IS NOT TRUE
 	UNION ALL
 		SELECT 'plan', id, text_revision::text, plan_id, '', 0, revision, name, coalesce(nullif(title, ''), name), updated_by, '', updated_at
 		FROM docs WHERE plan_id = ANY ($2) AND review = 'requested' AND NOT deleted AND ($7 OR name NOT LIKE 'session.%')

@@ -24,7 +24,9 @@ type Runner struct {
 	NoRemote      bool
 	Checks, Lands bool
 	// LandsOnly means that it works on no card.
-	LandsOnly    bool
+	LandsOnly bool
+	// ReviewsOnly means that it only reviews the work of others.
+	ReviewsOnly  bool
 	Capabilities []string
 }
 
@@ -49,6 +51,11 @@ func (r Runner) Lander() Runner {
 	return r
 }
 
+// Reviewer returns a runner that reviews the same cards, and does nothing else.
+func (r Runner) Reviewer(agent string) Runner {
+	return Runner{PlanID: r.PlanID, Agent: agent, Repo: r.Repo, Path: r.Path, ReviewsOnly: true}
+}
+
 // Command returns the line for a shell.
 func (r Runner) Command() string {
 	words := []string{Work}
@@ -67,6 +74,9 @@ func (r Runner) Command() string {
 	}
 	if !r.LandsOnly {
 		give("--preset", "claude")
+	}
+	if r.ReviewsOnly {
+		return strings.Join(append(words, "--reviews", "only"), " ")
 	}
 	if r.Checks {
 		words = append(words, "--allow-checks")

@@ -38,6 +38,19 @@ func Indent(text string) string {
 	return out.String()
 }
 
+// Code returns a line of code with its control characters spelled out, such as <U+001B>. Tabs stay.
+func Code(line string) string {
+	var out strings.Builder
+	for _, r := range line {
+		if controls(r) || r == '\n' || r == '\u2028' || r == '\u2029' {
+			fmt.Fprintf(&out, "<%U>", r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
 // JSON escapes the controls that encoders leave as they are. The value is unchanged.
 func JSON(encoded []byte) []byte {
 	var out bytes.Buffer
