@@ -51,7 +51,7 @@ type File struct {
 func Read(diff string, contents Contents) *Patch {
 	p := &Patch{byPath: map[string]*File{}}
 	strays := 0
-	for c := (&cursor{strings.TrimPrefix(diff, "\ufeff")}); c.rest != ""; {
+	for c := (&cursor{plain(diff)}); c.rest != ""; {
 		if c.atFile() {
 			p.add(readHeader(c), c)
 			continue

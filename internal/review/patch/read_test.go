@@ -91,6 +91,7 @@ var sloppy = map[string]string{
 	"blank lines between":     "\n" + tidyHead + tidyHunk + "\n\n" + nextFile + "\n",
 	"no final newline":        strings.TrimSuffix(tidy, "\n"),
 	"a byte order mark":       "\ufeff" + tidy[strings.Index(tidy, "--- "):],
+	"in colour":               "\x1b[1m" + replaced(tidy, "\n", "\x1b[m\n", "+2", "\x1b[32m+2"),
 	"headers with CRLF":       replaced(tidyHead, "\n", "\r\n") + tidyHunk + nextFile,
 	"a mail with a signature": "From 1234\nSubject: Two\n\n---\n x.go | 2 +-\n\n" + tidy + "-- \n2.43.0\n",
 }

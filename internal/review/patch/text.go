@@ -2,6 +2,7 @@ package patch
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -32,4 +33,14 @@ func readable(line string) string {
 		line, _ = charmap.Windows1252.NewDecoder().String(line) // it has a character for every byte
 	}
 	return strings.ReplaceAll(line, "\x00", "␀")
+}
+
+var colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// plain returns a diff without a byte order mark or, if git wrote it for a terminal, without its colours.
+func plain(diff string) string {
+	if diff = strings.TrimPrefix(diff, "\ufeff"); strings.HasPrefix(diff, "\x1b[") {
+		return colour.ReplaceAllString(diff, "")
+	}
+	return diff
 }
