@@ -28,12 +28,10 @@ type shipment struct {
 	skipped int
 }
 
-// storeArtifacts stores the diffs with their files' contents, the artifacts folder and a scratch workspace, and reports
-// whether that was all of the artifacts.
+// storeArtifacts stores the diffs, the artifacts folder and a scratch workspace, and reports whether that was all
+// of them.
 func (r *run) storeArtifacts(end *ending) (all bool) {
 	s := shipment{run: r, stored: map[string]bool{}}
-	contentsStored := make(chan error, 1)
-	go func() { contentsStored <- r.storeContents(end.changes.Contents) }()
 	for name, diff := range diffsOf(end.changes) {
 		if s.store(name, func() ([]byte, error) { return diff, nil }); !s.stored[name] {
 			r.spoil(end, "its diff could not be stored, so nobody could review it")
@@ -46,18 +44,24 @@ func (r *run) storeArtifacts(end *ending) (all bool) {
 	if s.skipped > maxSkipsNamed {
 		r.note("%d more files are not stored.", s.skipped-maxSkipsNamed)
 	}
-	if err := <-contentsStored; err != nil {
-		r.note("The changed files are not stored whole, so a reviewer gets their diff alone: %v", err)
-	}
 	return s.skipped == 0
 }
 
-func (r *run) storeContents(contents workspace.Contents) error {
-	archive, err := contents.Zip(r.secrets.Hide)
-	if err == nil && archive != nil {
-		_, err = r.client.UploadContents(r.reporting, r.Run.ID, bytes.NewReader(archive), int64(len(archive)))
+// storeContents starts to send the changed files, while the run goes on. wait returns once that is over.
+func (r *run) storeContents(contents workspace.Contents) (wait func()) {
+	stored := make(chan error, 1)
+	go func() {
+		archive, err := contents.Zip(r.secrets.Hide)
+		if err == nil && archive != nil {
+			_, err = r.client.UploadContents(r.reporting, r.Run.ID, bytes.NewReader(archive), int64(len(archive)))
+		}
+		stored <- err
+	}()
+	return func() {
+		if err := <-stored; err != nil {
+			r.note("The changed files are not stored whole, so a reviewer gets their diff alone: %v", err)
+		}
 	}
-	return err
 }
 
 // diffsOf returns the artifacts that show the changes, by name.

@@ -64,6 +64,8 @@ func (r *run) attempt() (end ending) {
 		pushable = r.recordChanges(&end)
 	}
 	r.noteChanges(end.changes)
+	awaitContents := r.storeContents(end.changes.Contents)
+	defer awaitContents()
 	if end.outcome == wire.Completed && r.Task.Check != "" {
 		r.runCheck(&end)
 	}

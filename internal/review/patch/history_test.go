@@ -67,7 +67,8 @@ func TestMoreOrLessContextIsWhatGitGives(t *testing.T) {
 	from, to := r.store(tree{"a": before}, ""), r.store(tree{"a": after}, "")
 	for _, context := range []int{1, 2, 3, 4, 5, 9, 10, 1000, 1 << 30} {
 		diff := r.git("diff-tree", "-p", fmt.Sprint("-U", min(context, 1000)), from, to)
-		want := hunkHeading.ReplaceAllString(diff[strings.Index(diff, "@@"):], "$1")
+		_, hunks, _ := strings.Cut(diff, "+++ b/a\n")
+		want := hunkHeading.ReplaceAllString(hunks, "$1")
 		expect.Equal(t, fmt.Sprint("with ", context), written(whole.File("a").Hunks(context)), want)
 		if context > patch.UsualContext {
 			want = written(whole.File("a").Hunks(patch.UsualContext))

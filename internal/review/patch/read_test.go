@@ -70,18 +70,19 @@ func TestEveryKindOfChangeIsRead(t *testing.T) {
 }
 
 const (
-	tidyHunk = "@@ -4,3 +4,3 @@\n one\n \n-two\n+2\n"
-	tidyHead = "diff --git a/src/x.go b/src/x.go\nindex 1234567..89abcde 100644\n--- a/src/x.go\n+++ b/src/x.go\n"
-	nextFile = "--- a/y\n+++ b/y\n@@ -1 +1 @@\n-p\n+q\n"
-	tidy     = tidyHead + tidyHunk + nextFile
+	tidyHunk  = "@@ -4,3 +4,3 @@\n one\n \n-two\n+2\n"
+	tidyNames = "--- a/src/x.go\n+++ b/src/x.go\n"
+	tidyHead  = "diff --git a/src/x.go b/src/x.go\nindex 1234567..89abcde 100644\n" + tidyNames
+	nextFile  = "--- a/y\n+++ b/y\n@@ -1 +1 @@\n-p\n+q\n"
+	tidy      = tidyHead + tidyHunk + nextFile
 )
 
 var sloppy = map[string]string{
 	"tidy":                    tidy,
 	"counts too low":          replaced(tidy, "-4,3 +4,3", "-4 +4"),
 	"counts too high":         replaced(tidy, "-4,3 +4,3", "-4,30 +4,9"),
-	"no git line":             tidy[strings.Index(tidy, "--- "):],
-	"no names":                replaced(tidy, "--- a/src/x.go\n+++ b/src/x.go\n", ""),
+	"no git line":             tidyNames + tidyHunk + nextFile,
+	"no names":                replaced(tidy, tidyNames, ""),
 	"no prefixes":             replaced(tidy, "a/", "", "b/", ""),
 	"other prefixes":          replaced(tidy, "a/", "i/", "b/", "w/"),
 	"from diff -u":            "diff -u src/x.go.orig src/x.go\n--- src/x.go.orig\t2026-01-02 03:04:05 +0000\n+++ src/x.go\t2026-01-02 03:04:06 +0000\n" + tidyHunk + nextFile,
@@ -90,7 +91,7 @@ var sloppy = map[string]string{
 	"a space lost":            replaced(tidy, " one", "one"),
 	"blank lines between":     "\n" + tidyHead + tidyHunk + "\n\n" + nextFile + "\n",
 	"no final newline":        strings.TrimSuffix(tidy, "\n"),
-	"a byte order mark":       "\ufeff" + tidy[strings.Index(tidy, "--- "):],
+	"a byte order mark":       "\ufeff" + tidyNames + tidyHunk + nextFile,
 	"in colour":               "\x1b[1m" + replaced(tidy, "\n", "\x1b[m\n", "+2", "\x1b[32m+2"),
 	"headers with CRLF":       replaced(tidyHead, "\n", "\r\n") + tidyHunk + nextFile,
 	"a mail with a signature": "From 1234\nSubject: Two\n\n---\n x.go | 2 +-\n\n" + tidy + "-- \n2.43.0\n",
