@@ -8,6 +8,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/files"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/review/threads"
 	"github.com/planboard-dev/planboard/internal/tasks"
@@ -72,6 +73,17 @@ func TestCommentsAreTakenAllOrNone(t *testing.T) {
 	})
 }
 
+func TestACommentMayBeOnALineThatTheDiffLacks(t *testing.T) {
+	c := newCard(apptest.New(t))
+	const diff = "--- a/a.go\n+++ b/a.go\n@@ -20,2 +20,2 @@\n same\n-old\n+new\n--- /dev/null\n+++ b/b.go\n@@ -0,0 +1 @@\n+all\n"
+	claimed := c.Claim(c.coder)
+	apptest.Try(c.Runs.AddArtifact(c.Ctx, c.coder, claimed.Run.ID, files.From(wire.DiffArtifact, strings.NewReader(diff)))).OK(t)
+	c.Complete(c.coder, claimed, `"commit": "`+first+`"`)
+	apptest.Try(c.comment(`{"path": "b.go", "line": 2, "body": "Past its end"}`)).Refused(t, "invalid_value")
+	apptest.Try(c.comment(onLine(3), onLine(21), onLine(70))).OK(t)
+	expect.Contains(t, c.Claim(c.coder).Context.Text, "### a.go:3,", "### a.go:70,", ">   21 + new")
+}
+
 func TestTheAgentGetsEachThreadAndAnswersIt(t *testing.T) {
 	c := inReview(apptest.New(t))
 	ana := c.Person("ana", wire.RoleMember)
@@ -104,6 +116,11 @@ func TestTheAgentGetsEachThreadAndAnswersIt(t *testing.T) {
 	reply(c.Admin, last, "I agree").OK(t)
 	c.Happened("thread.replied a, thread.replied a")
 	expect.Same(t, answered(), "true false")
+	heard := func() string {
+		run := apptest.Try(c.Runs.Heartbeat(c.Ctx, worker, claimed.Run.ID, wire.Heartbeat{})).OK(t)
+		return apptest.Join(run.Comments, func(c wire.Comment) string { return c.Body })
+	}
+	expect.Equal(t, "two heartbeats", []string{heard(), heard()}, []string{"In thread " + last + ":\n\nI agree", ""})
 
 	c.finish(claimed, second, "zero one two three four FIVE seven eight more more nine")
 	reply(worker, last, "Late").Refused(t, "run_ended")

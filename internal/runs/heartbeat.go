@@ -63,7 +63,7 @@ func renew(tx *journal.Tx, r head, in wire.Heartbeat) (wire.Run, error) {
 	if err := lockOpen(tx, &before, `note, `+cursor+` AS seq`, r.ID); err != nil {
 		return wire.Run{}, err
 	}
-	comments, seq, err := store.LatestComments(tx, r.TaskID, before.Seq, contextItems)
+	comments, seq, err := store.LatestRemarks(tx, r.TaskID, before.Seq, contextItems)
 	if err != nil {
 		return wire.Run{}, err
 	}

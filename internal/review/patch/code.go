@@ -20,6 +20,12 @@ type Lines []wire.Hunk
 // Lines reads the file's lines, for any number of questions about them.
 func (f *File) Lines() Lines { return f.widen(f.storedHunks()) }
 
+// HasAllLines reports whether Lines has the whole file, and not only its hunks.
+func (f *File) HasAllLines() bool {
+	_, stored := f.text(wire.SideNew)
+	return f.Omitted == "" && (stored || !f.has(wire.SideOld))
+}
+
 // Around returns the lines of a place with a few on either side, or nil if any of them is not known.
 func (l Lines) Around(place Place) []wire.DiffLine {
 	for _, stretch := range l {

@@ -35,7 +35,9 @@ var (
 // collapse closes a file that few would read. A file that was there before must have been of that kind before, or a
 // worker could hide its change by giving the file a header or another name.
 func (f *File) collapse(contents Contents) {
-	generated, said := contents.attribute(f.oldName())
+	wasGenerated, saidOfOld := contents.attribute(f.oldName())
+	isGenerated, saidOfNew := contents.attribute(f.Path)
+	generated, said := wasGenerated && isGenerated, saidOfOld || saidOfNew
 	switch {
 	case f.isAlwaysNamed(func(name string) bool { return slices.Contains(lockFiles, name) }) && (generated || !said):
 		f.WhyCollapsed = "a lock file"

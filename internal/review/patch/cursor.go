@@ -71,9 +71,12 @@ func (c *cursor) eachHunk(start func(hunkHead), each func(wire.DiffLine)) {
 	for c.at("@@") {
 		head = readHunkHead(c.nextTrimmed(), head)
 		start(head)
-		for {
+		for looked := len(c.rest); ; {
 			for range c.skipBlanks(head) {
 				each(head.number(wire.DiffLine{Kind: wire.LineSame}))
+			}
+			if len(c.rest) <= looked { // once for each stretch of spaces, however long
+				looked = c.skipPadding(head)
 			}
 			if !c.inHunk(head) {
 				break
@@ -96,6 +99,19 @@ func (c *cursor) skipBlanks(head hunkHead) int {
 		return blanks
 	}
 	return min(blanks, head.oldLeft, head.newLeft)
+}
+
+// skipPadding passes lines of only spaces, if the hunk has no room for them and does not go on after them. It returns
+// how much of the diff lies beyond them.
+func (c *cursor) skipPadding(head hunkHead) (beyond int) {
+	ahead := *c
+	for peek := ahead; peek.rest != "" && strings.Trim(peek.next(), " \t\r") == ""; {
+		ahead = peek
+	}
+	if full := head.oldLeft == 0 || head.newLeft == 0; full && !ahead.inHunk(head) && !ahead.at(`\`) {
+		*c = ahead
+	}
+	return len(ahead.rest)
 }
 
 // inHunk reports whether the next line is one of the hunk's. It trusts the hunk's counts only where a line could be either.

@@ -48,6 +48,9 @@ func readHeader(c *cursor) *File {
 	if c.atNames() {
 		names = []string{withTreePrefix(c.nextTrimmed()), withTreePrefix(c.nextTrimmed())}
 	}
+	if isPadded(heading, about, names) {
+		heading, about, names = unpadded(heading), allUnpadded(about), allUnpadded(names)
+	}
 	f := fileOf(parseHeader(heading, about, names))
 	switch {
 	case c.at("Binary files "):
@@ -65,6 +68,33 @@ func readHeader(c *cursor) *File {
 		}
 	}
 	return f
+}
+
+// isPadded reports whether a header has a space at the end of a line where git would write none. Git does write one
+// for a name that ends in a space, and then the other lines agree.
+func isPadded(heading string, about, names []string) bool {
+	for _, line := range slices.Concat(about, names) {
+		_, from, isFrom := strings.Cut(line, " from ")
+		_, to, isTo := strings.Cut(line, " to ")
+		inHeading := isFrom && strings.Contains(heading, from+" ") || isTo && strings.HasSuffix(heading, to)
+		if line != unpadded(line) && !inHeading {
+			return true
+		}
+	}
+	if heading == unpadded(heading) {
+		return false
+	}
+	header := parseLines(slices.Concat([]string{gitHeading + heading}, about, names))
+	return header == nil || !strings.HasSuffix(cmp.Or(header.NewName, header.OldName), " ")
+}
+
+func unpadded(line string) string { return strings.TrimRight(line, " ") }
+
+func allUnpadded(lines []string) (trimmed []string) {
+	for _, line := range lines {
+		trimmed = append(trimmed, unpadded(line))
+	}
+	return trimmed
 }
 
 // withTreePrefix makes a line such as "+++ src/x.go" as git writes it, since gitdiff drops a name's first folder.
@@ -86,14 +116,22 @@ func parseHeader(heading string, about, names []string) *gitdiff.File {
 		trusted = ""
 	}
 	for _, lines := range [][]string{slices.Concat([]string{gitHeading + trusted}, about, names), slices.Concat([]string{gitHeading}, names), {gitHeading + heading}} {
-		// gitdiff takes the quote after an escaped backslash for an escaped quote.
-		header := strings.ReplaceAll(strings.Join(lines, "\n")+"\n", `\\`, `\134`)
-		if files, _, err := gitdiff.Parse(strings.NewReader(header)); err == nil && len(files) == 1 {
-			return files[0]
+		if header := parseLines(lines); header != nil {
+			return header
 		}
 	}
 	name := cmp.Or(heading, strings.Join(names, " "))
 	return &gitdiff.File{OldName: name, NewName: name}
+}
+
+// parseLines returns nil for lines that are not one file's header.
+func parseLines(lines []string) *gitdiff.File {
+	// gitdiff takes the quote after an escaped backslash for an escaped quote.
+	header := strings.ReplaceAll(strings.Join(lines, "\n")+"\n", `\\`, `\134`)
+	if files, _, err := gitdiff.Parse(strings.NewReader(header)); err == nil && len(files) == 1 {
+		return files[0]
+	}
+	return nil
 }
 
 func fileOf(header *gitdiff.File) *File {

@@ -94,6 +94,12 @@ var sloppy = map[string]string{
 	"a byte order mark":       "\ufeff" + tidyNames + tidyHunk + nextFile,
 	"in colour":               "\x1b[1m" + replaced(tidy, "\n", "\x1b[m\n", "+2", "\x1b[32m+2"),
 	"headers with CRLF":       replaced(tidyHead, "\n", "\r\n") + tidyHunk + nextFile,
+	"lines that end in CR":    replaced(tidy, "\n", "\r"),
+	"CR, and a last LF":       replaced(tidy, "\n", "\r") + "\n",
+	"padded headers":          replaced(tidyHead, "\n", "  \n") + replaced(tidyHunk, "@@\n", "@@ \n") + replaced(nextFile, "y\n", "y \n"),
+	"a padded git line":       replaced(tidyHead, tidyNames, "", "x.go\n", "x.go \n") + tidyHunk + nextFile,
+	"a last line of spaces":   tidy + "   ",
+	"spaces between files":    tidyHead + tidyHunk + " \n\n\t\n" + nextFile + " \n",
 	"a mail with a signature": "From 1234\nSubject: Two\n\n---\n x.go | 2 +-\n\n" + tidy + "-- \n2.43.0\n",
 }
 
@@ -103,11 +109,30 @@ func TestSloppyPatchesAreRead(t *testing.T) {
 		p := patch.Read(diff, nil)
 		expect.Equal(t, name, listed(p), []string{"modified src/x.go +1 -1", "modified y +1 -1"})
 		expect.Equal(t, name, written(p.File("src/x.go").Hunks(3)), tidyHunk)
+		expect.Equal(t, name, written(p.File("y").Hunks(3)), "@@ -1 +1 @@\n-p\n+q\n")
 		expect.Equal(t, name+" has a note", p.Notes != nil, strings.Contains(name, "mail"))
 	}
 	expect.Equal(t, "no numbers", written(patch.Read(tidyHead+"@@\n-a\n+b\n", nil).Files[0].Hunks(3)), "@@ -1 +1 @@\n-a\n+b\n")
 	expect.Equal(t, "a new file", listed(patch.Read("diff --git a/n b/n\n--- /dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+a\n", nil)), []string{"added n +1 -0"})
 	expect.Contains(t, patch.Read("I changed\n+something\n", nil).Notes[0], "2 lines outside any file")
+}
+
+func TestPaddingIsNoPartOfAHeader(t *testing.T) {
+	t.Parallel()
+	const clean = "diff --git a/x b/y\nold mode 100644\nnew mode 100755\nsimilarity index 100%\nrename from x\nrename to y\n"
+	for _, end := range []string{"\n", "b/y\n", "755\n", "from x\n", "to y\n"} {
+		p := patch.Read(replaced(clean, end, strings.TrimSuffix(end, "\n")+" \n"), nil)
+		expect.Equal(t, "padded after "+end, append(listed(p), p.Files[0].Mode), []string{"renamed y +0 -0 from x", "100755"})
+	}
+}
+
+func TestAGeneratedFileOpensWhenItMovesAmongTheOthers(t *testing.T) {
+	t.Parallel()
+	const moved = "diff --git a/gen/x b/src/x\nrename from gen/x\nrename to src/x\n--- a/gen/x\n+++ b/src/x\n" + tidyHunk
+	marks := tree{wire.ContentsGenerated + "gen/x": "true"}
+	expect.Same(t, patch.Read(moved, contents(t, marks)).Files[0].Collapsed, false)
+	marks[wire.ContentsGenerated+"src/x"] = "true"
+	expect.Same(t, patch.Read(moved, contents(t, marks)).Files[0].Collapsed, true)
 }
 
 func TestWhatIsLeftOutIsSaid(t *testing.T) {

@@ -37,10 +37,14 @@ func readable(line string) string {
 
 var colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
-// plain returns a diff without a byte order mark or, if git wrote it for a terminal, without its colours.
+// plain returns a diff as git writes one to a file: with no byte order mark or colours, and with newlines.
 func plain(diff string) string {
 	if diff = strings.TrimPrefix(diff, "\ufeff"); strings.HasPrefix(diff, "\x1b[") {
-		return colour.ReplaceAllString(diff, "")
+		diff = colour.ReplaceAllString(diff, "")
+	}
+	// Git quotes a carriage return in a name, so one within the first line is the end of a line.
+	if first := (&cursor{diff}).nextTrimmed(); strings.Contains(strings.TrimRight(first, "\r"), "\r") {
+		diff = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(diff)
 	}
 	return diff
 }

@@ -29,10 +29,16 @@ type Batch struct {
 	task    wire.Task
 	attempt changes.Attempt
 	diff    *patch.Patch
-	lines   map[*patch.File]patch.Lines
+	lines   map[*patch.File]knownLines
 	// earlier is how many threads the task has had.
 	earlier int
 	rows    []Row
+}
+
+// knownLines are all of a file's lines, or those of its hunks.
+type knownLines struct {
+	patch.Lines
+	all bool
 }
 
 func newBatch(tx *journal.Tx, task wire.Task) (*Batch, error) {
@@ -40,7 +46,7 @@ func newBatch(tx *journal.Tx, task wire.Task) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{tx: tx, task: task, attempt: attempts.Reviewed(task), lines: map[*patch.File]patch.Lines{}}
+	b := &Batch{tx: tx, task: task, attempt: attempts.Reviewed(task), lines: map[*patch.File]knownLines{}}
 	if b.diff, err = changes.Whole(tx, b.attempt); err != nil {
 		return nil, err
 	}
@@ -136,15 +142,15 @@ func (b *Batch) add(c wire.LineComment) error {
 	c.Path = file.Path
 	lines, read := b.lines[file]
 	if !read {
-		lines = file.Lines()
+		lines = knownLines{file.Lines(), file.HasAllLines()}
 		b.lines[file] = lines
 	}
 	if c.Line == 0 {
 		return checkLines(c)
 	}
 	code := lines.Around(placeOf(c))
-	if code == nil && len(lines) > 0 {
-		return notInDiff(c, lines)
+	if code == nil && lines.all && len(lines.Lines) > 0 {
+		return notInDiff(c, lines.Lines)
 	}
 	b.addRow(c, code)
 	return nil

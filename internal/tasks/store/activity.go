@@ -51,8 +51,27 @@ func EditedAt(comment wire.Comment) *time.Time {
 // LatestComments returns up to limit of a task's comments that were made or edited after seq, newest first, and the last seq
 // at which one was.
 func LatestComments(q db.Reader, taskID string, seq int64, limit int) ([]wire.Comment, int64, error) {
+	return latest(q, commentsSince, taskID, seq, limit)
+}
+
+// LatestRemarks is LatestComments with the replies in the task's threads too. Each has its thread's id.
+func LatestRemarks(q db.Reader, taskID string, seq int64, limit int) ([]wire.Comment, int64, error) {
+	return latest(q, commentsSince+` UNION ALL `+repliesSince, taskID, seq, limit)
+}
+
+const (
+	commentsSince = `SELECT ` + CommentFields + ` FROM comments WHERE task_id = $1 AND greatest(seq, edited_seq) > $2`
+	// repliesSince reads the log, where a reply has its place among the comments.
+	repliesSince = `
+		SELECT seq, body #>> '{data,id}', task_id,
+		       format(E'In thread %s:\n\n%s', body #>> '{data,id}', body #>> '{data,body}'),
+		       body ->> 'actor', body ->> 'actor_id', body ->> 'actor_kind', (body ->> 'at')::timestamptz, NULL, 0
+		FROM events WHERE task_id = $1 AND seq > $2 AND type = 'thread.replied'`
+)
+
+func latest(q db.Reader, selection, taskID string, seq int64, limit int) ([]wire.Comment, int64, error) {
 	var rows []CommentRow
-	err := q.Select(&rows, `SELECT `+CommentFields+` FROM comments WHERE task_id = $1 AND greatest(seq, edited_seq) > $2 ORDER BY seq DESC LIMIT $3`, taskID, seq, limit)
+	err := q.Select(&rows, selection+` ORDER BY seq DESC LIMIT $3`, taskID, seq, limit)
 	comments := make([]wire.Comment, len(rows))
 	for i, r := range rows {
 		comments[i], seq = r.Comment(), max(seq, r.Seq, r.EditedSeq)
