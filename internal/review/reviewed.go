@@ -1,6 +1,7 @@
 package review
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/fault"
@@ -37,7 +38,21 @@ func (v view) lastReviewed() (changes.Attempt, error) {
 		}
 		return v.attempts.CompletedBefore(v.shown), nil // as its runner was told
 	}
+	if !v.by.Reviewing {
+		if rows = slices.DeleteFunc(rows, isByReviewAgent); len(rows) == 0 {
+			return changes.Attempt{}, nil
+		}
+	}
 	own := slices.IndexFunc(rows, func(r store.EventRow) bool { return r.Event.V.ActorID == v.by.ID })
 	verdict := rows[max(own, 0)].Event.V
 	return v.attempts.Last(func(a changes.Attempt) bool { return !a.EndedAt.After(verdict.At) }), nil
+}
+
+// isByReviewAgent reports whether a verdict is the review agent's sending back of work that no person has seen. The
+// event's actor cannot tell, since a runner may have a person's token.
+func isByReviewAgent(verdict store.EventRow) bool {
+	var was, now wire.Retry
+	_ = json.Unmarshal(verdict.Event.V.Was["retry"], &was) // it fails only for an event that has none
+	_ = json.Unmarshal(verdict.Event.V.Set["retry"], &now)
+	return now.SentBack > was.SentBack
 }

@@ -84,11 +84,11 @@ func gatherReview(tx *journal.Tx, task wire.Task, work wire.Run, c *wire.WorkCon
 	}
 	all, err := threads.List(tx, task, threads.Filter{})
 	settled := slices.DeleteFunc(all, func(t wire.Thread) bool { return t.ResolvedBy == "" })
-	c.Text = reviewPrompt(task, *c, settled[max(len(settled)-contextItems, 0):])
+	c.Text = reviewPrompt(task, *c, diff.Notes, settled[max(len(settled)-contextItems, 0):])
 	return err
 }
 
-func reviewPrompt(task wire.Task, c wire.WorkContext, settled []wire.Thread) string {
+func reviewPrompt(task wire.Task, c wire.WorkContext, diffNotes []string, settled []wire.Thread) string {
 	parts := []string{fmt.Sprintf(reviewOrders, task.Number, task.ID, task.Run.ID)}
 	quote := func(heading string, texts ...string) {
 		if text := strings.TrimSpace(strings.Join(texts, "\n\n")); text != "" {
@@ -115,6 +115,7 @@ func reviewPrompt(task wire.Task, c wire.WorkContext, settled []wire.Thread) str
 	if work.FilesLeftOut > 0 {
 		parts = append(parts, "The diff has "+say.Count(work.FilesLeftOut, "more file")+".")
 	}
+	quote("That list is not all of the change:", diffNotes...)
 	parts = append(parts, aboutThreads(task, c)...)
 	quote("## Earlier threads, which a reviewer has resolved", listSettled(settled))
 	for _, comment := range c.Comments {
