@@ -46,11 +46,8 @@ func (r *run) attempt() (end ending) {
 		end = ending{outcome: wire.Completed, verdict: wire.Verdict{Summary: "The branch was no longer on the remote, so this is the card's own work again."}}
 	case r.asPushed():
 		end = ending{outcome: wire.Completed, verdict: wire.Verdict{Summary: "This is the branch as it was pushed. No agent has worked on it since."}}
-	case exit.Stopped, exit.Signal != "" && r.working.Err() != nil: // a service manager may signal every process at once
-		end = r.whyStopped()
-		r.note("The worker was stopped: %s.", end.reason)
 	default:
-		end = r.judge(exit)
+		end = r.afterWorker(exit)
 	}
 
 	if r.Task.Planning { // its files are thrown away, so there is nothing to record, check or push
@@ -73,6 +70,15 @@ func (r *run) attempt() (end ending) {
 		r.deliver(&end)
 	}
 	return end
+}
+
+func (r *run) afterWorker(exit process.Exit) ending {
+	if exit.Stopped || exit.Signal != "" && r.working.Err() != nil { // a service manager may signal every process at once
+		end := r.whyStopped()
+		r.note("The worker was stopped: %s.", end.reason)
+		return end
+	}
+	return r.judge(exit)
 }
 
 func (r *run) whyStopped() ending {
@@ -140,6 +146,8 @@ func (r *run) judge(exit process.Exit) ending {
 		end.outcome = wire.RateLimited
 	case failure.Text != "":
 		end.reason = fmt.Sprintf("%s stopped with an error: %s", r.Preset, failure.Text)
+	case exit.Code == 0 && r.Run.Kind == wire.RunReview:
+		end.reason = "the worker exited with no verdict; a review must complete its run, with any findings"
 	case exit.Code == 0 && r.preset != nil:
 		end.reason = r.Preset + " exited without completing, failing or blocking its card; its log shows what it did"
 	case exit.Code == 0:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/runner/git"
 	"github.com/planboard-dev/planboard/internal/runner/preset"
+	"github.com/planboard-dev/planboard/wire"
 )
 
 // basicVariables are passed to every worker. The last line is what Windows programs need.
@@ -28,6 +29,7 @@ const (
 	inboxDir     = "inbox"
 	contextFile  = inboxDir + "/context.json"
 	commentsFile = inboxDir + "/comments.md"
+	diffFile     = inboxDir + "/changes.diff"
 	promptFile   = inboxDir + "/prompt.md"
 	messageFile  = inboxDir + "/commit-message.txt"
 )
@@ -92,9 +94,13 @@ func (r *run) openPrompt() (*os.File, error) {
 		prompt += fmt.Sprintf("\n## Conflicts to resolve first\n\nThe newest %s has been merged into this branch, and left conflicts in: %s. "+
 			"Edit those files so that both sides' changes hold, with no conflict markers.\n", b.Base, git.List(b.Conflicts))
 	}
-	if r.preset != nil && r.Task.Planning {
+	switch {
+	case r.preset == nil:
+	case r.Run.Kind == wire.RunReview:
+		prompt = preset.ReviewPrompt(prompt, r.folder.Path(diffFile))
+	case r.Task.Planning:
 		prompt = preset.PlanningPrompt(prompt)
-	} else if r.preset != nil {
+	default:
 		prompt = preset.Prompt(prompt, r.folder.Path(artifactsDir), r.folder.Path(commentsFile))
 	}
 	if err := os.WriteFile(r.folder.Path(promptFile), []byte(prompt), 0o600); err != nil {
@@ -110,7 +116,10 @@ func (r *run) environment() []string {
 	if err := os.Symlink(r.program, filepath.Join(bin, "planboard")); runtime.GOOS == "windows" || err != nil && !errors.Is(err, os.ErrExist) {
 		bin = filepath.Dir(r.program)
 	}
-	planning := ""
+	var planning, review, diff string
+	if r.Run.Kind == wire.RunReview {
+		review, diff = "1", r.folder.Path(diffFile)
+	}
 	if r.Task.Planning {
 		planning = "1"
 	}
@@ -124,6 +133,8 @@ func (r *run) environment() []string {
 		"PLANBOARD_TASK=" + r.Task.ID,
 		"PLANBOARD_REPO=" + r.Task.Repo(),
 		"PLANBOARD_PLANNING=" + planning,
+		"PLANBOARD_REVIEW=" + review,
+		"PLANBOARD_DIFF=" + diff,
 		"PLANBOARD_CONTEXT=" + r.folder.Path(contextFile),
 		"PLANBOARD_COMMENTS=" + r.folder.Path(commentsFile),
 		"PLANBOARD_ARTIFACTS=" + r.folder.Path(artifactsDir),

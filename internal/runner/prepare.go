@@ -80,7 +80,7 @@ func (r *run) allDeps(ctx context.Context) ([]wire.DepWork, error) {
 			if err != nil {
 				return nil, err
 			}
-			if past.Outcome != nil && *past.Outcome == wire.Completed {
+			if past.Outcome != nil && *past.Outcome == wire.Completed && past.Kind != wire.RunReview {
 				dep.Branch, dep.Commit, dep.Landed = past.Branch, past.Commit, past.Kind == wire.RunLand
 			}
 		}

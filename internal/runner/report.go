@@ -36,7 +36,7 @@ func (r *run) report(end ending) (agreed, taken bool) {
 	var ended wire.Run
 	err := r.reporting.Err()
 	if err == nil {
-		ended, err = r.send(ctx, end.outcome, reason, handoff)
+		ended, err = r.send(ctx, end.outcome, reason, handoff, hideIn(end.verdict.Findings, r.secrets)...)
 	}
 	switch {
 	case client.Code(err) == "run_ended" && r.Run.Kind == wire.RunWork:
@@ -66,10 +66,10 @@ func describe(ended wire.Run) string {
 	return string(*ended.Outcome)
 }
 
-func (r *run) send(ctx context.Context, outcome wire.Outcome, reason string, handoff wire.Handoff) (wire.Run, error) {
+func (r *run) send(ctx context.Context, outcome wire.Outcome, reason string, handoff wire.Handoff, findings ...wire.Finding) (wire.Run, error) {
 	switch outcome {
 	case wire.Completed:
-		return r.client.Complete(ctx, r.Run.ID, wire.Completion{Handoff: handoff})
+		return r.client.Complete(ctx, r.Run.ID, wire.Completion{Handoff: handoff, Findings: findings})
 	case wire.Blocked:
 		return r.client.BlockRun(ctx, r.Run.ID, wire.RunBlock{Reason: reason, Handoff: handoff})
 	}

@@ -64,10 +64,14 @@ func (r *runner) work(ctx context.Context, agent *client.Client, claimed wire.Cl
 
 func (r *run) supervise(ctx context.Context, asked time.Time) {
 	do := r.attempt
-	if r.Run.Kind == wire.RunLand {
+	switch r.Run.Kind {
+	case wire.RunLand:
 		do = r.land
 		r.tell("landing %s", strconv.Quote(r.Task.Title))
-	} else {
+	case wire.RunReview:
+		do = r.review
+		r.tell("reviewing attempt %d at %s", r.Run.Attempt, strconv.Quote(r.Task.Title))
+	default:
 		r.tell("attempt %d at %s", r.Run.Attempt, strconv.Quote(r.Task.Title))
 	}
 	limit := time.Duration(r.Run.MaxRuntimeS) * time.Second
@@ -104,7 +108,8 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 		}
 	}
 	finishLog()
-	if r.Run.Kind == wire.RunWork {
+	// A review that fails spends no retry, so it says too little to stop the runner's other work.
+	if r.Run.Kind == wire.RunWork || r.Run.Kind == wire.RunReview && (end.refused || end.outcome == wire.Completed) {
 		r.considerPausing(end)
 	}
 	if ctx.Err() != nil {

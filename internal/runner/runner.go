@@ -1,5 +1,5 @@
-// Package runner claims cards, has the operator's command work on them, and lands what is accepted. It knows the
-// server only as any client does.
+// Package runner claims cards, has the operator's command work on them or review them, and lands what is accepted.
+// It knows the server only as any client does.
 package runner
 
 import (
@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/planboard-dev/planboard/client"
@@ -34,6 +35,8 @@ type runner struct {
 	secrets  output.Secrets
 	console  *log.Logger
 	pause    pause
+	// reviewsIn says, by a plan's id, whether it names this runner as its review agent.
+	reviewsIn sync.Map
 	// claimsOver is closed once no claim is waiting, and none will be made.
 	claimsOver chan struct{}
 }
@@ -58,7 +61,11 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 			queues = append(queues, queue{plan, agent, wire.RunLand})
 			r.console.Printf("%s is landing the accepted cards of %q", r.Agent, plan.Name)
 		}
-		if r.works() {
+		if r.works() && r.Reviews != ReviewsNever {
+			queues = append(queues, queue{plan, agent, wire.RunReview})
+			r.sayWhetherReviewing(plan)
+		}
+		if r.works() && r.Reviews != ReviewsOnly {
 			queues = append(queues, queue{plan, agent, wire.RunWork})
 			r.console.Printf("%s is taking cards from %q, %d at a time", r.Agent, plan.Name, r.Concurrency)
 		}

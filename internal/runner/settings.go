@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +31,8 @@ type Settings struct {
 	PresetArgs   []string
 	Env          []string // names of variables to pass on
 	Concurrency  int
+	// Reviews says whether it takes the reviews of a plan that names it as its review agent.
+	Reviews      string
 	Lease        time.Duration
 	KeepFailed   time.Duration
 	AllowChecks  bool
@@ -81,6 +84,10 @@ func (s Settings) Check() error {
 		return errors.New("--pause-for must be from 0 to 24h")
 	case s.DrainTimeout < 0:
 		return errors.New("--drain-timeout must be 0 or more, such as 10m")
+	case !slices.Contains(ReviewsChoices, s.Reviews):
+		return fmt.Errorf("--reviews must be one of %s, not %q", strings.Join(ReviewsChoices, ", "), s.Reviews)
+	case s.Reviews == ReviewsOnly && !s.works():
+		return errors.New("--reviews only needs a worker; give --exec 'COMMAND' or --preset")
 	case s.Once && s.Drain:
 		return errors.New("give --once or --drain, not both")
 	}

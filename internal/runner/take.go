@@ -14,11 +14,19 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// queue is one plan's cards to work on, or to land.
+// queue is one plan's cards to work on, to review, or to land.
 type queue struct {
 	plan   wire.Plan
 	client *client.Client
 	kind   wire.RunKind
+}
+
+// pool is the kind of run whose slots the queue uses. Work and reviews share --concurrency.
+func (q queue) pool() wire.RunKind {
+	if q.kind == wire.RunReview {
+		return wire.RunWork
+	}
+	return q.kind
 }
 
 // takeCards claims from the queues, and returns once all its runs are over.
@@ -40,7 +48,7 @@ func (r *runner) takeCards(ctx context.Context, queues []queue) error {
 	// A claim that waits for one kind must not hold up the other.
 	lanes := map[wire.RunKind][]queue{}
 	for _, q := range queues {
-		lane := q.kind
+		lane := q.pool()
 		if r.Brief() {
 			lane = ""
 		}
@@ -79,7 +87,7 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 			open[<-over]--
 			empty = 0
 		}
-		free := slices.DeleteFunc(slices.Clone(queues), func(q queue) bool { return open[q.kind] >= r.slots(q.kind) })
+		free := slices.DeleteFunc(slices.Clone(queues), func(q queue) bool { return open[q.pool()] >= r.slots(q.pool()) || !r.serves(q) })
 		if len(free) == 0 || r.Brief() && empty >= len(free) {
 			// A run that is still open may yet make more cards ready.
 			if r.Brief() && open[wire.RunWork]+open[wire.RunLand] == 0 {
@@ -108,11 +116,11 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 		case claimed == nil:
 			empty++
 		default:
-			open[q.kind]++
+			open[q.pool()]++
 			empty = 0
 			start(func(ctx context.Context) {
 				r.work(ctx, q.client, *claimed, asked)
-				over <- q.kind
+				over <- q.pool()
 			})
 			if r.Once {
 				return nil

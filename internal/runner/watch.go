@@ -30,6 +30,7 @@ func (r *runner) look(ctx context.Context, queues []queue) {
 	defer cancel()
 	tips := map[string]map[string]string{} // by repository, and then by branch
 	for _, q := range slices.CompactFunc(slices.Clone(queues), func(a, b queue) bool { return a.plan.ID == b.plan.ID }) {
+		r.noteReviewAgent(ctx, q)
 		r.sendHeldReports(ctx, q)
 		if r.pushes() {
 			r.compareBranches(ctx, q, tips)

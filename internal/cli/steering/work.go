@@ -25,6 +25,9 @@ The worker starts in the card's workspace, with the card on its standard input.
 It reports with "planboard complete", "fail" or "block". An --exec command that
 does none of those has completed if it exits 0.
 
+If a plan names the agent as its review agent, the worker also gets other
+agents' work to review, with PLANBOARD_REVIEW=1. It must then give a verdict.
+
 Ctrl-C hands the cards back. SIGTERM first lets their runs finish.
 
 The runner is no sandbox: a worker can do whatever your account can. Run it in

@@ -11,14 +11,16 @@ import (
 	"path/filepath"
 )
 
-// maxCopyBytes bounds the copy of a folder that a planning card reads.
+// maxCopyBytes bounds the copy of a folder that a planning card or a review reads.
 const maxCopyBytes = 2 << 30
 
 func noChanges() (Changes, error) { return Changes{}, nil }
 
-// openToRead prepares a planning card's workspace: a copy of what the work would start from, which Close or the
-// run's folder throws away.
-func (s *Site) openToRead(ctx context.Context, w *Workspace, r Request, kind, path string) (err error) {
+// A checkOut makes the worktree of a card that is in git.
+type checkOut func(context.Context, *Workspace, Request, repo) error
+
+// openToRead prepares a copy of a card's workspace, for planning or a review. Close or the run's folder throws it away.
+func (s *Site) openToRead(ctx context.Context, w *Workspace, r Request, kind, path string, inGit checkOut) (err error) {
 	w.Dir, w.Changes = r.Folder.Path("scratch"), noChanges
 	switch kind {
 	case "", "scratch":
@@ -41,16 +43,16 @@ func (s *Site) openToRead(ctx context.Context, w *Workspace, r Request, kind, pa
 		if r.Checkout.BaseBranch = ""; err != nil {
 			return err
 		}
-		return s.openDetached(ctx, w, r, repository)
+		return inGit(ctx, w, r, repository)
 	}
 	repository, err := s.repoOf(r)
 	if err != nil {
 		return err
 	}
-	return s.openDetached(ctx, w, r, repository)
+	return inGit(ctx, w, r, repository)
 }
 
-// openDetached makes a worktree in which nothing is ever saved.
+// openDetached checks out what a planning card's work would start from. Nothing in it is ever saved.
 func (s *Site) openDetached(ctx context.Context, w *Workspace, r Request, repository repo) error {
 	w.Dir = s.own("worktrees", cardName(r.Task)+"-plan")
 	if err := s.hold(ctx, w, r, w.Dir, "another run to leave "+w.Dir); err != nil {
@@ -103,7 +105,7 @@ func copyFolder(ctx context.Context, from, to string) error {
 			return nil
 		}
 		if files, room = files+1, room-info.Size(); files > maxFiles || room < 0 {
-			return fmt.Errorf("a planning card reads a copy, and it has over %d files or %d GB; use a smaller folder, or worktree:PATH", maxFiles, maxCopyBytes>>30)
+			return fmt.Errorf("planning and reviews read a copy, and it has over %d files or %d GB; use a smaller folder, or worktree:PATH", maxFiles, maxCopyBytes>>30)
 		}
 		return unlessOutOfReach(copyFile(source, target, info.Mode().Perm()))
 	})

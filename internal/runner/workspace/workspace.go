@@ -89,7 +89,7 @@ func (s *Site) Open(ctx context.Context, r Request) (*Workspace, error) {
 	err := s.hold(ctx, w, r, r.Task.ID, "the card's last worker to end")
 	kind, path, _ := strings.Cut(r.Task.Workspace, ":")
 	if err == nil && r.Task.Planning {
-		err = s.openToRead(ctx, w, r, kind, path)
+		err = s.openToRead(ctx, w, r, kind, path, s.openDetached)
 	} else if err == nil {
 		switch kind {
 		case "", "scratch":
