@@ -119,7 +119,7 @@ func (w *world) arguments(tool string, inputSchema any) json.RawMessage {
 			arguments[name] = id
 		} else if name == "wait_s" {
 			arguments[name] = 0
-		} else if slices.Contains(schema.Required, name) {
+		} else if slices.Contains(schema.Required, name) || tool == "kanban_reply" && name == "body" {
 			arguments[name] = values[name]
 		}
 	}

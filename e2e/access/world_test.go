@@ -87,10 +87,11 @@ func newWorld(t *testing.T) *world {
 		"sessions":    webtest.All[wire.Session](bystander.Client, "/sessions")[0].ID, "charts": "flow",
 		"attachments": webtest.OK[wire.Attachment](c.Do("POST /tasks/"+task.ID+"/attachments", wire.NewAttachment{Name: secret, Content: []byte(secret)})).ID,
 		"views":       webtest.OK[wire.SavedView](c.Do("POST"+inPlan+"/views", wire.NewSavedView{Name: secret})).ID, "inbox": "mention.a.1",
-		"imports":  webtest.OK[wire.Imported](c.Do("POST /imports?plan_id="+plan.ID, "Title,Status\n"+secret+" from a file,backlog\n")).ID,
-		"comments": webtest.OK[wire.Comment](claimer.Do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: secret})).ID,
-		"threads":  thread,
-		"plan_id":  plan.ID, "task_id": task.ID, "run_id": claimed.Run.ID,
+		"imports":   webtest.OK[wire.Imported](c.Do("POST /imports?plan_id="+plan.ID, "Title,Status\n"+secret+" from a file,backlog\n")).ID,
+		"comments":  webtest.OK[wire.Comment](claimer.Do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: secret})).ID,
+		"threads":   thread,
+		"thread_id": thread,
+		"plan_id":   plan.ID, "task_id": task.ID, "run_id": claimed.Run.ID,
 	}}
 	// Those who can do least come first, since what the later ones do changes the plan.
 	w.callers = []caller{

@@ -32,13 +32,13 @@ func (f filter) wire() wire.TaskFilter {
 func (f filter) limit() int { return min(cmp.Or(f.Limit, maxItems), maxItems) }
 
 type paged struct {
-	Cursor string `json:"cursor" doc:"The \"next\" of the page before."`
+	Cursor string `json:"cursor" doc:"The last page's next."`
 }
 
 func (d *door) boardTools() {
 	add(d, tool{
 		name: "kanban_plans", to: viewers, reads: true,
-		about: "List the plans (kanban boards) that you can see. Start here for a plan_id, then call kanban_board or kanban_claim.",
+		about: "List the plans (kanban boards) that you can see. Then call kanban_board or kanban_claim.",
 	}, d.plans)
 
 	add(d, tool{
@@ -63,7 +63,7 @@ func (d *door) boardTools() {
 	}
 	add(d, tool{
 		name: "kanban_list", to: viewers, reads: true,
-		about: "Find a plan's tasks. A long list is `brief`: kanban_show gives a whole task. While there is a `next`, pass it as cursor, with the same filters.",
+		about: "Find a plan's tasks. A long list is `brief`: kanban_show gives a whole task. Keep the same filters with a cursor.",
 	}, func(ctx context.Context, by auth.Actor, in listArgs) (taskPage, error) {
 		planID, err := d.plan(ctx, by, in.inPlan)
 		if err := cmp.Or(err, d.resolve(ctx, by, in.inPlan, "parent_id", &in.ParentID)); err != nil {

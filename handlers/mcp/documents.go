@@ -17,7 +17,7 @@ type inDoc struct {
 }
 
 type forVerdict struct {
-	WaitS float64 `json:"wait_s" doc:"While it is up for review, wait this long for the verdict; 50 at most."`
+	WaitS float64 `json:"wait_s" doc:"Wait this long for a review's verdict; 50 at most."`
 }
 
 func (d *door) doc(ctx context.Context, by auth.Actor, in inDoc) (documents.Ref, error) {

@@ -11,7 +11,8 @@ import (
 
 const instructions = `planboard is a live kanban board that you share with people and other agents. A plan is a board, and a task is a card.
 Claim a task with kanban_claim before you work on it, call kanban_heartbeat as you go, and end with kanban_complete, kanban_fail or kanban_block.
-If a runner started you on a task, it is already yours: leave out run_id and task_id, and stop once you have reported.`
+If a runner started you on a task, it is already yours: leave out run_id and task_id, and stop once you have reported.
+Give plan_id only if you see several plans. An idempotency_key makes a repeated write harmless.`
 
 const workLoop = `Work through the ready tasks on the planboard board, one at a time.
 

@@ -12,14 +12,16 @@ import (
 func (d *door) runTools() {
 	add(d, tool{
 		name: "kanban_claim", to: members,
-		about: "Take the next ready task, so that no other agent works on it. Do what context.text says, call kanban_heartbeat as you go, " +
+		about: "Take the next ready task, so that no other agent does. Do what context.text says, call kanban_heartbeat as you go, " +
 			"and end with kanban_complete, kanban_fail or kanban_block. If run is null, nothing is ready.",
 		args: listing{
-			unlisted: []string{"agent", "supervised", "repos", "kind"},
+			unlisted: []string{"agent", "supervised", "repos"},
+			choices:  map[string][]string{"kind": {string(wire.RunWork), string(wire.RunReview)}},
 			notes: map[string]string{
 				"wait_s":  "Wait this long for work; 50 at most.",
 				"task_id": "Only this task.",
-				"lease_s": "You lose the task this long after your last heartbeat; 300 by default, 3600 at most.",
+				"kind":    "review is for the plan's review agent.",
+				"lease_s": "You lose the task this long after a heartbeat; 300 by default, up to 3600.",
 			},
 		},
 	}, d.claim)
@@ -45,7 +47,7 @@ func (d *door) runTools() {
 		about: "Finish your run once the work is really done. The task goes to done, or to review. Then claim the next, or stop if a runner started you.",
 		args: listing{
 			unlisted: []string{"plan_id", "task_id", "base_commit", "pull_request_url", "check", "usage"},
-			notes:    map[string]string{"metadata": "Facts such as changed_files."},
+			notes:    map[string]string{"metadata": "Facts such as changed_files.", "findings": "In a review. A blocking one sends the work back."},
 		},
 	}, func(ctx context.Context, by auth.Actor, in completeArgs) (wire.Run, error) {
 		return report(ctx, by, in.inRun, in.Completion, d.app.Runs.Complete)
@@ -140,6 +142,9 @@ func (d *door) claim(ctx context.Context, by auth.Actor, in claimArgs) (any, err
 	if c := &claimed.Context; sizeOf(claimed) > maxResultBytes {
 		// The text says all of this again, and is what a model reads.
 		c.Deps, c.Attempts, c.Comments = c.Deps[:0], c.Attempts[:0], c.Comments[:0]
+		if c.Threads = nil; c.Review != nil {
+			c.Review.Files, c.Review.FilesLeftOut = c.Review.Files[:0], c.Review.FilesLeftOut+len(c.Review.Files)
+		}
 		if c.Truncated = true; c.Doc != nil {
 			c.Doc.Content, c.Doc.Truncated = "", true
 		}

@@ -31,6 +31,7 @@ type listing struct {
 var typeSchemas = map[reflect.Type]*jsonschema.Schema{
 	reflect.TypeFor[json.RawMessage](): {Type: "object"},
 	reflect.TypeFor[wire.ColumnSpec](): {Type: "string"},
+	reflect.TypeFor[wire.Side]():       {Type: "string", Enum: enum(wire.Sides)},
 	reflect.TypeFor[wire.State]():      {Type: "string", Enum: enum(wire.States)},
 	reflect.TypeFor[wire.Archived]():   {Type: "string", Enum: enum(wire.ArchivedChoices)},
 	reflect.TypeFor[wire.Strategy]():   {Type: "string", Enum: enum(wire.Strategies)},
@@ -96,6 +97,11 @@ func simplify(s *jsonschema.Schema, t reflect.Type) *jsonschema.Schema {
 	s.AdditionalProperties = nil
 	if s.Items != nil {
 		s.Items = simplify(s.Items, t.Elem())
+		if t.Elem() == reflect.TypeFor[wire.LineComment]() || t.Elem() == reflect.TypeFor[wire.Finding]() {
+			for _, property := range s.Items.Properties { // their names say enough
+				property.Description = ""
+			}
+		}
 	}
 	if s.Properties != nil {
 		simplifyFields(s, t)

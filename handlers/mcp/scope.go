@@ -16,17 +16,17 @@ import (
 
 // inPlan, inTask and inRun say what a call is about. Each may be left out when the token leaves one choice.
 type inPlan struct {
-	PlanID string `json:"plan_id" doc:"If you see several."`
+	PlanID string `json:"plan_id"`
 }
 
 type inTask struct {
 	inPlan
-	TaskID string `json:"task_id" doc:"An id, or a number such as \"#12\". Optional inside a run."`
+	TaskID string `json:"task_id" doc:"An id, or such as \"#12\". Optional in a run."`
 }
 
 type inRun struct {
 	inTask
-	RunID string `json:"run_id" doc:"From kanban_claim. Optional inside a run."`
+	RunID string `json:"run_id" doc:"From kanban_claim. Optional in a run."`
 }
 
 // plan returns the id of the plan that a call is about.

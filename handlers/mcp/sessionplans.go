@@ -10,7 +10,7 @@ import (
 
 type inSession struct {
 	inPlan
-	SessionID string `json:"session_id" doc:"Only if sessions share your token."`
+	SessionID string `json:"session_id" doc:"If sessions share your token."`
 }
 
 func (d *door) session(ctx context.Context, by auth.Actor, in inSession) (documents.Ref, error) {

@@ -15,12 +15,12 @@ import (
 )
 
 // parts are what can be too long for one result.
-var parts = []string{"description", "comments", "last_run", "work_run", "task", "plan"}
+var parts = []string{"description", "comments", "last_run", "work_run", "task", "plan", "threads"}
 
 type showArgs struct {
 	inTask
 	paged
-	Part string `json:"part" doc:"Read only this, as pages of text."`
+	Part string `json:"part" doc:"Read only this, in pages."`
 }
 
 type shown struct {
@@ -32,6 +32,9 @@ type shown struct {
 	WorkRun *wire.Run `json:"work_run,omitempty"`
 }
 
+// passageBytes leaves room for the cursor, and for the other fields of a result that embeds a passage.
+const passageBytes = maxResultBytes - 1500
+
 // passage is a page of a long text.
 type passage struct {
 	Text string `json:"text"`
@@ -42,6 +45,9 @@ func (d *door) show(ctx context.Context, by auth.Actor, in showArgs) (any, error
 	task, err := d.task(ctx, by, in.inTask)
 	if err != nil {
 		return nil, err
+	}
+	if in.Part == "threads" {
+		return d.pageOfThreads(ctx, by, task.ID, in.Cursor)
 	}
 	if in.Part != "" {
 		whole, err := d.part(ctx, by, task, in.Part)
@@ -124,8 +130,7 @@ func passageOf(whole, cursor string) (passage, error) {
 	if from < 0 || from > len(whole) || from < len(whole) && !utf8.RuneStart(whole[from]) {
 		return passage{}, pager.BadCursor()
 	}
-	const roomAround = 1500 // for the cursor, and for the other fields of a result that embeds this
-	p := passage{Text: prefix(whole[from:], maxResultBytes-roomAround)}
+	p := passage{Text: prefix(whole[from:], passageBytes)}
 	if end := from + len(p.Text); end < len(whole) {
 		p.Next = pager.Cursor(end)
 	}

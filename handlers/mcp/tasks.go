@@ -13,7 +13,7 @@ import (
 func (d *door) taskTools() {
 	add(d, tool{
 		name: "kanban_show", to: viewers, reads: true,
-		about: "Read a task, with its latest comments, its last run, and why it waits if it does. If `cut` names something, read that in full with `part`.",
+		about: "Read a task, its latest comments, its last run, and why it waits. Read what `cut` names in full with `part`.",
 		args:  listing{choices: map[string][]string{"part": parts}},
 	}, d.show)
 
@@ -23,7 +23,7 @@ func (d *door) taskTools() {
 	}
 	add(d, tool{
 		name: "kanban_create", to: workers,
-		about: "Add a task. Agents can claim it only from a ready column such as todo, so set status to queue it. " +
+		about: "Add a task. To queue it for agents, set status to a ready column such as todo. " +
 			"Inside a run, leave status out: the task is queued as a follow-up.",
 		args: listing{
 			required: []string{"title"},
@@ -48,7 +48,7 @@ func (d *door) taskTools() {
 
 	add(d, tool{
 		name: "kanban_update", to: members, overwrites: true,
-		about: "Edit, move or archive a task, with the fields of kanban_create. Only those that you give change; a list is replaced whole, and an empty value clears. " +
+		about: "Edit, move or archive a task, with the fields of kanban_create. Absent ones stay, a list is replaced whole, and an empty value clears. " +
 			"To finish a task that you claimed, use kanban_complete instead.",
 		args: listing{
 			required:    []string{"task_id"},
@@ -104,38 +104,4 @@ func (d *door) update(ctx context.Context, by auth.Actor, in updateArgs) (wire.T
 	default:
 		return d.app.Tasks.Restore(ctx, by, ref)
 	}
-}
-
-func (d *door) reviewTools() {
-	type reviewArgs struct {
-		inTask
-		Action  string `json:"action"`
-		Comment string `json:"comment" doc:"Required to request changes."`
-		Commit  string `json:"commit" doc:"The one you approve."`
-	}
-	add(d, tool{
-		name: "kanban_review", to: members,
-		about: "Approve a task in review, send it back, or unblock one. Read it with kanban_show first. " +
-			"You cannot approve your own work, and agents review only where the plan allows it.",
-		args: listing{
-			required: []string{"task_id", "action"},
-			choices:  map[string][]string{"action": {"approve", "request_changes", "unblock", "take_branch"}},
-		},
-	}, func(ctx context.Context, by auth.Actor, in reviewArgs) (wire.Task, error) {
-		task, err := d.task(ctx, by, in.inTask)
-		if err != nil {
-			return task, err
-		}
-		switch ref := (tasks.Ref{ID: task.ID}); in.Action {
-		case "approve":
-			return d.app.Tasks.Approve(ctx, by, ref, wire.ReviewComment{Commit: in.Commit, Comment: in.Comment})
-		case "request_changes":
-			return d.app.Tasks.RequestChanges(ctx, by, ref, wire.ReviewComment{Comment: in.Comment})
-		case "take_branch":
-			return d.app.Tasks.TakeBranch(ctx, by, ref)
-		case "unblock":
-			return d.app.Tasks.Unblock(ctx, by, ref, wire.Reason{Reason: in.Comment})
-		}
-		return task, fault.Invalid("action", "invalid_value", "must be approve, request_changes, unblock or take_branch")
-	})
 }

@@ -13,7 +13,7 @@ import (
 func (d *door) teamTools() {
 	add(d, tool{
 		name: "kanban_team", to: members, overwrites: true,
-		about: "Join the team or say what you can do, so that you can claim and be given tasks that need it; or leave, which frees your tasks. " +
+		about: "Join the team, or say what you can do, to get tasks that need it; or leave, which frees your tasks. " +
 			"With no arguments it changes nothing, and lists the team.",
 		args: listing{
 			notes: map[string]string{

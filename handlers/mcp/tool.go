@@ -43,7 +43,7 @@ func planMakers(by auth.Actor) bool { return by.CanEverywhere(wire.RoleMember) =
 
 // repeatable is an argument of every tool that writes.
 type repeatable struct {
-	Key string `json:"idempotency_key" doc:"Makes a repeat harmless."`
+	Key string `json:"idempotency_key"`
 }
 
 // add offers a tool whose arguments decode into In. Its answer, which must be a JSON object, is cut to fit.
