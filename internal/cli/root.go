@@ -11,6 +11,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/cli/inout"
 	"github.com/planboard-dev/planboard/internal/cli/planning"
+	"github.com/planboard-dev/planboard/internal/cli/reviewing"
 	"github.com/planboard-dev/planboard/internal/cli/setup"
 	"github.com/planboard-dev/planboard/internal/cli/steering"
 )
@@ -43,6 +44,7 @@ Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 not found, 4 conflict,
 	addGroup(root, "In and out:", inout.Commands())
 	addGroup(root, "Planning:", planning.Commands())
 	addGroup(root, "Steering agents:", steering.Commands())
+	addGroup(root, "Reviewing:", reviewing.Commands())
 	addGroup(root, "Working as an agent:", agent.Commands())
 	return root
 }

@@ -27,9 +27,13 @@ It exits with 7 if nothing is ready. With --json it prints the run's token too.`
 	agent := cmd.Flags().String("agent", "", "the `name` to claim as; only an admin may give one that is not its token's")
 	cmd.Flags().Var(&lease, "lease", "how long the run lasts without a heartbeat, up to 1h; 5m unless set")
 	cmd.Flags().Var(&wait, "wait", "if nothing is ready, wait this long, up to 5m")
+	review := cmd.Flags().Bool("review", false, "take work to review, as the plan's review agent")
 	command.CompleteFlags(cmd, command.FlagCompletions{"agent": command.AgentNames})
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		claim := wire.Claim{Agent: *agent, LeaseS: command.IfGiven(cmd.Flags(), "lease", int(lease)), WaitS: float64(wait)}
+		if *review {
+			claim.Kind = wire.RunReview
+		}
 		var planID string
 		if len(a.Args) > 0 {
 			task, err := a.Card(ctx, a.Arg(0))
@@ -53,7 +57,7 @@ It exits with 7 if nothing is ready. With --json it prints the run's token too.`
 		}
 		return a.Report(claimed, func() {
 			run, task := claimed.Run, claimed.Task
-			a.Say("Claimed #%d %s as %s: run %s, attempt %d", task.Number, command.Quoted(task.Title), run.Agent, run.ID, run.Attempt)
+			a.Say("Claimed #%d %s as %s: run %s, %s", task.Number, command.Quoted(task.Title), run.Agent, run.ID, command.RunName(run.Kind, run.Attempt))
 			a.Section("Context", claimed.Context.Text)
 			a.Hint("Run `planboard heartbeat %s` at least every %d s, and then `planboard complete %[1]s --summary TEXT`.", run.ID, run.LeaseS)
 		})

@@ -90,6 +90,7 @@ func (p cardPage) print(a *command.Action) {
 		a.Field("Commit", task.ReviewedCommit())
 	}
 	a.Field("Branch", command.BranchNews(task))
+	a.Field("Review agent", task.AgentReview().Detail)
 	a.Field("Assignee", task.Assignee)
 	a.Field("Part of", p.parent)
 	if task.Doc != nil {
@@ -113,6 +114,7 @@ func (p cardPage) print(a *command.Action) {
 	}
 	a.Field("Limits", fmt.Sprintf("%d of %s, %s a run",
 		task.Retry.Failures, say.Count(task.MaxRetries, "failure"), command.Duration(time.Duration(task.MaxRuntimeS)*time.Second)))
+	a.Field("All runs", p.totalCost())
 	a.Field("Metadata", command.UnlessDefault(string(task.Metadata), "{}"))
 	a.Field("Id", task.ID)
 	a.Field("Link", a.URL+"/tasks/"+task.ID)
@@ -129,6 +131,26 @@ func (p cardPage) print(a *command.Action) {
 	for _, comment := range p.comments {
 		a.Section(commentHeading(comment), comment.Body)
 	}
+}
+
+// totalCost is that of the card's attempts and reviews, or "" if none has reported one.
+func (p cardPage) totalCost() string {
+	var usd float64
+	var priced, unpriced int
+	for _, run := range p.runs {
+		if run.Usage.CostUSD != nil {
+			usd, priced = usd+*run.Usage.CostUSD, priced+1
+		} else if run.Kind != wire.RunLand {
+			unpriced++
+		}
+	}
+	switch {
+	case priced == 0:
+		return ""
+	case unpriced > 0:
+		return fmt.Sprintf("%s, and %d of unknown cost", say.Dollars(usd), unpriced)
+	}
+	return say.Dollars(usd)
 }
 
 // work returns the attempt that is shown besides the last run: the one that is reviewed, or else the latest.
@@ -152,7 +174,7 @@ func printRun(a *command.Action, run wire.Run) {
 	a.Field("Commit", run.Commit)
 	a.Field("Pull request", run.PullRequestURL)
 	a.Field("Tokens", command.UnlessDefault(run.Usage.InputTokens+run.Usage.OutputTokens, 0))
-	if run.Kind == wire.RunWork {
+	if run.Kind != wire.RunLand {
 		a.Field("Cost", cmp.Or(command.Cost(run.Usage), "unknown"))
 	}
 	a.Field("Metadata", command.UnlessDefault(command.UnlessDefault(string(run.Metadata), "{}"), "null"))

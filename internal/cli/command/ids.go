@@ -44,6 +44,14 @@ func (s *Session) Card(ctx context.Context, ref string) (wire.Task, error) {
 	return task, err
 }
 
+// CardAndComment reads the arguments ID and COMMENT.
+func (a *Action) CardAndComment(ctx context.Context) (task wire.Task, comment string, err error) {
+	if task, err = a.Card(ctx, a.Arg(0)); err == nil {
+		comment, err = a.ReadText("COMMENT", a.Arg(1))
+	}
+	return task, comment, err
+}
+
 // CardID is Card for a flag, which may be empty.
 func (s *Session) CardID(ctx context.Context, ref string) (string, error) {
 	if ref == "" || idPattern.MatchString(ref) {

@@ -52,10 +52,7 @@ func (a *Action) ReadMetadata(value string) (json.RawMessage, error) {
 	if value == "" {
 		return nil, nil
 	}
-	text, err := a.ReadText("--metadata", value)
-	if path, ok := strings.CutPrefix(value, "@"); ok {
-		text, err = readFile("--metadata", path)
-	}
+	text, err := a.readGiven("--metadata", value)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +65,14 @@ func (a *Action) ReadMetadata(value string) (json.RawMessage, error) {
 		return nil, Usagef("%s", wanted)
 	}
 	return object, nil
+}
+
+// readGiven is ReadText for a flag that also takes @FILE.
+func (a *Action) readGiven(flag, value string) (string, error) {
+	if path, ok := strings.CutPrefix(value, "@"); ok {
+		return readFile(flag, path)
+	}
+	return a.ReadText(flag, value)
 }
 
 func readFile(name, path string) (string, error) {

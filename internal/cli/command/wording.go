@@ -24,6 +24,8 @@ func CardNote(task wire.Task) string {
 		return "archived"
 	case task.Run != nil && task.Run.Kind == wire.RunLand:
 		return "landing: " + task.Run.Agent
+	case task.BeingReviewed():
+		return "reviewing: " + task.Run.Agent
 	case task.Run != nil:
 		return fmt.Sprintf("running: %s, attempt %d", task.Run.Agent, task.Run.Attempt)
 	case task.Blocked != nil && task.Blocked.GaveUp:
@@ -36,6 +38,8 @@ func CardNote(task wire.Task) string {
 		return "waits for a lander"
 	case task.Review != nil && task.Review.Unverified:
 		return "unverified: no runner passed its check"
+	case task.AgentReview().Status == wire.AgentReviewWaiting:
+		return "waits for " + task.AgentReview().Name + " to review it"
 	case task.State != wire.StateDone && task.WaitingCount > 0:
 		return "waits for " + waits(task)
 	case task.Retry.At != nil && task.Retry.At.After(time.Now()):
@@ -155,6 +159,9 @@ func RunName(kind wire.RunKind, attempt int) string {
 	if kind == wire.RunLand {
 		return "a landing"
 	}
+	if kind == wire.RunReview {
+		return fmt.Sprint("a review of attempt ", attempt)
+	}
 	return fmt.Sprint("attempt ", attempt)
 }
 
@@ -162,6 +169,9 @@ func RunName(kind wire.RunKind, attempt int) string {
 func RunTitle(run wire.Run) string {
 	if run.Kind == wire.RunLand {
 		return "Landing"
+	}
+	if run.Kind == wire.RunReview {
+		return fmt.Sprint("Review of attempt ", run.Attempt)
 	}
 	return fmt.Sprint("Attempt ", run.Attempt)
 }

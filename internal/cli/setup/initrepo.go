@@ -46,8 +46,8 @@ func findClone(ctx context.Context) *clone {
 
 // workflowFlags are how init sets up a plan for agents.
 type workflowFlags struct {
-	repo, base, check, agentsTake, agentLabel string
-	land, yes                                 bool
+	repo, base, check, agentsTake, agentLabel, reviewAgent string
+	land, yes                                              bool
 }
 
 func (f *workflowFlags) addTo(cmd *cobra.Command) {
@@ -59,6 +59,8 @@ func (f *workflowFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.land, "land", false, "a card is done only once a runner has merged it into the base branch")
 	flags.StringVar(&f.agentsTake, "agents-take", "", "which ready cards agents take: any, or assigned")
 	flags.StringVar(&f.agentLabel, "agent-label", "", "with assigned, agents also take the cards that have this `label`")
+	flags.StringVar(&f.reviewAgent, "review-agent", "", "the `name` of an agent that reviews work before a person does; \"\" for none")
+	command.CompleteFlags(cmd, command.FlagCompletions{"review-agent": command.AgentNames})
 	command.CompleteChoices(cmd, "agents-take", wire.AgentsTakeChoices)
 }
 
@@ -82,6 +84,7 @@ func (f *workflowFlags) choose(a *command.Action, found *clone, mayAsk bool) (wo
 	s := workflowChange{check: command.IfGiven(flags, "check", f.check), workspace: command.IfGiven(flags, "repo", wire.RepoWorkspace+f.repo), WorkflowFields: wire.WorkflowFields{
 		BaseBranch: command.IfGiven(flags, "base", f.base), Land: command.IfGiven(flags, "land", f.land),
 		AgentsTake: command.IfGiven(flags, "agents-take", wire.AgentsTake(f.agentsTake)), AgentLabel: command.IfGiven(flags, "agent-label", f.agentLabel),
+		ReviewAgent: command.IfGiven(flags, "review-agent", f.reviewAgent),
 	}}
 	if f.agentLabel != "" {
 		s.AgentsTake = cmp.Or(s.AgentsTake, wire.Set(wire.TakeAssigned))
@@ -115,6 +118,7 @@ func (c *clone) offer(ask *interview) (s workflowChange, _ error) {
 
 // describeWorkflow says how a plan is set up, and what to do next.
 func describeWorkflow(a *command.Action, plan wire.Plan, found *clone) {
+	a.Field("Review agent", plan.ReviewAgent)
 	repo := wire.Task{Workspace: plan.Defaults.Workspace.Value}.Repo()
 	if repo == "" {
 		if found != nil {

@@ -70,7 +70,7 @@ func unblockCommand() *cobra.Command {
 		Args:              command.Takes(1, 2),
 		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
 	}, func(ctx context.Context, a *command.Action) error {
-		task, comment, err := cardAndComment(ctx, a)
+		task, comment, err := a.CardAndComment(ctx)
 		if err != nil {
 			return err
 		}

@@ -66,7 +66,7 @@ func attemptAt(ctx context.Context, a *command.Action, attempt int, wait bool) (
 		return nil, err
 	}
 	runs, err := client.Collect(a.Client.Runs(ctx, task.ID))
-	// An attempt comes before its landings, which have its number.
+	// An attempt comes before its reviews and landings, which have its number.
 	at := slices.IndexFunc(runs, func(run wire.Run) bool { return run.Attempt == attempt })
 	switch {
 	case err != nil:

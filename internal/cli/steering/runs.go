@@ -29,8 +29,8 @@ func runsCommand() *cobra.Command {
 			Empty:   fmt.Sprintf("#%d has had no run. `planboard diagnostics` says why cards wait.", task.Number),
 			Row: func(run wire.Run) []string {
 				try := fmt.Sprint(run.Attempt)
-				if run.Kind == wire.RunLand {
-					try += " (land)"
+				if run.Kind != wire.RunWork {
+					try += " (" + string(run.Kind) + ")"
 				}
 				result := cmp.Or(run.Error, run.Summary, run.Note)
 				if command.Waited(run) && task.Landing != nil && task.Retry.At != nil {

@@ -31,6 +31,17 @@ func Width(out io.Writer) int {
 	return 0
 }
 
+// Is reports whether out is a terminal.
+func Is(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// HasColour reports whether out is a terminal whose user has not turned colours off.
+func HasColour(out io.Writer) bool {
+	return Is(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
 // Cells returns how much of a line some text takes. A wide character takes two cells.
 func Cells(text string) int { return uniseg.StringWidth(text) }
 

@@ -1,4 +1,4 @@
-package steering
+package reviewing
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package steering
+package reviewing
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/text/say"
-	"github.com/planboard-dev/planboard/wire"
 )
 
 func approveCommand() *cobra.Command {
@@ -19,16 +18,14 @@ func approveCommand() *cobra.Command {
 		Args:              command.Takes(1, 2),
 		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
 	}
-	commit := cmd.Flags().String("commit", "", "the `commit` that you reviewed; it is refused if the work is now another")
+	var flags verdictFlags
+	flags.addTo(cmd)
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
-		task, comment, err := cardAndComment(ctx, a)
+		task, verdict, err := flags.read(ctx, a)
 		if err != nil {
 			return err
 		}
-		if cmd.Flags().Changed("commit") && *commit == "" {
-			return command.Usagef("--commit is empty; give 7 or more digits of the commit that `planboard show` names")
-		}
-		if task, err = a.Client.Approve(ctx, task.ID, wire.ReviewComment{Commit: *commit, Comment: comment}); err != nil {
+		if task, err = a.Client.Approve(ctx, task.ID, verdict); err != nil {
 			return err
 		}
 		return a.Report(task, func() {
@@ -41,12 +38,4 @@ func approveCommand() *cobra.Command {
 			}
 		})
 	})
-}
-
-// cardAndComment reads the arguments ID and COMMENT.
-func cardAndComment(ctx context.Context, a *command.Action) (task wire.Task, comment string, err error) {
-	if task, err = a.Card(ctx, a.Arg(0)); err == nil {
-		comment, err = a.ReadText("COMMENT", a.Arg(1))
-	}
-	return task, comment, err
 }
