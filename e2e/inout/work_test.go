@@ -74,3 +74,27 @@ func withoutWork(t *testing.T, file string) string {
 	expect.Equal(t, "writing the export", err, nil)
 	return string(older)
 }
+
+func TestAnImportKeepsAReviewAgentOnlyWithCommandsAndHidesNoCardBehindIt(t *testing.T) {
+	_, c := start(t)
+	plan := webtest.OK[wire.Plan](c.Do("POST /plans", `{"name": "Shop", "review_agent": "critic", "defaults": {"needs_review": true}}`))
+	critic, _ := c.NewToken(wire.NewToken{Name: "critic"})
+	for _, title := range []string{"passed", "running"} {
+		c.Task(plan.ID, title, "todo")
+		work := webtest.OK[wire.Claimed](c.Do("POST /plans/"+plan.ID+"/claim", `{}`)).Run
+		webtest.OK[wire.Run](c.Do("POST /runs/"+work.ID+"/complete", `{"commit": "1111111"}`))
+		review := webtest.OK[wire.Claimed](critic.Do("POST /plans/"+plan.ID+"/claim", `{"kind": "review"}`)).Run
+		if title == "passed" {
+			webtest.OK[wire.Run](critic.Do("POST /runs/"+review.ID+"/complete", `{}`))
+		}
+	}
+	file := export(t, c, plan.ID, "json")
+	for options, want := range map[string]string{"": "", "keep_commands=true": "critic"} {
+		imported := bring(c, options, file).Plan
+		expect.Equal(t, "the review agent, with "+options, imported.ReviewAgent, want)
+		for _, card := range cards(c, imported.ID) {
+			expect.Equal(t, "the state", card.State, wire.StateReview)
+			expect.Equal(t, "the review", card.AgentReview().Status, map[string]wire.AgentReviewStatus{"passed": wire.AgentReviewPassed}[card.Title])
+		}
+	}
+}

@@ -36,12 +36,22 @@ type reader struct {
 	swaps []string
 }
 
+// inClone leaves the shell in a clone that can push.
+const inClone = `
+	git config --global user.name Tester && git config --global user.email tester@example.com
+	git init -q --bare -b main origin.git && git clone -q origin.git app && cd app
+	echo start > README && git add README && git commit -qm Start && git push -q origin HEAD:main`
+
 var readers = map[string]reader{
+	"review-agent.md": {
+		before: inClone,
+		swaps: []string{
+			"--preset claude", `--exec 'echo check > port.go' --drain`,
+			"--preset codex", `--exec 'planboard complete --finding "port.go:1: Name the setting in the message."' --drain`,
+		},
+	},
 	"repository.md": {
-		before: `
-			git config --global user.name Tester && git config --global user.email tester@example.com
-			git init -q --bare -b main origin.git && git clone -q origin.git app && cd app
-			echo start > README && git add README && git commit -qm Start && git push -q origin HEAD:main
+		before: inClone + `
 			runner() {
 				planboard work --agent coder --repo app=. --exec 'mkdir -p docs && echo more >> docs/port' --allow-checks --push --land --drain
 			}`,

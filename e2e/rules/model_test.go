@@ -16,7 +16,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-var seeds = flag.Uint64("seeds", 6, "how many seeds to play")
+var seeds = flag.Uint64("seeds", 6, "how many seeds to play; half as many again have a review agent")
 
 const (
 	steps    = 200
@@ -51,6 +51,8 @@ type card struct {
 	stoppedWorker actor
 	// supervised describes its latest run.
 	supervised bool
+	// returns counts the review agent's since a trusted actor last changed the card.
+	returns int
 }
 
 type game struct {
@@ -62,6 +64,8 @@ type game struct {
 	agentsApprove bool
 	cards         []*card
 	story         []string
+	// reviewed has the commits that the review agent has begun on.
+	reviewed map[string]bool
 	// reached counts what has happened, so that a game which never gets far cannot pass.
 	reached map[string]int
 }
@@ -83,6 +87,17 @@ func newGame(t *testing.T, server *webtest.Server, person webtest.Person, seed u
 	}
 	return g
 }
+
+// nameReviewAgent has peer, who also works on cards, review them. Its claim keeps it online, so that no card is late.
+func (g *game) nameReviewAgent() {
+	g.reviewed = map[string]bool{}
+	for _, plan := range g.plans {
+		webtest.OK[wire.Plan](g.admin.Do("PATCH /plans/"+plan, `{"review_agent": "peer"}`))
+		g.reviewAgent().Do("POST /plans/"+plan+"/claim", wire.Claim{Kind: wire.RunReview})
+	}
+}
+
+func (g *game) reviewAgent() actor { return g.actors[3] }
 
 func pick[T any](g *game, choices ...T) T { return choices[g.random.IntN(len(choices))] }
 
@@ -116,6 +131,7 @@ func (g *game) play(c *card, m move) (before wire.Task) {
 		g.reached[m.name]++
 		g.checkRuns(c, before, m)
 		g.checkGate(c, before, m)
+		g.checkReview(c, before, m)
 	}
 	if res.Status < 300 {
 		g.checkWork(c, before, m)
@@ -131,7 +147,7 @@ func (g *game) checkRuns(c *card, before wire.Task, m move) {
 			c.runs++
 		}
 	case m.by.trusted && !m.reports:
-		c.runs = 0
+		c.runs, c.returns = 0, 0
 	}
 	if c.runs > attempts {
 		g.failf("the card has had %d runs, and nobody gave it more", c.runs)
@@ -143,7 +159,7 @@ func (g *game) checkGate(c *card, before wire.Task, m move) {
 	wasJudged := before.State == wire.StateReview || before.Landing != nil
 	finished := c.State == wire.StateDone && before.State != wire.StateDone
 	switch {
-	case m.name == "hand off":
+	case m.name == "hand off", m.reports && before.BeingReviewed():
 	case m.reports:
 		if finished && c.gated && (!c.approved || !before.Run.Pushing) {
 			g.failf("a run finished a gated card with no approval")
@@ -173,6 +189,33 @@ func (g *game) checkGate(c *card, before wire.Task, m move) {
 	}
 	if c.gated && !c.NeedsReview && c.Check == "" {
 		g.failf("the card has lost its gate")
+	}
+}
+
+// checkReview holds the review agent to one look at each commit of others, and to what its verdict may do.
+func (g *game) checkReview(c *card, before wire.Task, m move) {
+	ended := m.name == "report" && before.BeingReviewed()
+	switch {
+	case c.BeingReviewed() && (c.State != wire.StateReview || c.Landing != nil || c.AgentReview().Commit != c.ReviewedCommit()):
+		g.failf("a review is open on work that does not wait for one")
+	case c.AgentReview().Status == wire.AgentReviewRunning && c.Run == nil:
+		g.failf("the card hides behind a review that has ended")
+	case c.BeingReviewed() && before.Run == nil:
+		if c.author == m.by.name || c.commit != "" && g.reviewed[c.commit] {
+			g.failf("the review agent has its own work, or a commit for the second time")
+		}
+		g.reviewed[c.commit] = true
+	case ended && (c.State == wire.StateDone || c.Landing != nil):
+		if !g.agentsApprove || before.Review.Unverified || m.blocks {
+			g.failf("a review approved the work, and may not")
+		}
+		c.approved, c.wasApproved = true, true
+		g.reached["approved by a review"]++
+	case ended && c.State != wire.StateReview:
+		if c.returns++; !m.blocks || c.returns > 2 {
+			g.failf("a review sent the card back, and may not")
+		}
+		g.reached["sent back by a review"]++
 	}
 }
 
@@ -231,6 +274,9 @@ func (g *game) undo(c *card, before wire.Task, by actor) {
 	if before.Run != nil && c.Run == nil { // a run that has ended stays ended
 		want.Run, want.State = nil, c.State
 	}
+	if before.AgentReview().Status == wire.AgentReviewRunning || c.AgentReview().Status == wire.AgentReviewSkipped {
+		want.Review = c.Review // a commit has one review, even if that is stopped
+	}
 	if before.Archived { // it may not have been where it seemed
 		want.Rank = c.Rank
 	}
@@ -250,10 +296,12 @@ func TestNoActorGetsRoundTheRulesByAnyDoor(t *testing.T) {
 	server := webtest.Start(t)
 	server.Invite("owner", wire.RoleAdmin)
 	person, reached := server.Invite("lead", wire.RoleAdmin), map[string]int{}
-	for seed := range *seeds {
+	for seed := range *seeds + *seeds/2 {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := newGame(t, server, person, seed)
-			g.reached = reached
+			if g.reached = reached; seed >= *seeds {
+				g.nameReviewAgent()
+			}
 			for range steps {
 				c := pick(g, g.cards...)
 				m := g.choose(c)
@@ -266,7 +314,7 @@ func TestNoActorGetsRoundTheRulesByAnyDoor(t *testing.T) {
 	}
 	for _, what := range []string{
 		"accepted", "landed", "undo", "transfer", "import", "remove column", "own_work", "forbidden", "attempts_cap", "being_pushed", "not_landed",
-		"work_changed", "handed off", "take branch",
+		"work_changed", "handed off", "take branch", "approved by a review", "sent back by a review",
 	} {
 		if reached[what] == 0 {
 			t.Errorf("no seed reached %q; they reached %v", what, reached)

@@ -24,6 +24,8 @@ type move struct {
 	undoable bool
 	// commit is the one that it reports, or approves.
 	commit string
+	// blocks means that it ends a review with a blocking finding.
+	blocks bool
 }
 
 // choose returns, half of the time, what takes the card further, and otherwise anything at all.
@@ -80,6 +82,8 @@ func (g *game) next(c *card, by actor) move {
 		return move{name: "restore", by: by, route: "POST /tasks/" + c.ID + "/restore"}
 	case c.Run != nil:
 		return g.reporting(c)
+	case c.AgentReview().Claimable():
+		return move{name: "claim a review", by: g.reviewAgent(), route: claim.route, body: wire.Claim{TaskID: c.ID, Kind: wire.RunReview}}
 	case c.State == wire.StateReady:
 		return claim
 	case c.State == wire.StateReview && c.Landing != nil:
@@ -106,6 +110,9 @@ func (g *game) reporting(c *card) move {
 	switch {
 	case c.Run.Kind == wire.RunLand && !c.Run.Pushing:
 		m.route, m.body = run+"/heartbeat", `{"pushing": true}`
+	case c.BeingReviewed():
+		m.blocks = g.random.IntN(2) == 0
+		m.route, m.body = run+"/complete", fmt.Sprintf(`{"findings": [{"path": "a", "line": 1, "body": "hm", "blocking": %t}]}`, m.blocks)
 	case g.random.IntN(4) > 0:
 		m.commit = g.newCommit()
 		m.route, m.body = run+"/complete", wire.Handoff{Branch: "work", Commit: m.commit}

@@ -71,7 +71,7 @@ func (s *step) askForReview() {
 	case s.workedOnBy(name):
 		s.setReview(review, wire.AgentReviewSkipped, name+" does not review its own work."+waitsForPerson)
 	case s.reviewedBefore():
-		s.setReview(review, wire.AgentReviewSkipped, "This commit has had its review by an agent, whose findings stand."+waitsForPerson)
+		s.setReview(review, wire.AgentReviewSkipped, "This commit went to a review agent before, and gets no second review."+waitsForPerson)
 	default:
 		s.setReview(review, wire.AgentReviewWaiting, name+" is to review it first.")
 	}

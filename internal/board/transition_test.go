@@ -15,6 +15,7 @@ var (
 	person = Actor{Name: "lead", CredentialID: "session", Trusted: true}
 	author = Actor{Name: "author", CredentialID: "author's", Trusted: true}
 	agent  = Actor{Name: "agent", CredentialID: "agent's"}
+	critic = Actor{Name: "critic", CredentialID: "critic's"}
 )
 
 // scene is a card on its way through a plan with the agents template.
@@ -84,6 +85,9 @@ func (s *scene) reach(state string) *scene {
 		return s.start(wire.RunWork).end(wire.Failed)
 	case "review":
 		return s.reach("running").end(wire.Completed)
+	case "being reviewed":
+		s.Policy.ReviewAgent = critic.Name
+		return s.reach("review").then(critic, StartRun{wire.OpenRun{Kind: wire.RunReview, Agent: critic.Name}})
 	case "approved":
 		return s.reach("review").then(person, Approve{})
 	case "checking":

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	views "github.com/planboard-dev/planboard/views/settings"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -31,6 +32,11 @@ func (h handlers) updateWorkflow(w http.ResponseWriter, r *door.Request) error {
 	)
 	if defaults != plan.Defaults {
 		patch.Defaults = wire.Set(defaults)
+	}
+	if err == nil {
+		var meant auth.Resolved
+		meant, err = h.ResolveName(r, plan.ID, patch.ReviewAgent.Value)
+		patch.ReviewAgent.Value = meant.Name
 	}
 	if err == nil {
 		_, err = h.App.Plans.Update(r.Context(), r.By, plan.ID, patch)

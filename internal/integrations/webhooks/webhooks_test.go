@@ -187,6 +187,20 @@ func TestSlackIsNotAskedToReviewWorkThatWaitsToLand(t *testing.T) {
 	}
 }
 
+func TestSlackIsAskedToReviewOnlyAfterTheReviewAgent(t *testing.T) {
+	s, plan := start(t)
+	c, r, route := s.Admin, newReceiver(t, 200), "/plans/"+plan.ID
+	hook(c, plan.ID, wire.NewWebhook{URL: r.URL, Format: wire.FormatSlack, Events: []string{"review"}})
+	webtest.OK[wire.Plan](c.Do("PATCH "+route, `{"defaults": {"needs_review": true}, "review_agent": "critic"}`))
+	c.Task(plan.ID, "work", "todo")
+	critic, _ := c.NewToken(wire.NewToken{Name: "critic"})
+	for i, by := range []*webtest.Client{c, critic} {
+		run := webtest.OK[wire.Claimed](by.Do("POST "+route+"/claim", wire.Claim{Kind: []wire.RunKind{wire.RunWork, wire.RunReview}[i]})).Run
+		webtest.OK[wire.Run](by.Do("POST /runs/"+run.ID+"/complete", `{}`))
+	}
+	expect.Contains(t, string(r.next().body), "#1 work is ready for review. critic reviewed it, and found nothing.")
+}
+
 func TestSlackIsToldWhatNeedsAPersonOnceAndAsText(t *testing.T) {
 	s, plan := start(t)
 	c, r := s.Admin, newReceiver(t, 200)
