@@ -75,13 +75,18 @@ func (r *rig) newPerson(ctx context.Context) (*http.Cookie, error) {
 
 // usable loads a board, and returns the page's own time at the first frame after it went live.
 func (r *rig) usable(page *rod.Page, b board) (time.Duration, error) {
+	return r.timeUntil(page, "/plans/"+b.id, `document.getElementById("link")?.dataset.state === "live"`)
+}
+
+// timeUntil loads a page, and returns its own time at the first frame in which a script's condition holds.
+func (r *rig) timeUntil(page *rod.Page, route, condition string) (time.Duration, error) {
 	page = page.Timeout(time.Minute)
 	defer page.CancelTimeout()
-	if err := page.Navigate(r.url + "/plans/" + b.id); err != nil {
+	if err := page.Navigate(r.url + route); err != nil {
 		return 0, err
 	}
 	at, err := page.Eval(`async () => {
-		do await new Promise(requestAnimationFrame); while (document.getElementById("link")?.dataset.state !== "live");
+		do await new Promise(requestAnimationFrame); while (!(` + condition + `));
 		return performance.now();
 	}`)
 	if err != nil {

@@ -42,7 +42,7 @@ var benchmarks = []benchmark{
 	createThroughMCP, createThroughA2E, mcpToolList, mcpFirstPage,
 	scheduleOfALargePlan, moveDuringASearch,
 	docRender, docRenderNested, docRenderStaircase, docDiff, docDiffNested, docApply, docApplyNested, docApplyAgain,
-	chromiumUsable, chromiumFirstPage, chromiumAssets, chromiumSoak, searchOfALargePlan,
+	chromiumUsable, chromiumFirstPage, chromiumAssets, chromiumSoak, chromiumReview, searchOfALargePlan,
 	filesAsStreams, filesInJSON, filesInForms,
 	importMemory, importGrowth, importAgainstCopy,
 	writeBesideWaitingAgents, moveDuringAnImport, fleetOfAgents,

@@ -71,10 +71,14 @@ func TestEachScreenApprovesOnlyTheCommitThatItShowed(t *testing.T) {
 			b.visit(s.base + "/plans/" + s.plan.ID + "/list")
 			b.sees(cardOf(task), commits[0][:7])
 		}, bulk, "#list"},
+		"the review page": {func(s *site, b *tab, task wire.Task) {
+			b.visit(s.base + "/tasks/" + task.ID + "/review")
+			b.sees("#about", commits[0][:12])
+		}, func(b *tab, _ wire.Task) { b.click("#approve") }, "#work-changed"},
 		"the inbox": {func(s *site, b *tab, _ wire.Task) {
 			b.visit(s.base + "/inbox")
 			b.sees(".need", commits[0][:12])
-			b.sees(".need .diff", "line a1")
+			b.sees(".need", "Made a1")
 		}, func(b *tab, _ wire.Task) { b.click(`[value="approve"]`) }, ".need"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -111,7 +115,7 @@ func TestAStoppedAttemptIsReviewedAndItsBranchMoves(t *testing.T) {
 	stopped.report("handoff", wire.Handoff{Branch: "card", Commit: commits[1], Metadata: []byte(`{"kept": ["The folder web/ is kept in /srv/runner/sort."]}`)})
 	b.sees("#reviewed-work", commits[1][:12]+" from attempt 2")
 	b.sees(".standing", "No runner has passed its check")
-	b.sees("#attempts .diff", "the fix")
+	b.until(find("#attempts .changes a")+".pathname", "/runs/"+stopped.Run.ID+"/diff")
 	b.sees(".kept", "The folder web/ is kept")
 
 	s.agent.Do("PUT "+route+"/branch", wire.BranchTip{Commit: commits[1], Tip: commits[2]})

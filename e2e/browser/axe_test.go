@@ -126,13 +126,13 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 		pages = append(pages, plan+rest)
 	}
 	more := plan + "/cards?cursor=" + webtest.OK[wire.List[wire.Task]](s.Admin.Do("GET "+plan+"/tasks?status=todo&limit=1", nil)).Next
-	diff := "/runs/" + webtest.All[wire.Run](s.Admin, "/tasks/"+review.ID+"/runs")[0].ID + "/diff"
+	diff := "/tasks/" + review.ID + "/review"
 	var imported wire.Imported
 	for _, file := range []string{"Title,Owner\nSand,ana\n", "Title,Owner\nSand,bo\nPaint,\n"} {
 		imported = webtest.OK[wire.Imported](s.Admin.Do("POST /imports?plan_id="+s.plan.ID, file))
 	}
 	pages = append(pages, plan+"/imports/"+imported.ID+"/undo", plan+"/shares/"+share.ID)
-	for _, page := range append(pages, more, diff, "/tasks/"+review.ID, "/webhooks/"+hook.ID, share.URL, share.URL+"/charts/flow", share.URL+"?view=wall") {
+	for _, page := range append(pages, more, diff, diff+"/file?path=f", "/tasks/"+review.ID, "/webhooks/"+hook.ID, share.URL, share.URL+"/charts/flow", share.URL+"?view=wall") {
 		look(b, page)
 	}
 	b.expectRefusals()
@@ -153,7 +153,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 
 // notAudited are the routes that send no page of their own, and the one that has the next test.
 var notAudited = strings.Fields(`/static/* /plans /plans/{id}/board /plans/{id}/live /plans/{id}/matching /plans/{id}/reading /tasks/{id}/panel /tasks/{id}/matches
-	/runs/{id}/log /tokens/{id}/first-call /signin/oidc /signin/oidc/callback /setup`)
+	/tasks/{id}/review/state /runs/{id}/diff /runs/{id}/log /tokens/{id}/first-call /signin/oidc /signin/oidc/callback /setup`)
 
 func TestTheFirstPagesPassAxeAndFitAPhone(t *testing.T) {
 	s := emptySite(t, "")

@@ -64,7 +64,6 @@ func (s *site) everyPage() (pages []string) {
 	s.Invite("colleague", wire.RoleMember)
 	webtest.OK[wire.Comment](s.me().Do("POST /tasks/"+review.ID+"/comments", wire.NewComment{Body: "mine"}))
 	ids := strings.NewReplacer("/plans/{id}", plan, "/tasks/{id}", "/tasks/"+review.ID, "{name}", "launch", "{revision}", "1",
-		"/runs/{id}", "/runs/"+webtest.All[wire.Run](s.Admin, "/tasks/"+review.ID+"/runs")[0].ID,
 		"/webhooks/{id}", "/webhooks/"+webtest.OK[wire.Webhook](s.Admin.Do("POST "+plan+"/webhooks", wire.NewWebhook{URL: receiver.URL})).ID,
 		"{import}", webtest.OK[wire.Imported](s.Admin.Do("POST /imports?plan_id="+s.plan.ID, "Title,Status\nimported,todo\n")).ID,
 		"/shares/{share}", "/shares/"+webtest.OK[wire.Share](s.Admin.Do("POST "+plan+"/shares", nil)).ID)
@@ -208,7 +207,7 @@ func TestADoubleClickInTheInboxSettlesOneItem(t *testing.T) {
 			}
 			b := s.board()
 			b.visit(s.base + "/inbox")
-			b.counts(".need .diff", 2)
+			b.counts(".need", 2)
 			button := "[value=" + action + "]"
 			at := b.pointIn(button, 0.5)
 			b.click(button)
@@ -230,7 +229,7 @@ func TestAKeyStruckTwiceInTheInboxSettlesOneItem(t *testing.T) {
 	}
 	b := s.board()
 	b.visit(s.base + "/inbox")
-	b.counts(".need .diff", 2)
+	b.counts(".need", 2)
 	// Both are made at once, so that the second is a double strike however slow this machine is.
 	b.eval(`window.strikes = [1, 2].map(() => new KeyboardEvent("keydown", {key: "a", bubbles: true}))`)
 	b.eval(`document.activeElement.dispatchEvent(strikes[0])`)
@@ -260,7 +259,7 @@ func TestARequestForChangesOutlivesAColleaguesApproval(t *testing.T) {
 
 	b.expectRefusals()
 	b.visit(s.base + "/inbox")
-	b.sees(".need .diff", "+after")
+	b.sees(".need", "Review the changes")
 	b.fill(".settle textarea", "Not like this")
 	approve(second)
 	b.press(input.Enter)

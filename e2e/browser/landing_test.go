@@ -30,7 +30,7 @@ func TestWorkInARepositoryIsDiscardedReviewedAndLanded(t *testing.T) {
 	r.report("artifacts", wire.NewArtifact{Name: wire.DiffArtifact, Content: []byte("@@\n+old news\n+new\n")})
 	r.report("artifacts", wire.NewArtifact{Name: wire.RoundDiffArtifact, Content: []byte("@@\n+new\n")})
 	r.report("complete", wire.Handoff{Commit: "bbbbbbb"})
-	b.sees("[id$=round-diff] .diff", "+1 −0")
+	b.sees("#attempts .changes", "Review what is new")
 	b.click("#approve-form button")
 	b.sees(cardOf(task), "Approved, waits for a lander")
 	r = claim(wire.RunLand)

@@ -46,10 +46,10 @@ func TestWorkIsReviewedInRoundsLandedAndRetriedWithoutScripts(t *testing.T) {
 	agent.Do("POST "+run+"/artifacts", wire.NewArtifact{Name: wire.RoundDiffArtifact, Content: []byte("@@\n+second round\n")})
 	agent.Do("POST "+run+"/complete", `{"branch": "work", "commit": "abcdef0", "pull_request_url": "`+link+`", "metadata": {"changed_files": ["a.go"]}}`)
 
-	review := v.get(card).is(http.StatusOK, "Approve and land", "Changes since the last review", "All changes", "Changed files 1a.go")
+	review := v.get(card).is(http.StatusOK, "Approve and land", "Review what is new", "Review the changes", "Changed files 1a.go")
 	_, links := review.with("href")
 	expect.Same(t, slices.Contains(links, link), true)
-	v.get(run+"/diff?since=review").is(http.StatusOK, "since the last review", "+1 ")
+	expect.Same(t, v.get(run+"/diff?since=review").is(http.StatusOK).location, card+"/review?commit=abcdef0&since=review")
 	review.submit(card+"/approve").is(http.StatusOK, "Approved, waits for a lander", "no lander for app is online", "approved it to land")
 	v.get(digest).is(http.StatusOK, "Waiting to land 1")
 
@@ -66,7 +66,7 @@ func TestWorkIsReviewedInRoundsLandedAndRetriedWithoutScripts(t *testing.T) {
 	v.get(digest+"?since=soon").is(http.StatusUnprocessableEntity, "such as 12h")
 }
 
-func TestTheDiffPageAndTheInboxApproveWhatTheyShow(t *testing.T) {
+func TestTheReviewPageAndTheInboxApproveWhatTheyShow(t *testing.T) {
 	s, v := start(t)
 	plan := webtest.OK[wire.Plan](s.Admin.Do("POST /plans", `{"name": "Launch", "template": "agents", "land": true, "defaults": {"workspace": "repo:app"}}`))
 	agent, _ := s.Admin.NewToken(wire.NewToken{Name: "builder"})
@@ -80,9 +80,9 @@ func TestTheDiffPageAndTheInboxApproveWhatTheyShow(t *testing.T) {
 		return run + "/diff"
 	}
 	first := attempt(`{"commit": "1111111"}`)
-	shown := v.get(first).is(http.StatusOK, "Commit 1111111", "Approve and land")
+	shown := v.get(first).is(http.StatusOK, "1111111", "Approve and land")
 	second := attempt(`{"commit": "2222222", "summary": "Has the commit"}`)
-	shown.submit(card+"/approve").is(http.StatusConflict, "has changed, and is now commit 2222222", "from attempt 2")
+	shown.submit(card+"/review", "verdict", "approve").is(http.StatusConflict, "has changed, and is now commit 2222222")
 	v.get(first).is(http.StatusOK, "not the card’s current changes")
 
 	attempt(`{"summary": "Has none"}`)
@@ -96,7 +96,8 @@ func TestTheDiffPageAndTheInboxApproveWhatTheyShow(t *testing.T) {
 	v.get(card).is(http.StatusOK, "waits for a runner to read", "asked to review the branch’s new commit", "saw its branch move on to 3333333")
 
 	s.Admin.Do("POST "+card+"/move", wire.Move{Status: "review"})
-	v.get(second).submit(card+"/approve").is(http.StatusOK, "approved it to land, at commit 2222222")
+	v.get(second).submit(card+"/review", "verdict", "approve").is(http.StatusOK, "You approved #1 ship.")
+	v.get(card).is(http.StatusOK, "approved it to land, at commit 2222222")
 }
 
 func TestWorkThatChangesNothingIsNeverSaidToHaveLanded(t *testing.T) {

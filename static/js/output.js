@@ -1,7 +1,7 @@
-// Fills in the logs and diffs of the open card, once they are unfolded. Their elements have data-keep, so a
+// Fills in the logs of the open card, once they are unfolded. Their elements have data-keep, so a
 // redraw leaves them alone.
 
-import { ask, parse } from "./server.js";
+import { ask } from "./server.js";
 
 const interval = 700;
 const retryWait = 3000;
@@ -14,25 +14,14 @@ const places = new WeakMap(); // where the reader has scrolled a log to; none wh
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const unfolded = (element) => !element.closest("details:not([open])");
 
-// showOutput is called whenever the panel may have gained a log or a diff, or moved one.
+// showOutput is called whenever the panel may have gained a log, or moved one.
 export function showOutput(root) {
-  for (const element of root.querySelectorAll("[data-log], [data-diff]")) {
+  for (const element of root.querySelectorAll("[data-log]")) {
     if (!unfolded(element)) continue;
-    const isLog = "log" in element.dataset;
-    if (isLog) keepPlace(element);
+    keepPlace(element);
     if (started.has(element)) continue;
     started.add(element);
-    if (isLog) followLog(element);
-    else loadDiff(element);
-  }
-}
-
-async function loadDiff(holder) {
-  try {
-    holder.replaceChildren(parse(await ask(holder.dataset.diff)));
-  } catch (failure) {
-    holder.textContent = failure.message;
-    started.delete(holder);
+    followLog(element);
   }
 }
 

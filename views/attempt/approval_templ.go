@@ -15,8 +15,8 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Approval fills a form that approves a task as the page shows it. lands is whether its plan lands it.
-func Approval(task wire.Task, lands bool) templ.Component {
+// Seen has the fields by which a verdict names the work that its page showed.
+func Seen(task wire.Task) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -63,27 +63,20 @@ func Approval(task wire.Task, lands bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "\"> <button class=\"primary\">")
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		if lands && task.Work != nil && !board.ChangesNothing(task) {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "Approve and land")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "Approve")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "</button>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		return nil
 	})
+}
+
+// ApproveLabel is for the button that approves a task. lands is whether its plan lands it.
+func ApproveLabel(task wire.Task, lands bool) string {
+	if lands && task.Work != nil && !board.ChangesNothing(task) {
+		return "Approve and land"
+	}
+	return "Approve"
 }
 
 var _ = templruntime.GeneratedTemplate

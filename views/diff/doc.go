@@ -1,2 +1,2 @@
-// Package diff reads a unified diff, and draws as much of it as a page can take.
+// Package diff draws the changes to a text, such as a document or a description.
 package diff

@@ -26,6 +26,8 @@ func PlanLink(ctx context.Context, id, rest string) string { return Link(ctx, "/
 
 func TaskLink(ctx context.Context, id string) string { return Link(ctx, "/tasks/"+id) }
 
+func ReviewLink(ctx context.Context, taskID string) string { return TaskLink(ctx, taskID) + "/review" }
+
 func RunLink(ctx context.Context, id, rest string) string { return Link(ctx, "/runs/"+id+rest) }
 
 func ArtifactLink(ctx context.Context, id string) string { return Link(ctx, "/api/v1/artifacts/"+id) }

@@ -15,6 +15,11 @@ func May(ctx context.Context, role wire.Role, planID string) bool {
 	return auth.From(ctx).Can(role, planID) == nil
 }
 
+// MayReview reports whether a member of a plan is one who approves its work.
+func MayReview(ctx context.Context, planID string, agentsApprove bool) bool {
+	return auth.From(ctx).On(planID).Trusted() || agentsApprove
+}
+
 // RoleOn is the reader's role on a plan. A page's socket asks for it, and is closed when it is lowered.
 func RoleOn(ctx context.Context, planID string) string { return string(auth.From(ctx).RoleOn(planID)) }
 

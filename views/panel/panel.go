@@ -42,7 +42,9 @@ type View struct {
 	Runs []wire.Run
 	// Reviewed is the attempt that has the commit which is under review, or was when the card became done.
 	Reviewed *wire.Run
-	Why      wire.Diagnosis
+	// OpenThreads are those on lines of its work that nobody has resolved.
+	OpenThreads []wire.Thread
+	Why         wire.Diagnosis
 	// Everything is set when the earlier comments and history were asked for.
 	Everything  bool
 	Refusal     kit.Refusal

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -50,6 +51,16 @@ func (r *Request) Param(name string) string { return chi.URLParam(r.Request, nam
 func (r *Request) ID() string { return r.Param("id") }
 
 func (r *Request) Task() tasks.Ref { return tasks.Ref{ID: r.ID()} }
+
+// TaskAsShown names the task at the version that the page showed, so that a click cannot act on work that
+// the reader has not seen.
+func (r *Request) TaskAsShown() tasks.Ref {
+	ref := r.Task()
+	if version, err := strconv.ParseInt(r.Text("version"), 10, 64); err == nil {
+		ref.Versions = []int64{version}
+	}
+	return ref
+}
 
 func (r *Request) Query(name string) string { return r.URL.Query().Get(name) }
 

@@ -44,7 +44,7 @@ func (h handlers) restoreDescription(w http.ResponseWriter, r *door.Request) err
 		if text == "" {
 			return wire.Task{}, fault.NotFound("earlier description")
 		}
-		return h.App.Tasks.Update(r.Once(), r.By, taskAsShown(r), wire.TaskPatch{TaskFields: wire.TaskFields{Description: wire.Set(text)}})
+		return h.App.Tasks.Update(r.Once(), r.By, r.TaskAsShown(), wire.TaskPatch{TaskFields: wire.TaskFields{Description: wire.Set(text)}})
 	})
 }
 

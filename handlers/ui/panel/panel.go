@@ -53,6 +53,13 @@ func (h handlers) readPanel(r *door.Request) (panel views.View, err error) {
 			return panel, err
 		}
 	}
+	if len(panel.Runs) > 0 {
+		open, err := h.App.Review.Threads(r.Context(), r.By, r.ID(), wire.ThreadQuery{Open: true})
+		if err != nil {
+			return panel, err
+		}
+		panel.OpenThreads = open.Items
+	}
 	why, err := h.App.Runs.Diagnose(r.Context(), r.By, panel.Plan.ID, panel.Task)
 	if err != nil {
 		return panel, err

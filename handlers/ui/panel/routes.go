@@ -47,5 +47,4 @@ func Mount(r chi.Router, d door.Door) {
 	r.Post("/tasks/{id}/transfer", h.Closed(h.transferring(h.App.Tasks.Transfer)))
 
 	r.Get("/runs/{id}/log", h.Closed(h.showLog))
-	r.Get("/runs/{id}/diff", h.Closed(h.showDiff))
 }

@@ -2,27 +2,15 @@ package panel
 
 import (
 	"net/http"
-	"strconv"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
-	"github.com/planboard-dev/planboard/internal/tasks"
 	views "github.com/planboard-dev/planboard/views/panel"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// taskAsShown names the task at the version that the page showed, so that a click cannot act on work that
-// the reader has not seen.
-func taskAsShown(r *door.Request) tasks.Ref {
-	ref := r.Task()
-	if version, err := strconv.ParseInt(r.Text("version"), 10, 64); err == nil {
-		ref.Versions = []int64{version}
-	}
-	return ref
-}
-
 func (h handlers) stopTask(w http.ResponseWriter, r *door.Request) error {
 	return h.answerChange(w, r, views.FormTask, func() (wire.Task, error) {
-		return h.App.Tasks.Block(r.Once(), r.By, taskAsShown(r), wire.Reason{Reason: "Stopped by " + r.By.Name})
+		return h.App.Tasks.Block(r.Once(), r.By, r.TaskAsShown(), wire.Reason{Reason: "Stopped by " + r.By.Name})
 	})
 }
 
@@ -45,7 +33,7 @@ func (h handlers) answerAgent(w http.ResponseWriter, r *door.Request) error {
 }
 
 func (h handlers) approveTask(w http.ResponseWriter, r *door.Request) error {
-	ref := door.ToApprove(taskAsShown(r), r.Text("commit"))
+	ref := door.ToApprove(r.TaskAsShown(), r.Text("commit"))
 	return h.answerChange(w, r, views.FormTask, func() (wire.Task, error) {
 		return h.App.Tasks.Approve(r.Once(), r.By, ref, wire.ReviewComment{Commit: r.Text("commit")})
 	})

@@ -20,7 +20,7 @@ var (
 // Plain removes control codes. A line that was redrawn becomes a line for each drawing.
 func Plain(text string) string {
 	return strings.Map(func(r rune) rune {
-		if hidden(r) {
+		if Hidden(r) {
 			return -1
 		}
 		return r
@@ -30,14 +30,15 @@ func Plain(text string) string {
 // Marked puts a mark in place of each control character, for text in which nothing may be hidden.
 func Marked(text string) string {
 	return strings.Map(func(r rune) rune {
-		if hidden(r) {
+		if Hidden(r) {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, text)
 }
 
-func hidden(r rune) bool {
+// Hidden reports whether a character is a control code, or changes the direction of the text.
+func Hidden(r rune) bool {
 	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }
 
