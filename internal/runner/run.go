@@ -98,7 +98,7 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 	}
 	stored := r.workspace == nil || r.storeArtifacts(&end)
 	hasWork := r.workspace != nil && r.workspace.Scratch && len(end.changes.Files) > 0
-	keep := r.KeepFailed > 0 && (!stored || hasWork && end.outcome != wire.Completed)
+	keep := r.KeepFailed > 0 && r.Run.Kind != wire.RunReview && (!stored || hasWork && end.outcome != wire.Completed)
 	if keep {
 		r.note("The run's files are kept for %v in %s.", r.KeepFailed, r.folder)
 	}

@@ -61,7 +61,7 @@ func (r reviewed) standing() string {
 	words := strings.TrimSpace(fmt.Sprint(task.State, " ", task.AgentReview().Status))
 	for _, item := range apptest.Try(r.Inbox.Read(r.Ctx, r.Admin, "")).OK(r.T).Items {
 		if item.TaskID == task.ID {
-			words += ", in the inbox"
+			return words + ", in the inbox"
 		}
 	}
 	return words

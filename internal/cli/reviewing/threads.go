@@ -36,7 +36,7 @@ func threadsCommand() *cobra.Command {
 		}
 		return a.Report(wire.List[wire.Thread]{Items: threads}, func() {
 			if len(threads) == 0 {
-				a.Hint("#%d has no such thread. `planboard request-changes %[1]d --line 'PATH:LINE: TEXT'` starts one.", task.Number)
+				a.Hint("#%d has no thread to show. `planboard request-changes %[1]d --line 'PATH:LINE: TEXT'` starts one.", task.Number)
 			}
 			for i, thread := range threads {
 				if i > 0 {

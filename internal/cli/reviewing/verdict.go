@@ -2,6 +2,7 @@ package reviewing
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +39,7 @@ func (f *verdictFlags) read(ctx context.Context, a *command.Action) (task wire.T
 	if err != nil {
 		return task, verdict, err
 	}
-	verdict.Commit, verdict.Comments = f.commit, append(listed, typed...)
+	verdict.Commit, verdict.Comments = f.commit, slices.Concat(listed, typed)
 	task, verdict.Comment, err = a.CardAndComment(ctx)
 	return task, verdict, err
 }
