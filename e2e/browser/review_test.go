@@ -67,6 +67,18 @@ func TestAReviewIsWrittenSentAnsweredAndResolved(t *testing.T) {
 	b.sees(newLine(50)+" .k", "return")
 	b.sees(`.file[data-path="go.sum"]`, "Collapsed: a lock file")
 
+	for _, key := range []input.Key{input.KeyN, input.KeyN, input.KeyV} {
+		b.press(key)
+	}
+	b.until(find(`#tree [data-viewed]`)+".title", "go.sum")
+	b.until(`document.activeElement.closest(".file").dataset.path`, "notes.txt")
+	b.press(input.KeyJ)
+	b.press(input.ShiftLeft, input.KeyJ)
+	b.press(input.KeyC)
+	b.sees(notesFile+" .pending", "lines 1 to 2")
+	b.press(input.Escape)
+	b.seesNo(".pending")
+
 	b.click(sortFile + " [data-towards=up]")
 	b.sees(newLine(27), "step(27)")
 	b.seesNo(newLine(26))

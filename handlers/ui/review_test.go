@@ -76,6 +76,22 @@ func TestTheReviewPageSaysWhatLinesCannot(t *testing.T) {
 	file("wide.txt&hash=other").is(http.StatusConflict, "has changed since")
 }
 
+func TestTheReviewPageNamesModesLinksAndSubmodules(t *testing.T) {
+	s, v := start(t)
+	task, _ := inReview(t, s)
+	run := claim(s.Admin, task.PlanID)
+	s.Admin.Do("POST "+run+"/artifacts", wire.NewArtifact{Name: wire.DiffArtifact, Content: []byte(
+		"diff --git a/run b/run\nold mode 100644\nnew mode 100755\n" +
+			"diff --git a/link b/link\nnew file mode 120000\n--- /dev/null\n+++ b/link\n@@ -0,0 +1 @@\n+run\n" +
+			"diff --git a/lib b/lib\nindex 1111111..2222222 160000\n--- a/lib\n+++ b/lib\n@@ -1 +1 @@\n-Subproject commit 1111111\n+Subproject commit 2222222\n" +
+			"diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -9 +9 @@\n-a\n+b\n")})
+	s.Admin.Do("POST "+run+"/complete", `{"commit": "1111111"}`)
+	route := v.get(run+"/diff").is(http.StatusOK, "It was a plain file, and is now an executable file", "A symbolic link", "A submodule").location
+	expect.Same(t, route, "/tasks/"+task.ID+"/review?commit=1111111")
+	gaps, _ := v.get("/tasks/"+task.ID+"/review/file?path=f").is(http.StatusOK, "8 unchanged lines").with("data-first")
+	expect.Equal(t, "buttons for lines that the server lacks", len(gaps), 0)
+}
+
 func TestWorkWithNoCommitIsApprovedOnlyAsItWasShown(t *testing.T) {
 	s, v := start(t)
 	plan := s.Admin.Plan("Launch")
