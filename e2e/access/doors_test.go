@@ -20,6 +20,8 @@ var bodies = map[string]string{
 	"POST /api/v1/plans/{id}/docs/{name}/request-changes": `{"comment": "x"}`,
 	"POST /plans/{id}/planner/team":                       "name=",
 	"POST /profile":                                       "unchanged=",
+	"POST /tasks/{id}/review":                             "verdict=approve&commit=none",
+	"POST /tasks/{id}/review/places":                      "places=[]",
 	"MCP kanban_merge":                                    `"docs": ["notes", "other"]`,
 	"MCP kanban_planner":                                  `"action": "allocate", "apply": true`,
 }

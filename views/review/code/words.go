@@ -1,6 +1,7 @@
 package code
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -81,9 +82,9 @@ func keepCommon(a, b []word) {
 	// common[i][j] is how many words a[i:] and b[j:] share.
 	common := make([][]uint16, len(a)+1)
 	common[len(a)] = make([]uint16, len(b)+1)
-	for i := len(a) - 1; i >= 0; i-- {
+	for i := range slices.Backward(a) {
 		common[i] = make([]uint16, len(b)+1)
-		for j := len(b) - 1; j >= 0; j-- {
+		for j := range slices.Backward(b) {
 			common[i][j] = max(common[i+1][j], common[i][j+1])
 			if a[i].text == b[j].text {
 				common[i][j] = common[i+1][j+1] + 1
