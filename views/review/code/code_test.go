@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/alecthomas/chroma/lexers"
 	"pgregory.net/rapid"
 
 	"github.com/planboard-dev/planboard/internal/review/patch"
@@ -66,6 +67,18 @@ func TestColouringStopsWhenItsTimeIsUp(t *testing.T) {
 		painter{lexerFor("a.go"), time.Now().Add(left)}.paint(lines, []bool{true})
 		expect.Same(t, lines[0].HTML(), want)
 	}
+}
+
+func TestNoLexerReadsAWholeFileBeforeItsFirstToken(t *testing.T) {
+	for _, lexer := range lexers.Registry.Lexers {
+		for _, pattern := range lexer.Config().Filenames {
+			name := strings.ReplaceAll(pattern, "*", "a")
+			expect.Equal(t, name, strings.Contains(fmt.Sprintf("%T", lexerFor(name)), "delegating"), false)
+		}
+	}
+	rows := drawn("a.md", "+# Use", "+```", "+# not a heading", "+```", "+Run `it`")
+	expect.Equal(t, "Markdown", []string{rows[0], rows[2], rows[4]}, []string{`<span class="f"># Use</span>`, "# not a heading", "Run <span class=\"s\">`it`</span>"})
+	expect.Contains(t, drawn("a.php", "+<?php", "+return 1;")[1], `<span class="k">return</span>`)
 }
 
 func TestOnlyCharactersThatHideAreMarked(t *testing.T) {

@@ -17,5 +17,34 @@ func lexerFor(file string) chroma.Lexer {
 	if language, found := nearestLanguages[path.Ext(file)]; found {
 		return lexers.Get(language)
 	}
-	return lexers.Match(path.Base(file))
+	lexer := lexers.Match(path.Base(file))
+	if lexer == nil {
+		return nil
+	}
+	// Chroma's lexers for these read the whole text before they give a token, so that no deadline could stop them.
+	switch lexer.Config().Name {
+	case "markdown":
+		return markdown
+	case "PHTML":
+		return lexers.Get("php")
+	case "Svelte":
+		return lexers.Get("html")
+	}
+	return lexer
 }
+
+// markdown colours headings and code.
+var markdown = chroma.MustNewLazyLexer(&chroma.Config{Name: "markdown"}, func() chroma.Rules {
+	return chroma.Rules{
+		"root": {
+			{Pattern: "^ *```.*", Type: chroma.LiteralString, Mutator: chroma.Push("fenced")},
+			{Pattern: "^#{1,6} .*", Type: chroma.GenericHeading},
+			{Pattern: "`[^`\n]+`", Type: chroma.LiteralString},
+			{Pattern: "[^`\n]+|[`\n]", Type: chroma.Text},
+		},
+		"fenced": {
+			{Pattern: "^ *```.*", Type: chroma.LiteralString, Mutator: chroma.Pop(1)},
+			{Pattern: ".+|\n", Type: chroma.Text},
+		},
+	}
+})
