@@ -41,10 +41,10 @@ func (r Run) NothingChanged() bool {
 	if r.Kind == RunLand {
 		return r.Commit != "" && r.Commit == r.BaseCommit
 	}
-	var listed struct {
-		Files []json.RawMessage `json:"changed_files"`
-	}
-	return json.Unmarshal(r.Metadata, &listed) == nil && listed.Files != nil && len(listed.Files) == 0
+	// A struct would also take a worker's key that differs only in case, in place of its runner's.
+	var fields map[string]json.RawMessage
+	var files []json.RawMessage
+	return json.Unmarshal(r.Metadata, &fields) == nil && json.Unmarshal(fields["changed_files"], &files) == nil && files != nil && len(files) == 0
 }
 
 // Kept returns a sentence for each thing that the worker made which is not in its commit, and stays on its runner's machine.

@@ -51,6 +51,17 @@ func TestATaskWithNoDiffSaysSo(t *testing.T) {
 	expect.Same(t, notes(), "")
 }
 
+func TestAWorkerCannotSayThatItsCommitChangesNothing(t *testing.T) {
+	w := apptest.New(t)
+	for _, key := range []string{"changed_files", "changed_fileſ"} {
+		c := newCard(w.For(t))
+		claimed := c.Claim(c.coder)
+		c.Complete(c.Bearer(claimed.Token), claimed, fmt.Sprintf(`"commit": %q, "metadata": {%q: []}`, first, key))
+		expect.Contains(t, strings.Join(c.diff(c.Admin, wire.DiffQuery{}).Notes, " "), "No diff was stored")
+		expect.Equal(t, "the card says that nothing changed", c.Task(c.id).Work.Unchanged, false)
+	}
+}
+
 func TestWorkWithNoCommitHasItsDiffAndItsThreads(t *testing.T) {
 	c := newCard(apptest.New(t))
 	c.work("", nine)
@@ -75,6 +86,17 @@ func TestSinceReviewIsEachCallersOwn(t *testing.T) {
 	expect.Equal(t, "since", []string{since(ana), since(bo), since(c.Admin)}, []string{first + " +2", second + " +1", second + " +1"})
 	apptest.Try(c.Tasks.Approve(c.Ctx, ana, tasks.Ref{ID: c.id}, wire.ReviewComment{})).OK(t)
 	expect.Equal(t, "after her approval of this very commit", since(ana), first+" +2")
+}
+
+func TestWorkHandedOffAfterAVerdictWasNotReviewed(t *testing.T) {
+	c := inReview(apptest.New(t))
+	apptest.Try(c.requestChanges(c.Admin, `"comment": "More"`)).OK(t)
+	stopped := c.Claim(c.coder, `"supervised": true`)
+	apptest.Try(c.Tasks.Move(c.Ctx, c.Admin, tasks.Ref{ID: c.id}, wire.Move{Status: "review"})).OK(t)
+	apptest.Try(c.requestChanges(c.Admin, `"comment": "Again"`)).OK(t)
+	apptest.Try(c.Runs.HandOff(c.Ctx, c.coder, stopped.Run.ID, wire.Handoff{Commit: second})).OK(t)
+	c.work(third, nine+" ten")
+	expect.Same(t, c.diff(c.Admin, wire.DiffQuery{}).LastReviewed, first)
 }
 
 func TestAFileStaysViewedUntilItChanges(t *testing.T) {

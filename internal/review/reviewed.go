@@ -45,7 +45,15 @@ func (v view) lastReviewed() (changes.Attempt, error) {
 	}
 	own := slices.IndexFunc(rows, func(r store.EventRow) bool { return r.Event.V.ActorID == v.by.ID })
 	verdict := rows[max(own, 0)].Event.V
-	return v.attempts.Last(func(a changes.Attempt) bool { return !a.EndedAt.After(verdict.At) }), nil
+	late, err := v.handedOffAfter(verdict.Seq)
+	return v.attempts.Last(func(a changes.Attempt) bool { return !a.EndedAt.After(verdict.At) && !slices.Contains(late, a.RunID) }), err
+}
+
+// handedOffAfter returns the runs whose work arrived after an event, though they may have been stopped before it.
+func (v view) handedOffAfter(seq int64) (runIDs []string, err error) {
+	err = v.q.Select(&runIDs, `
+		SELECT body->'data'->>'run_id' FROM events WHERE task_id = $1 AND type = $2 AND seq > $3`, v.task.ID, wire.RunHandedOff, seq)
+	return runIDs, fault.While("reading the task's handoffs", err)
 }
 
 // isByReviewAgent reports whether a verdict is the review agent's sending back of work that no person has seen. The

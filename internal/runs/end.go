@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
@@ -94,10 +95,25 @@ func finish(tx *journal.Tx, r head, task wire.Task, end board.Ending, report wir
 	if !r.Supervised || tx.By.CredentialID != r.ClaimerID {
 		handoff.Check = wire.CheckResult{}
 	}
+	if tx.By.RunID == r.ID && handoff.Commit != "" {
+		handoff.Metadata = withoutEmptyFileList(handoff.Metadata)
+	}
 	if check := handoff.Check; check.Command != "" && !check.Passed && end.Outcome == wire.Completed {
 		end = board.Ending{Outcome: wire.CheckFailed, Error: "the check did not pass"}
 	}
 	end.Verified = handoff.Check.Passed && handoff.Check.Command == task.Check
 	final := tx.By.CredentialID == r.ClaimerID || handoff.Commit != ""
 	return tasks.EndRun(tx, task, end, tasks.Report{Handoff: handoff, Final: final})
+}
+
+// withoutEmptyFileList keeps a worker from saying that its commit changes nothing, which would stand in for a diff.
+func withoutEmptyFileList(metadata json.RawMessage) json.RawMessage {
+	if !(wire.Run{Metadata: metadata}).NothingChanged() {
+		return metadata
+	}
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(metadata, &fields) // NothingChanged has just read it
+	delete(fields, "changed_files")
+	metadata, _ = wire.Encode(fields)
+	return metadata
 }
