@@ -120,6 +120,9 @@ func TestAReviewIsWrittenSentAnsweredAndResolved(t *testing.T) {
 	threads := s.threadsOf(task)
 	expect.Same(t, len(threads), 2)
 	expect.Same(t, fmt.Sprint(threads[0].StartLine, threads[0].Line, threads[1].Line, *threads[1].Suggestion), "30 32 50return names")
+	b.eval(`(performance.now = () => 0, ` + find("#approve") + `.click(), delete performance.now)`) // as soon as the page has opened
+	b.sees("#toasts", "This is the next card, and it has not been approved")
+	b.until(`performance.now() - performance.getEntriesByType("navigation")[0].domContentLoadedEventStart > 1000`, "true")
 	b.click("#approve")
 	b.sees("#given", "You approved #2 next. No other card waits")
 

@@ -11,6 +11,10 @@ import { refresh } from "./state.js";
 let underWay = false;
 addEventListener("pageshow", () => (underWay = false));
 
+// A verdict leads to the next card, whose Approve is under the pointer. A click this soon was meant for the last one.
+const settling = 1000;
+const settledAt = document.getElementById("given") ? performance.now() + settling : 0;
+
 /** @returns {HTMLTextAreaElement} */
 const summary = () => one("#summary");
 
@@ -29,6 +33,10 @@ function written() {
 /** @param {string} verdict */
 function maySend(verdict) {
   if (verdict === "approve") {
+    if (performance.now() < settledAt) {
+      complain("This is the next card, and it has not been approved.");
+      return false;
+    }
     const question = `You have written ${written()}. Approve anyway? What you wrote is sent along, but no agent will act on it.`;
     return written() === "" || confirm(question);
   }
