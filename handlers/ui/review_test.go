@@ -92,6 +92,26 @@ func TestTheReviewPageNamesModesLinksAndSubmodules(t *testing.T) {
 	expect.Equal(t, "buttons for lines that the server lacks", len(gaps), 0)
 }
 
+func TestTheReviewPageShowsWhatALinkOrAnAddressCouldHide(t *testing.T) {
+	s, v := start(t)
+	task, _ := inReview(t, s)
+	const diff = "diff --git a/logo b/logo\ndeleted file mode 100644\nBinary files a/logo and /dev/null differ\n" +
+		"diff --git a/logo b/logo\nnew file mode 120000\n--- /dev/null\n+++ b/logo\n@@ -0,0 +1 @@\n+../secrets\n"
+	agent, _ := s.Admin.NewToken(wire.NewToken{Name: "linker"})
+	run, route := claim(agent, task.PlanID), "/tasks/"+task.ID+"/review"
+	webtest.OK[wire.Artifact](agent.Do("POST "+run+"/artifacts", wire.NewArtifact{Name: wire.DiffArtifact, Content: []byte(diff)}))
+	webtest.OK[wire.Run](agent.Do("POST "+run+"/complete", `{"commit": "1111111"}`))
+
+	v.get(route+"/file?path=logo").is(http.StatusOK, "../secrets")
+	sinceItself := v.get(route+"?since=1111111").is(http.StatusOK, "not that of the last review")
+	expect.Same(t, strings.Contains(textOf(sinceItself.root), "the same as at the last review"), false)
+
+	v.get(route).submit(route, "verdict", "request-changes", "comments", `[{"path": "logo", "line": 1, "body": "It is **cancelled**"}]`)
+	for _, shown := range []string{route, "/tasks/" + task.ID} {
+		expect.Same(t, strings.Contains(textOf(v.get(shown).is(http.StatusOK, "It is cancelled").root), "**"), false)
+	}
+}
+
 func TestWorkWithNoCommitIsApprovedOnlyAsItWasShown(t *testing.T) {
 	s, v := start(t)
 	plan := s.Admin.Plan("Launch")

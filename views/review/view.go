@@ -105,6 +105,9 @@ func (v View) scopeLink(ctx context.Context, since string) string {
 	return link(ctx, v.Task.ID, "", "commit", commit, "since", since)
 }
 
+// sinceReview reports whether the page shows what is new since the last review. An address can name any other commit.
+func (v View) sinceReview() bool { return v.Diff.Since != "" && v.Diff.Since == v.Diff.LastReviewed }
+
 func (v View) totals() (added, removed, viewed int) {
 	for _, f := range v.Diff.Files {
 		added, removed = added+f.Added, removed+f.Removed

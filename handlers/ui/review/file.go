@@ -32,9 +32,8 @@ func (h handlers) showFile(w http.ResponseWriter, r *door.Request) error {
 		if file.Versions, err = h.readVersions(r, text.DiffFile, query); err != nil {
 			return err
 		}
-	} else {
-		file.Parts = code.Lay(text.DiffFile, text.Known, askedRanges(r))
 	}
+	file.Parts = code.Lay(text.DiffFile, text.Known, askedRanges(r))
 	if r.FromScript() {
 		return door.Render(w, r, http.StatusOK, views.Lines(file))
 	}
