@@ -76,6 +76,9 @@ func TestNoLexerReadsAWholeFileBeforeItsFirstToken(t *testing.T) {
 			expect.Equal(t, name, strings.Contains(fmt.Sprintf("%T", lexerFor(name)), "delegating"), false)
 		}
 	}
+	for _, name := range []string{"a.rst", "a.org", "a.cql", "a.raku"} {
+		expect.Equal(t, name+" has a lexer", lexerFor(name) != nil, false)
+	}
 	rows := drawn("a.md", "+# Use", "+```", "+# not a heading", "+```", "+Run `it`")
 	expect.Equal(t, "Markdown", []string{rows[0], rows[2], rows[4]}, []string{`<span class="f"># Use</span>`, "# not a heading", "Run <span class=\"s\">`it`</span>"})
 	expect.Contains(t, drawn("a.php", "+<?php", "+return 1;")[1], `<span class="k">return</span>`)

@@ -29,6 +29,8 @@ func lexerFor(file string) chroma.Lexer {
 		return lexers.Get("php")
 	case "Svelte":
 		return lexers.Get("html")
+	case "reStructuredText", "Org Mode", "Cassandra CQL", "Raku": // a block in these can name one of the above
+		return nil
 	}
 	return lexer
 }
