@@ -16,7 +16,7 @@ const aroundNotes = 2; // lines
 const near = new Set();
 /** @type {Map<HTMLElement, Stretch[]>} the unchanged lines that the reader has asked for */
 const unfolded = new Map();
-/** @type {Map<HTMLElement, {layout: string, done: Promise<void>}>} the latest request for each file */
+/** @type {Map<HTMLElement, {layout: string, noted: string[], done: Promise<void>}>} the latest request for each file */
 const requests = new Map();
 let loading = 0;
 
@@ -40,7 +40,7 @@ function addressOf(file) {
 
 /** @param {HTMLElement} file */
 function load(file) {
-  const request = { layout: layout(), done: Promise.resolve() };
+  const request = { layout: layout(), noted: notedIn(file).map(nameOf), done: Promise.resolve() };
   const isLatest = () => requests.get(file) === request;
   loading++;
   requests.set(file, request);
@@ -54,8 +54,19 @@ function load(file) {
   return request.done;
 }
 
-/** @param {HTMLElement} file */
-const isWanting = (file) => file.querySelector(".lines") !== null && requests.get(file)?.layout !== layout();
+/** @param {Stretch} stretch */
+const nameOf = ({ side, last }) => `${side} ${last}`;
+
+/**
+ * A file is loaded again for another layout, or for a note that has come since and whose line does not show.
+ * @param {HTMLElement} file
+ */
+function isWanting(file) {
+  const request = requests.get(file);
+  if (!file.querySelector(".lines")) return false;
+  if (request?.layout !== layout()) return true;
+  return notedIn(file).some((at) => !request.noted.includes(nameOf(at)) && !cellAt(file, at.side, at.last));
+}
 
 /** Waits until a file has its lines. @param {HTMLElement} file */
 export const loaded = (file) => (isWanting(file) ? load(file) : requests.get(file)?.done);
@@ -161,9 +172,13 @@ const watcher = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) {
       near[isIntersecting ? "add" : "delete"](/** @type {HTMLElement} */ (target));
+      if (isIntersecting) target.classList.add("reached");
     }
     loadNear();
   },
   { rootMargin: "100% 0px" },
 );
-for (const file of files) watcher.observe(file);
+for (const file of files) {
+  file.style.setProperty("--room", `${file.dataset.room}px`); // the content security policy allows no style attribute
+  watcher.observe(file);
+}

@@ -5,7 +5,7 @@ import { chooseNone, comment } from "./choosing.js";
 import { drawComments, mayComment } from "./comments.js";
 import { around, files, one, page } from "./dom.js";
 import { followDrafts } from "./drafts.js";
-import { expand, fold, isFolded, loadNear, markViewed, viewedBox } from "./files.js";
+import { expand, fold, isFolded, loaded, loadNear, markViewed, viewedBox } from "./files.js";
 import { chooseLayout, layout, layoutChanges } from "./layout.js";
 import * as moving from "./moving.js";
 import { openVerdict } from "./verdict.js";
@@ -92,5 +92,10 @@ addEventListener("scroll", moving.markCurrent, { passive: true });
 layoutChanges.addEventListener("change", loadNear);
 
 drawComments();
-followDrafts().then(drawComments, () => {}); // state.js tries again
+followDrafts()
+  .then(drawComments)
+  .then(loadNear, () => {}); // state.js tries again
+// The first file need not wait for the page to be laid out.
+const first = files.find((file) => !isFolded(file));
+if (first && !location.hash) loaded(first);
 moving.goTo(location.hash);

@@ -7,6 +7,7 @@ import { complain } from "../toast.js";
 import { drawComments } from "./comments.js";
 import { all, around, messageOf, one, page, topEdge } from "./dom.js";
 import { followDrafts } from "./drafts.js";
+import { loadNear } from "./files.js";
 import { forgetText, restoreTexts } from "./kept.js";
 import { place, remove } from "./notes.js";
 
@@ -16,7 +17,10 @@ let refreshes = Promise.resolve();
 
 /** A failure is left for the next time. */
 export function refresh() {
-  refreshes = refreshes.then(readState).catch(() => {});
+  refreshes = refreshes
+    .then(readState)
+    .then(loadNear)
+    .catch(() => {});
   return refreshes;
 }
 
