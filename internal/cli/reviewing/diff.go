@@ -74,7 +74,7 @@ only listed, unless a PATH names them. Inside a run, it needs no ID.`,
 	})
 	cmd.MarkFlagsMutuallyExclusive("stat", "raw", "content")
 	cmd.MarkFlagsMutuallyExclusive("json", "raw", "content")
-	cmd.MarkFlagsMutuallyExclusive("since", "content")
+	cmd.MarkFlagsMutuallyExclusive("since", "raw", "content") // git wrote no diff for most pairs of commits
 	return cmd
 }
 
