@@ -88,7 +88,7 @@ func TestTheInboxIsSettledByKeys(t *testing.T) {
 	b.press(input.KeyR)
 	b.write("8080")
 	b.press(input.Enter)
-	next("review", "+after")
+	next("review", "Review the changes")
 	next("review", "$1.50")
 	b.press(input.KeyA)
 	next("plan", "planned")
