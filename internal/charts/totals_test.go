@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/portability/backup"
@@ -37,13 +38,13 @@ func cursor(w *apptest.World) int64 {
 
 func standing(w *apptest.World) wire.Stages { return read(w, 1, wire.ShareFilter{}).Flow[0].Stages }
 
-// addCards makes cards in one write, each with an event of its own.
-func addCards(w *apptest.World, n int, status string) []wire.Task {
-	var batch wire.Batch
-	for range n {
-		batch.Tasks = append(batch.Tasks, wire.BatchTask{TaskFields: wire.TaskFields{Title: wire.Set("card"), Status: wire.Set(status)}})
+// addCards makes cards, each with an event of its own. Its writes are small, since the race detector slows them.
+func addCards(w *apptest.World, n int, status string) (made []wire.Task) {
+	card := wire.BatchTask{TaskFields: wire.TaskFields{Title: wire.Set("card"), Status: wire.Set(status)}}
+	for cards := range slices.Chunk(slices.Repeat([]wire.BatchTask{card}, n), 100) {
+		made = append(made, apptest.Try(w.Tasks.CreateBatch(w.Ctx, w.Admin, w.Plan.ID, wire.Batch{Tasks: cards})).OK(w.T).Items...)
 	}
-	return apptest.Try(w.Tasks.CreateBatch(w.Ctx, w.Admin, w.Plan.ID, batch)).OK(w.T).Items
+	return made
 }
 
 func TestChartsAreTheSameWhereverTheCursorStands(t *testing.T) {

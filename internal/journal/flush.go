@@ -12,6 +12,10 @@ import (
 // More events than this go by COPY, in shares, so that no statement outlasts the database's patience.
 const inlineEvents, inlineBytes = 5000, 8 << 20
 
+// With more events than this, their rows are stored before they are encoded. To do both at once on a starved machine could
+// leave the transaction idle for so long that Postgres ends it.
+const manyEvents = 250
+
 type eventRow struct {
 	PlanID string  `db:"plan_id"`
 	Seq    int64   `db:"seq"`
@@ -43,6 +47,11 @@ func (tx *Tx) eventRows() (rows []eventRow, bytes int, err error) {
 func (tx *Tx) flush() error {
 	if err := tx.saveSettings(); err != nil {
 		return fault.While("storing the plan's settings", err)
+	}
+	if len(tx.events) > manyEvents {
+		if err := tx.emptyBuffer(); err != nil {
+			return err
+		}
 	}
 	events, bytes, err := tx.eventRows()
 	if err != nil {
