@@ -39,6 +39,7 @@ type Registration struct {
 	Runner       bool              `json:"runner,omitempty" doc:"Its claims are supervised."`
 	Lands        bool              `json:"lands,omitempty"`
 	LandsOnly    bool              `json:"lands_only,omitempty" doc:"It lands, and the planner gives it no task."`
+	Answers      bool              `json:"answers,omitempty" doc:"It makes claims of the kind answer."`
 }
 
 // AgentPause says why an agent is taking no work for a while.

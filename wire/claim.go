@@ -10,7 +10,7 @@ type Claim struct {
 	WaitS      float64       `json:"wait_s,omitempty" doc:"If nothing is ready, wait this long for something."`
 	Supervised bool          `json:"supervised,omitempty" doc:"For a runner: what the run's own token reports is kept as its verdict, and does not end it."`
 	Repos      []string      `json:"repos,omitempty" doc:"The repositories that it has. A claim that names any, or is supervised, gets no task in another."`
-	Kind       RunKind       `json:"kind,omitempty" doc:"work by default. land takes accepted work, to merge it into the base branch. review is for the plan's review_agent."`
+	Kind       RunKind       `json:"kind,omitempty" doc:"work by default. land takes accepted work, to merge it into the base branch. review is for the plan's review_agent. answer is for an agent that was mentioned on its work in review."`
 }
 
 // Claimed is a task that is now the caller's to work on.
@@ -23,18 +23,20 @@ type Claimed struct {
 
 // WorkContext is what a worker should know besides its task. Each list is newest first, and bounded.
 type WorkContext struct {
-	Plan           Brief         `json:"plan"`
-	Parent         *Brief        `json:"parent,omitempty" doc:"The goal that the task is a part of."`
-	Doc            *DocBrief     `json:"doc,omitempty" doc:"The approved document that the task came from."`
-	Checkout       *Checkout     `json:"checkout,omitempty" doc:"For a task in a repo: or worktree: workspace."`
-	Review         *WorkToReview `json:"review,omitempty" doc:"For a run of the kind review."`
-	Deps           []DepWork     `json:"deps"`
-	Attempts       []Attempt     `json:"attempts"`
-	Comments       []Comment     `json:"comments"`
-	Threads        []Thread      `json:"threads,omitempty" doc:"The open threads on lines of the work: those without an answer, oldest first, and then the rest."`
-	ThreadsLeftOut int           `json:"threads_left_out,omitempty" doc:"How many more are open, for which there was no room."`
-	Truncated      bool          `json:"truncated" doc:"Something was cut or left out to keep this small."`
-	Text           string        `json:"text" doc:"The task and all of this as Markdown, for a prompt."`
+	Plan           Brief           `json:"plan"`
+	Parent         *Brief          `json:"parent,omitempty" doc:"The goal that the task is a part of."`
+	Doc            *DocBrief       `json:"doc,omitempty" doc:"The approved document that the task came from."`
+	Checkout       *Checkout       `json:"checkout,omitempty" doc:"For a task in a repo: or worktree: workspace."`
+	Review         *WorkToReview   `json:"review,omitempty" doc:"For a run of the kind review."`
+	Questions      []Comment       `json:"questions,omitempty" doc:"For a run of the kind answer: the comments to answer, oldest first."`
+	Session        *EarlierSession `json:"session,omitempty" doc:"For work or an answer: the session to resume, if this runner has it."`
+	Deps           []DepWork       `json:"deps"`
+	Attempts       []Attempt       `json:"attempts"`
+	Comments       []Comment       `json:"comments"`
+	Threads        []Thread        `json:"threads,omitempty" doc:"The open threads on lines of the work: those without an answer, oldest first, and then the rest."`
+	ThreadsLeftOut int             `json:"threads_left_out,omitempty" doc:"How many more are open, for which there was no room."`
+	Truncated      bool            `json:"truncated" doc:"Something was cut or left out to keep this small."`
+	Text           string          `json:"text" doc:"The task and all of this as Markdown, for a prompt."`
 }
 
 // Brief names and describes a plan or a task.

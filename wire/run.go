@@ -35,10 +35,15 @@ const (
 	RunWork   RunKind = "work"
 	RunLand   RunKind = "land"
 	RunReview RunKind = "review"
+	// RunAnswer answers a person who has mentioned the agent on a task in review. Only a claim of this kind gets one, and only
+	// under the name of the agent that did the work. Its claim has Context.Questions, and Context.Text for a prompt. The summary
+	// that completes it becomes the agent's comment. It changes nothing else: a commit that it reports is ignored, and a
+	// failure spends no retry. It is cancelled if the task leaves review.
+	RunAnswer RunKind = "answer"
 )
 
 // RunKinds lists every kind of run.
-var RunKinds = []RunKind{RunWork, RunLand, RunReview}
+var RunKinds = []RunKind{RunWork, RunLand, RunReview, RunAnswer}
 
 // The artifacts that hold a task's changes to a repository: all of them, and those since it was last reviewed.
 const (
@@ -77,6 +82,7 @@ type Run struct {
 	PullRequestURL string          `json:"pull_request_url"`
 	Usage          Usage           `json:"usage"`
 	Artifacts      []Artifact      `json:"artifacts"`
+	Session        *AgentSession   `json:"session,omitempty" doc:"The agent's own session, if its runner has named one."`
 
 	StartedAt      time.Time  `json:"started_at"`
 	EndedAt        *time.Time `json:"ended_at"`
@@ -84,7 +90,8 @@ type Run struct {
 	LeaseS         int        `json:"lease_s" doc:"How long each heartbeat renews the lease for."`
 	MaxRuntimeS    int        `json:"max_runtime_s" doc:"How long it may run: its task's limit, or its plan's if that is lower."`
 
-	Comments []Comment `json:"comments,omitempty" doc:"Only in the answer to a heartbeat: those made or edited since this token's last one."`
+	Comments []Comment `json:"comments,omitempty" doc:"Only in the answer to a heartbeat: those made or edited since its cursor, or else since this token's last one."`
+	Cursor   string    `json:"cursor,omitempty" doc:"Only in the answer to a heartbeat: send it with the next."`
 }
 
 // Verdict is a worker's word on its run.
@@ -112,9 +119,10 @@ type Usage struct {
 
 // Heartbeat renews a run's lease.
 type Heartbeat struct {
-	Note    string         `json:"note,omitempty" doc:"One line on what is happening, shown on the card."`
-	Usage   Usage          `json:"usage,omitzero" doc:"Totals for the run so far."`
-	Pushing Optional[bool] `json:"pushing,omitzero" doc:"A lander sends true before it pushes, and pushes only if that succeeds. It sends false if it goes back to checking."`
+	Note    string           `json:"note,omitempty" doc:"One line on what is happening, shown on the card."`
+	Usage   Usage            `json:"usage,omitzero" doc:"Totals for the run so far."`
+	Pushing Optional[bool]   `json:"pushing,omitzero" doc:"A lander sends true before it pushes, and pushes only if that succeeds. It sends false if it goes back to checking."`
+	Cursor  Optional[string] `json:"cursor,omitzero" doc:"From the last answer that arrived, or empty at first. With it, an answer that is lost loses no comment."`
 }
 
 // Handoff is what a run leaves behind, however it ends.

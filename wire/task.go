@@ -170,14 +170,16 @@ type TaskFilter struct {
 
 // Comment is a remark on a task.
 type Comment struct {
-	ID         string    `json:"id"`
-	TaskID     string    `json:"task_id"`
-	Body       string    `json:"body" doc:"Markdown."`
-	Author     string    `json:"author"`
-	AuthorID   string    `json:"author_id"`
-	AuthorKind ActorKind `json:"author_kind"`
-	CreatedAt  time.Time `json:"created_at"`
-	EditedAt   time.Time `json:"edited_at,omitzero" doc:"Only if its author has changed it."`
+	ID         string        `json:"id"`
+	TaskID     string        `json:"task_id"`
+	Body       string        `json:"body" doc:"Markdown."`
+	Author     string        `json:"author"`
+	AuthorID   string        `json:"author_id"`
+	AuthorKind ActorKind     `json:"author_kind"`
+	CreatedAt  time.Time     `json:"created_at"`
+	EditedAt   time.Time     `json:"edited_at,omitzero" doc:"Only if its author has changed it."`
+	Interrupt  bool          `json:"interrupt,omitempty" doc:"It was to stop the agent's turn."`
+	Delivery   DeliveryState `json:"delivery,omitempty" enum:"pending,delivered,missed" doc:"Only if it was written to an agent at work, or asks one a question."`
 }
 
 // CommentPatch gives a comment another text.
@@ -187,5 +189,6 @@ type CommentPatch struct {
 
 // NewComment adds a comment.
 type NewComment struct {
-	Body string `json:"body" doc:"Markdown."`
+	Body      string `json:"body" doc:"Markdown."`
+	Interrupt bool   `json:"interrupt,omitempty" doc:"Stops the turn of the agent that works on the task, and sends this as its next prompt. For people and admins."`
 }
