@@ -23,6 +23,7 @@ type Error struct {
 	Cause   Cause
 	Message string    // for people, with the forge's own words. It never holds the token.
 	RetryAt time.Time // with RateLimited
+	Status  int       // of the forge's answer, or 0 if there was none
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -33,4 +34,12 @@ func CauseOf(err error) Cause {
 		return failure.Cause
 	}
 	return ""
+}
+
+// StatusOf returns the HTTP status of an *Error, and 0 for any other error.
+func StatusOf(err error) int {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Status
+	}
+	return 0
 }

@@ -1,0 +1,157 @@
+package forgetest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+const (
+	// giteaOwner owns the repositories, and is the site's administrator.
+	giteaOwner    Person = "owner"
+	giteaPassword        = "only-for-tests"
+	// giteaPageSize is a fifth of the default, so that a second page is cheap to make.
+	giteaPageSize = 10
+)
+
+// giteaSettings takes the folder, the port and the page size.
+const giteaSettings = `WORK_PATH = %[1]s
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = %[2]d
+ROOT_URL = http://127.0.0.1:%[2]d/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 30000
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2$1$16
+[api]
+MAX_RESPONSE_ITEMS = %[3]d
+[oauth2]
+ENABLED = false
+JWT_SIGNING_ALGORITHM = HS256
+[cron.update_checker]
+ENABLED = false
+[actions]
+ENABLED = false
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[queue]
+TYPE = channel
+[webhook]
+ALLOWED_HOST_LIST = loopback
+[log]
+LEVEL = Warn
+`
+
+// giteaScript runs Gitea until its input ends, which is when the test binary does, however that comes about.
+const giteaScript = `
+./gitea migrate --config app.ini &&
+./gitea admin user create --config app.ini --admin --username "$1" --password "$2" --email "$1@example.com" --must-change-password=false || exit
+./gitea web --config app.ini &
+read -r _
+kill -9 $!
+wait
+rm -rf "$PWD"
+`
+
+// lifeline is the script's input. It is kept here so that the collector does not close it.
+var lifeline io.Closer
+
+// sharedGitea starts one Gitea for the whole test binary, and returns its address.
+var sharedGitea = sync.OnceValues(func() (string, error) {
+	dir, err := os.MkdirTemp("", "planboard-gitea-")
+	if err != nil {
+		return "", err
+	}
+	port, err := freePort()
+	if err != nil {
+		return "", err
+	}
+	log, err := os.Create(filepath.Join(dir, "output"))
+	if err != nil {
+		return "", err
+	}
+	defer log.Close()
+	address := fmt.Sprintf("http://127.0.0.1:%d", port)
+	if err := startGitea(dir, port, log); err != nil {
+		return "", errors.Join(err, os.RemoveAll(dir))
+	}
+	if err := awaitGitea(address); err != nil {
+		said, _ := os.ReadFile(log.Name())
+		return "", fmt.Errorf("%w\n%s", err, said)
+	}
+	for _, who := range []Person{Bot, Writer, Stranger} {
+		account := object{"username": who, "password": giteaPassword, "email": who + "@example.com", "must_change_password": false}
+		if _, err := callGitea(address, giteaOwner, "POST /admin/users", account); err != nil {
+			return "", err
+		}
+	}
+	return address, nil
+})
+
+func startGitea(dir string, port int, log *os.File) error {
+	if err := copyGitea(filepath.Join(dir, "gitea")); err != nil {
+		return err
+	}
+	settings := filepath.Join(dir, "app.ini")
+	if err := os.WriteFile(settings, fmt.Appendf(nil, giteaSettings, dir, port, giteaPageSize), 0o600); err != nil {
+		return err
+	}
+	cmd := exec.Command("sh", "-c", giteaScript, "sh", string(giteaOwner), giteaPassword)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
+	// Git starts Gitea three times for each push, and without the collector it starts in half the time.
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GITEA_WORK_DIR=" + dir, "GOGC=off", "GOMEMLIMIT=500MiB"}
+	if err := detach(cmd, dir, settings); err != nil {
+		return err
+	}
+	var err error
+	if lifeline, err = cmd.StdinPipe(); err != nil {
+		return err
+	}
+	return cmd.Start()
+}
+
+// copyGitea puts the program where another user can run it, which root's cache folder is not.
+func copyGitea(to string) error {
+	program, err := exec.LookPath("gitea")
+	if err != nil {
+		home, _ := os.UserHomeDir()
+		cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache"))
+		program = filepath.Join(cache, "planboard-ci", "gitea", "bin", "gitea")
+	}
+	if out, err := exec.Command("cp", program, to).CombinedOutput(); err != nil {
+		return fmt.Errorf("this test needs Gitea, which scripts/test installs: %w: %s", err, out)
+	}
+	return nil
+}
+
+func freePort() (int, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port, nil
+}
+
+func awaitGitea(address string) error {
+	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+		_, err := callGitea(address, giteaOwner, http.MethodGet+" /version", nil)
+		if err == nil || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
