@@ -32,7 +32,7 @@ func TestEveryRouteHasAMethodThatWorks(t *testing.T) {
 	l := newLink(t, server.URL, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		_, route := routes.Handler(r)
 		called.Store(route, true)
-		harmless := r.Method == http.MethodGet || strings.HasSuffix(route, "/log") || strings.HasSuffix(route, "/heartbeat") || strings.HasSuffix(route, "/branch")
+		harmless := r.Method == http.MethodGet || strings.HasSuffix(route, "/log") || strings.HasSuffix(route, "/steps") || strings.HasSuffix(route, "/heartbeat") || strings.HasSuffix(route, "/branch")
 		if key := r.Header.Get("Idempotency-Key"); harmless != (key == "") {
 			t.Errorf("%s has the Idempotency-Key %q", route, key)
 		}
@@ -119,6 +119,7 @@ func callRunRoutes(t *testing.T, c *client.Client, plan wire.Plan) {
 	if ok(0, c.DownloadArtifact(ctx, artifact.ID, &downloaded)); artifact.Name != "out/b.bin" || downloaded.String() != "\x00\xff" {
 		t.Errorf("got the artifact %q, which holds %q", artifact.Name, &downloaded)
 	}
+	callStepRoutes(t, c, agent, run)
 	ok(agent.BlockRun(ctx, run.ID, wire.RunBlock{Reason: "why?"}))
 	ok(c.UnblockTask(ctx, run.TaskID, wire.Reason{}))
 	ok(agent.Fail(ctx, claim().ID, wire.Failure{Outcome: wire.Cancelled}))
@@ -145,4 +146,21 @@ func callRunRoutes(t *testing.T, c *client.Client, plan wire.Plan) {
 	ok(c.Digest(ctx, plan.ID, "1h"))
 	ok(agent.PauseAgent(ctx, "builder", wire.NewAgentPause{Reason: "no key", ForS: 60}))
 	ok(agent.SignOffAgent(ctx, "builder"))
+}
+
+func callStepRoutes(t *testing.T, admin, agent *client.Client, run wire.Run) {
+	const id = "ask/1 ?%"
+	ctx := t.Context()
+	request := wire.StepChange{ID: id, Kind: wire.StepPermission}
+	request.Options = []wire.StepOption{{ID: "yes", Kind: wire.AllowOnce}}
+	ok(0, agent.ReportSteps(ctx, run.ID, wire.StepReport{Batch: 1, Steps: []wire.StepChange{request}}))
+	ok(admin.AnswerStep(ctx, run.ID, id, wire.NewStepAnswer{Option: "yes"}))
+	comment := ok(admin.AddComment(ctx, run.TaskID, wire.NewComment{Body: "stop", Interrupt: true}))
+	heard := ok(agent.Steering(ctx, run.ID, "", 0))
+	ok(0, agent.MarkDelivered(ctx, run.ID, wire.DeliveredComments{CommentIDs: []string{comment.ID}, Cursor: heard.Cursor}))
+	all, changed := ok(client.Collect(admin.Steps(ctx, run.ID))), ok(admin.StepsAfter(ctx, run.ID, 0, 0))
+	if len(heard.Answers) != 1 || len(heard.Comments) != 1 || len(all) != 2 || len(changed.Items) != 2 {
+		t.Errorf("heard %+v, and got the steps %+v and %+v", heard, all, changed)
+	}
+	ok(agent.SetSession(ctx, run.ID, wire.AgentSession{Program: "any"}))
 }

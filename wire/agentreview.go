@@ -53,6 +53,15 @@ func (t Task) AgentReview() AgentReview {
 // BeingReviewed reports whether the task's open run is a review.
 func (t Task) BeingReviewed() bool { return t.Run != nil && t.Run.Kind == RunReview }
 
+// BeingAnswered reports whether the task's open run answers a question about it.
+func (t Task) BeingAnswered() bool { return t.Run != nil && t.Run.Kind == RunAnswer }
+
+// BeingWorkedOn reports whether the task's open run is one of work.
+func (t Task) BeingWorkedOn() bool { return t.Run != nil && t.Run.Kind == RunWork }
+
+// RunsInReview reports whether the task's open run is one that leaves it in review.
+func (t Task) RunsInReview() bool { return t.BeingReviewed() || t.BeingAnswered() }
+
 // WorkToReview is what a run of the kind review is about.
 type WorkToReview struct {
 	Attempt int    `json:"attempt"`

@@ -92,6 +92,8 @@ type Retry struct {
 	Failures   int        `json:"failures" doc:"Counts toward max_retries."`
 	RateLimits int        `json:"rate_limits"`
 	At         *time.Time `json:"at" doc:"It cannot be claimed before this."`
+	KeptFor    string     `json:"kept_for,omitempty" doc:"The agent that has the session of its last attempt."`
+	KeptUntil  time.Time  `json:"kept_until,omitzero" doc:"No other agent can claim it before this, unless it is assigned."`
 }
 
 // Reason goes with blocking or unblocking a task.

@@ -7,6 +7,7 @@ type InboxKind string
 
 // The kinds of inbox item.
 const (
+	InboxPermission   InboxKind = "permission"
 	InboxQuestion     InboxKind = "question"
 	InboxReview       InboxKind = "review"
 	InboxPlan         InboxKind = "plan"
@@ -26,7 +27,7 @@ type Inbox struct {
 // InboxItem is one thing to settle.
 type InboxItem struct {
 	ID       string    `json:"id" doc:"It changes when the same task or agent needs the caller anew."`
-	Kind     InboxKind `json:"kind" enum:"question,review,plan,gave_up,cap,runner_paused,runner_gone,mention,overdue"`
+	Kind     InboxKind `json:"kind" enum:"question,review,plan,gave_up,cap,runner_paused,runner_gone,mention,overdue,permission"`
 	PlanID   string    `json:"plan_id" doc:"Empty for a runner."`
 	PlanName string    `json:"plan_name"`
 	TaskID   string    `json:"task_id"`
@@ -34,10 +35,12 @@ type InboxItem struct {
 	Version  int64     `json:"version" doc:"The task's version, or the document's revision."`
 	Commit   string    `json:"commit,omitempty" doc:"For a review, the commit that an approval would accept."`
 	MovedTo  string    `json:"moved_to,omitempty" doc:"For a review, the commit that its branch has moved on to."`
+	RunID    string    `json:"run_id,omitempty" doc:"For a permission, the run that asks."`
+	StepID   string    `json:"step_id,omitempty" doc:"For a permission, the step to answer."`
 	Doc      string    `json:"doc" doc:"The name of the document to approve."`
 	Title    string    `json:"title"`
 	From     string    `json:"from" doc:"Who asked, or wrote."`
-	Detail   string    `json:"detail" doc:"The question, reason, mention or due date."`
+	Detail   string    `json:"detail" doc:"The question, reason, mention or due date; or what a permission is for."`
 	Since    time.Time `json:"since"`
 }
 

@@ -83,6 +83,8 @@ type Run struct {
 	Usage          Usage           `json:"usage"`
 	Artifacts      []Artifact      `json:"artifacts"`
 	Session        *AgentSession   `json:"session,omitempty" doc:"The agent's own session, if its runner has named one."`
+	Steps          int64           `json:"steps,omitempty" doc:"How many steps its transcript has had."`
+	Doing          *Doing          `json:"doing,omitempty" doc:"Only while it is open, and has a transcript."`
 
 	StartedAt      time.Time  `json:"started_at"`
 	EndedAt        *time.Time `json:"ended_at"`

@@ -19,13 +19,16 @@ type DeliveryState string
 
 // The states of a comment's delivery.
 const (
-	// DeliveryPending is a comment for a run that is still open.
+	// DeliveryPending is a comment for a run that is still open, or a question that its agent has yet to take.
 	DeliveryPending DeliveryState = "pending"
 	// DeliveryDone is one that an agent was given, in its run or with a later claim.
 	DeliveryDone DeliveryState = "delivered"
-	// DeliveryMissed is one whose run ended without it.
+	// DeliveryMissed is one whose run ended without it, or a question that will get no answer.
 	DeliveryMissed DeliveryState = "missed"
 )
+
+// DeliveryStates lists every state of a delivery.
+var DeliveryStates = []DeliveryState{DeliveryPending, DeliveryDone, DeliveryMissed}
 
 // AgentSession names a conversation that a coding agent keeps on its own machine, and can go on with.
 type AgentSession struct {

@@ -39,6 +39,9 @@ const (
 // StepStatuses lists every status of a step.
 var StepStatuses = []StepStatus{StepPending, StepInProgress, StepCompleted, StepFailed}
 
+// Over reports whether a step with this status has come to an end.
+func (s StepStatus) Over() bool { return s == StepCompleted || s == StepFailed }
+
 // The limits of a report of steps. A text that is too long is cut, and all else is refused.
 const (
 	// MaxStepsAtOnce is how many changes a StepReport may have. Its JSON may be 1 MB.
@@ -66,6 +69,37 @@ type Step struct {
 	StepDetail
 	Cut    bool        `json:"cut,omitempty" doc:"Some of its text, command or edits was too long to keep."`
 	Answer *StepAnswer `json:"answer,omitempty" doc:"For a request for permission that has been answered."`
+}
+
+// Asks reports whether the step is a request for permission that waits for an answer.
+func (s Step) Asks() bool { return s.Kind == StepPermission && s.Status == StepPending }
+
+// Chosen returns the option that a request for permission was answered with, or the zero option.
+func (s Step) Chosen() StepOption {
+	for _, option := range s.Options {
+		if s.Answer != nil && option.ID == s.Answer.Option {
+			return option
+		}
+	}
+	return StepOption{}
+}
+
+// Progress counts the items of a to-do list.
+func (s Step) Progress() (done, total int) {
+	for _, item := range s.Items {
+		if item.Status == StepCompleted {
+			done++
+		}
+	}
+	return done, len(s.Items)
+}
+
+// Doing is where the transcript of an open run stands.
+type Doing struct {
+	Step     string `json:"step" doc:"One line on the oldest request for permission that waits, or else on the latest step."`
+	Requests int    `json:"requests,omitempty" doc:"How many requests for permission wait."`
+	Done     int    `json:"done,omitempty" doc:"How many items of its to-do list are completed."`
+	Total    int    `json:"total,omitempty" doc:"How many items that has."`
 }
 
 // StepDetail is what only some kinds of step have.

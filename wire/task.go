@@ -179,7 +179,8 @@ type Comment struct {
 	CreatedAt  time.Time     `json:"created_at"`
 	EditedAt   time.Time     `json:"edited_at,omitzero" doc:"Only if its author has changed it."`
 	Interrupt  bool          `json:"interrupt,omitempty" doc:"It was to stop the agent's turn."`
-	Delivery   DeliveryState `json:"delivery,omitempty" enum:"pending,delivered,missed" doc:"Only if it was written to an agent at work, or asks one a question."`
+	Asks       string        `json:"asks,omitempty" doc:"The agent that it mentions, and that is to answer it: the one whose work is in review."`
+	Delivery   DeliveryState `json:"delivery,omitempty" enum:"pending,delivered,missed" doc:"Whether an agent has been given it. Absent if none was at work, was asked, or has claimed the task since."`
 }
 
 // CommentPatch gives a comment another text.

@@ -68,6 +68,8 @@ func newWorld(t *testing.T) *world {
 	task, claimer := c.Task(plan.ID, secret, "todo"), token("claimer", wire.RoleMember, plan.ID)
 	claimed := webtest.OK[wire.Claimed](claimer.Do("POST"+inPlan+"/claim", nil))
 	artifact := webtest.OK[wire.Artifact](claimer.Do("POST /runs/"+claimed.Run.ID+"/artifacts", wire.NewArtifact{Name: "changes.diff", Content: []byte(secret)}))
+	claimer.Do("POST /runs/"+claimed.Run.ID+"/steps",
+		`{"steps": [{"id": "ask", "kind": "permission", "title": "`+secret+`", "options": [{"id": "yes", "kind": "allow_once"}]}]}`)
 	webtest.OK[wire.Doc](c.Do("PUT"+inPlan+"/docs/notes", `{"content": "- `+secret+`"}`))
 	offer := webtest.OK[struct {
 		Negotiation struct{ ID string }
@@ -89,6 +91,7 @@ func newWorld(t *testing.T) *world {
 		"views":       webtest.OK[wire.SavedView](c.Do("POST"+inPlan+"/views", wire.NewSavedView{Name: secret})).ID, "inbox": "mention.a.1",
 		"imports":   webtest.OK[wire.Imported](c.Do("POST /imports?plan_id="+plan.ID, "Title,Status\n"+secret+" from a file,backlog\n")).ID,
 		"comments":  webtest.OK[wire.Comment](claimer.Do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: secret})).ID,
+		"steps":     "ask",
 		"threads":   thread,
 		"thread_id": thread,
 		"plan_id":   plan.ID, "task_id": task.ID, "run_id": claimed.Run.ID,

@@ -97,6 +97,7 @@ func furnish(s *webtest.Server, plan wire.Plan, word string) wire.Task {
 	do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: word})
 	run := " /runs/" + webtest.OK[wire.Claimed](c.Do("POST"+in+"/claim", `{"task_id": "`+task.ID+`"}`)).Run.ID
 	c.Do("POST"+run+"/log", wire.LogChunk{Text: word})
+	c.Do("POST"+run+"/steps", `{"steps": [{"id": "1", "kind": "tool", "title": "`+word+`", "command": "`+word+`"}]}`)
 	do("POST"+run+"/artifacts", wire.NewArtifact{Name: "notes.txt", Content: []byte(word)})
 	do("POST"+run+"/artifacts/upload?name=changes.diff", "--- /dev/null\n+++ b/a.txt\n@@ -0,0 +1 @@\n+"+word+"\n")
 	do("POST"+run+"/contents", string(apptest.Zip(map[string]string{"new/a.txt": word + "\n"})))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"reflect"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -76,6 +75,7 @@ func (d *door) runRoutes() {
 		})
 
 	d.outputRoutes(s)
+	d.stepRoutes(s)
 }
 
 func (d *door) outputRoutes(s section) {
@@ -95,7 +95,7 @@ func (d *door) outputRoutes(s section) {
 		func(ctx context.Context, by auth.Actor, p *logParams) (*answer[wire.Log], error) {
 			ctx, release := d.gate.Hold(ctx, by)
 			defer release()
-			return reply(runs.Log(ctx, by, p.ID, p.Offset, time.Duration(p.Wait*float64(time.Second))))
+			return reply(runs.Log(ctx, by, p.ID, p.Offset, seconds(p.Wait)))
 		})
 
 	d.artifactRoutes(s)

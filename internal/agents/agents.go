@@ -27,7 +27,7 @@ func Load(where string) string {
 		SELECT plan_id, effort FROM tasks WHERE assignee = a.name AND assignee <> '' AND state <> 'done' AND NOT archived
 		UNION ALL
 		SELECT r.plan_id, (SELECT effort FROM tasks WHERE id = r.task_id AND assignee = '') FROM runs r
-		WHERE r.outcome IS NULL AND r.agent = a.name AND r.kind <> 'review'
+		WHERE r.outcome IS NULL AND r.agent = a.name AND r.kind IN ('work', 'land')
 	) t WHERE ` + where + ` AND NOT (SELECT archived FROM plans WHERE id = t.plan_id))`
 }
 
@@ -59,14 +59,14 @@ func (s *Service) register(ctx context.Context, by auth.Actor, name string, in w
 		return agent, err
 	}
 	err = s.db.Exec(ctx, `
-		INSERT INTO agents AS a (name, capabilities, capacity, slots, last_seen_at, repos, runner, lands, lands_only)
-		VALUES ($1, $2, $3, $4, CASE WHEN $5 THEN now() END, $6, $7, $8, $11)
+		INSERT INTO agents AS a (name, capabilities, capacity, slots, last_seen_at, repos, runner, lands, lands_only, answers)
+		VALUES ($1, $2, $3, $4, CASE WHEN $5 THEN now() END, $6, $7, $8, $11, $12)
 		ON CONFLICT (name) DO UPDATE
 		SET capabilities = $2, capacity = CASE WHEN $9 THEN a.capacity ELSE $3 END, slots = $4, last_seen_at = coalesce(excluded.last_seen_at, a.last_seen_at),
-		    repos = $6, runner = $7, lands = $8, lands_only = $11, paused_until = CASE WHEN NOT $10 THEN a.paused_until END,
+		    repos = $6, runner = $7, lands = $8, lands_only = $11, answers = $12, paused_until = CASE WHEN NOT $10 THEN a.paused_until END,
 		    signed_off = a.signed_off AND NOT $5`,
 		name, agent.Capabilities, agent.Capacity, agent.Slots, name == by.Name, agent.Repos, in.Runner, in.Lands || in.LandsOnly,
-		in.Runner && !in.Capacity.Given, resume, in.LandsOnly)
+		in.Runner && !in.Capacity.Given, resume, in.LandsOnly, in.Answers)
 	if err != nil {
 		return agent, err
 	}

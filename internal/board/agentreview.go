@@ -98,8 +98,9 @@ func (s *step) failReview(why string) {
 	s.setReview(review, wire.AgentReviewFailed, fmt.Sprintf("%s did not finish its review: %s.%s", review.Name, why, waitsForPerson))
 }
 
+// cancelReview ends a review, or an answer.
 func (s *step) cancelReview(deed string) {
-	if s.Task.BeingReviewed() {
+	if s.Task.RunsInReview() {
 		s.cancelRun(deed)
 	}
 }
@@ -124,8 +125,7 @@ func (s *step) endReview(end Ending) {
 	review.Findings, review.Blocking = end.Findings, end.Blocking
 	switch {
 	case end.Outcome != wire.Completed:
-		firstLine, _, _ := strings.Cut(strings.TrimSpace(end.Error), "\n")
-		s.failReview(strings.TrimSuffix(say.Cut(cmp.Or(firstLine, "it gave no reason"), MaxNoteChars), "."))
+		s.failReview(end.WhyUnfinished())
 	case end.Blocking > 0:
 		s.actOnBlocking(review)
 	default:

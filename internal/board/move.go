@@ -25,7 +25,7 @@ func (a Move) take(s *step) error {
 			return err
 		}
 	}
-	if !s.was.BeingReviewed() || a.To.Kind != wire.KindReview {
+	if !s.was.RunsInReview() || a.To.Kind != wire.KindReview {
 		s.cancelRun("moved the task to " + a.To.Name)
 	}
 	switch {

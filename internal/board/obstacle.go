@@ -115,14 +115,14 @@ func (s Situation) Stops(task wire.Task, w Worker) *Obstacle {
 	case len(busy) > 0:
 		return &Obstacle{"resource_busy", "no unit of " + strings.Join(busy, " or ") + " is free", "wait for one, or give the resource more units"}
 	}
-	return nil
+	return keptObstacle(task, w, s.Now)
 }
 
 func ownObstacle(task wire.Task, policy Policy, now time.Time) *Obstacle {
 	switch {
 	case task.Archived:
 		return &Obstacle{"task_archived", "it is archived", "restore it"}
-	case task.Run != nil:
+	case task.Run != nil && !task.BeingAnswered():
 		return &Obstacle{"already_claimed", task.Run.Agent + " is working on it", "wait for that run to end"}
 	case task.Blocked != nil && task.Blocked.GaveUp:
 		return &Obstacle{"gave_up", "it " + task.Blocked.Reason, "fix the cause, and unblock it"}
@@ -148,7 +148,7 @@ func backoffObstacle(task wire.Task, now time.Time) *Obstacle {
 	if task.Retry.At == nil || !task.Retry.At.After(now) {
 		return nil
 	}
-	wait := (task.Retry.At.Sub(now) + time.Second - 1).Truncate(time.Second)
+	wait := wholeSeconds(task.Retry.At.Sub(now))
 	if task.Landing != nil {
 		return &Obstacle{"backing_off", fmt.Sprintf("it is waiting to land, and is tried again in %s", wait), "wait, or unblock it to try now"}
 	}

@@ -7,13 +7,16 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// StartRun gives a task its run, in the first active column. A landing or a review leaves it where it is. Which
+// StartRun gives a task its run, in the first active column. A run of another kind than work leaves it where it is. Which
 // worker may have the task, and when, is for Situation.Stops to say.
 type StartRun struct{ Run wire.OpenRun }
 
 func (a StartRun) take(s *step) error {
 	if a.Run.Kind == wire.RunReview {
 		return s.startReview(a.Run)
+	}
+	if a.Run.Kind == wire.RunAnswer {
+		return s.startAnswer(a.Run)
 	}
 	obstacle := ownObstacle(s.Task, s.Policy, s.Now)
 	if a.Run.Kind == wire.RunLand {
@@ -65,6 +68,10 @@ func (a EndRun) take(s *step) error {
 	s.vouched = true // its fate does not depend on who reports it
 	if s.was.BeingReviewed() {
 		s.endReview(a.Ending)
+		return nil
+	}
+	if s.was.BeingAnswered() {
+		s.endRun(a.Ending)
 		return nil
 	}
 	task := s.was.Task

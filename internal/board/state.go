@@ -47,7 +47,7 @@ func (cs Columns) state(task wire.Task) wire.State {
 	switch {
 	case task.Archived: // it keeps its state, so that editing columns cannot finish it or undo it
 		return task.State
-	case task.Run != nil && !task.BeingReviewed():
+	case task.Run != nil && !task.RunsInReview():
 		return wire.StateRunning
 	case task.Blocked != nil:
 		return wire.StateBlocked

@@ -65,6 +65,10 @@ type Outcome struct {
 	ToTop bool
 	// RunEnding is how the run that the task had must now end, or nil.
 	RunEnding *Ending
+	// LeftReview means that an agent's work no longer waits for a verdict, so no question about it will be answered.
+	LeftReview bool
+	// Requeued means that a task which an agent has worked on is in the queue again, where KeepFor may keep it.
+	Requeued bool
 	// Comment goes with the action, unless it is blank.
 	Comment Comment
 }
@@ -84,6 +88,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 	}
 	s.settleWork()
 	s.settleReview()
+	s.settleReturn()
 	if err := s.guard(); err != nil {
 		return Outcome{}, err
 	}

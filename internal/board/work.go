@@ -15,7 +15,7 @@ const SavingTime = time.Minute
 
 // WorkOf returns the work that a run has reported, or nil if it has no commit. check is its task's.
 func WorkOf(run wire.Run, check string) *wire.TaskWork {
-	if run.Kind == wire.RunLand || run.Kind == wire.RunReview || run.Commit == "" {
+	if run.Kind == wire.RunLand || run.Kind == wire.RunReview || run.Kind == wire.RunAnswer || run.Commit == "" {
 		return nil
 	}
 	return &wire.TaskWork{

@@ -35,7 +35,8 @@ type Feed struct {
 	mu        sync.Mutex
 	topics    map[string]*topic
 	followers int
-	unsent    map[string]struct{} // plans whose growth the other servers have not been told of
+	ears      map[string]map[chan struct{}]struct{} // by bell
+	unsent    map[string]struct{}                   // plans whose growth, and bells whose rings, the other servers have not been told of
 	toSend    chan struct{}
 }
 
@@ -44,6 +45,7 @@ func New(database *db.DB, log *slog.Logger) *Feed {
 	return &Feed{
 		db: database, log: log, server: ident.New(),
 		topics: map[string]*topic{}, unsent: map[string]struct{}{}, toSend: make(chan struct{}, 1),
+		ears: map[string]map[chan struct{}]struct{}{},
 	}
 }
 
@@ -106,6 +108,8 @@ func (f *Feed) heard(payload string) {
 		}
 	} else if t := f.topics[planID]; t != nil && server != f.server {
 		signal(t.wake)
+	} else if server != f.server {
+		f.heardBell(planID)
 	}
 }
 

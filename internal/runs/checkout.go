@@ -16,7 +16,7 @@ func checkoutOf(tx *journal.Tx, task wire.Task, ordinal int) (*wire.Checkout, er
 	var earlier []row
 	err := tx.Select(&earlier, `
 		SELECT kind, outcome, commit_id, base_commit FROM runs
-		WHERE task_id = $1 AND attempt >= $2 AND ordinal < $3 AND kind <> 'review' ORDER BY ordinal`,
+		WHERE task_id = $1 AND attempt >= $2 AND ordinal < $3 AND kind IN ('work', 'land') ORDER BY ordinal`,
 		task.ID, task.FreshFrom, ordinal)
 	for _, r := range earlier {
 		switch {

@@ -130,13 +130,13 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 		cutoff = cutoff.Add(runnerGrace)
 	}
 	resources := []string{}
-	var work wire.Run // what a landing or a review is about
+	var work wire.Run // what a run of another kind is about
 	switch in.Kind {
 	case wire.RunWork:
 		resources = append(resources, board.ResourceKeys(task.Resources)...)
 	case wire.RunLand:
 		work.Attempt, err = attemptToLand(tx, task)
-	case wire.RunReview:
+	case wire.RunReview, wire.RunAnswer:
 		work, err = runToReview(tx, task)
 	}
 	if err != nil {
@@ -147,8 +147,8 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 	err = tx.ExecReturning(&r, `
 		INSERT INTO runs (
 			id, plan_id, task_id, agent, claimer_id, secret_hash, supervised, lease_s, max_runtime_s, started_at, cutoff_at,
-			claimer_seq, worker_seq, lease_expires_at, kind, repo, resources, branch, commit_id, ordinal, attempt)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::integer, $9, $10, $11, $12, $12, least($11, clock_timestamp() + make_interval(secs => $8::integer)),
+			start_seq, claimer_seq, worker_seq, lease_expires_at, kind, repo, resources, branch, commit_id, ordinal, attempt)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8::integer, $9, $10, $11, $12, $12, $12, least($11, clock_timestamp() + make_interval(secs => $8::integer)),
 			$13, $14, $15, $18, $19, (SELECT coalesce(max(ordinal), 0) + 1 FROM runs WHERE task_id = $3),
 			coalesce(nullif($16, 0), (SELECT greatest(max(attempt) + 1, $17, 1) FROM runs WHERE task_id = $3 AND kind = 'work')))
 		RETURNING `+runFields+`, EXISTS (SELECT FROM comments WHERE task_id = $3) AS commented,
@@ -166,6 +166,9 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 	claimed.Context, err = gather(tx, claimed.Task, r)
 	if err == nil && in.Kind == wire.RunReview {
 		err = gatherReview(tx, claimed.Task, work, &claimed.Context)
+	}
+	if err == nil && in.Kind == wire.RunAnswer {
+		err = gatherQuestions(tx, claimed.Task, &claimed.Context)
 	}
 	return claimed, err
 }

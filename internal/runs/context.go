@@ -107,7 +107,7 @@ func gather(tx *journal.Tx, task wire.Task, run startedRow) (c wire.WorkContext,
 	var attempts []row
 	if err == nil && run.Ordinal > 1 {
 		err = tx.Select(&attempts, `
-			SELECT `+runFields+` FROM runs WHERE task_id = $1 AND ordinal < $2 AND (kind <> 'review' OR outcome = 'completed')
+			SELECT `+runFields+` FROM runs WHERE task_id = $1 AND ordinal < $2 AND (kind IN ('work', 'land') OR kind = 'review' AND outcome = 'completed')
 			ORDER BY ordinal DESC LIMIT $3`,
 			task.ID, run.Ordinal, contextItems+1)
 	}
@@ -116,7 +116,7 @@ func gather(tx *journal.Tx, task wire.Task, run startedRow) (c wire.WorkContext,
 	}
 	var comments []wire.Comment
 	if err == nil && run.Commented {
-		comments, _, err = store.LatestComments(tx, task.ID, 0, contextItems+1)
+		comments, err = store.LatestComments(tx, task.ID, contextItems+1)
 	}
 	if err == nil && run.HasThreads && run.Kind != wire.RunLand {
 		err = gatherThreads(tx, task, &c)
@@ -136,12 +136,20 @@ func gather(tx *journal.Tx, task wire.Task, run startedRow) (c wire.WorkContext,
 			HandoffDue: r.HandoffDue, Handoff: a.fitHandoff(r),
 		}
 	})
+	var delivered []string // a comment that is cut is not
 	c.Comments = takeFitting(&c, comments, func(a *allowance, comment wire.Comment) wire.Comment {
-		comment.Body = a.fit(comment.Body)
+		whole := comment.Body
+		comment.Body = a.fit(whole)
+		if comment.Body == whole && tasks.ForWorker(task, comment) {
+			comment.Delivery, delivered = wire.DeliveryDone, append(delivered, comment.ID)
+		}
 		return comment
 	})
+	if run.Kind == wire.RunWork || run.Kind == wire.RunAnswer {
+		c.Session = earlierSession(task, attempts)
+	}
 	c.Text = prompt(task, c)
-	return c, nil
+	return c, store.MarkDelivered(tx, task.ID, delivered, tx.Plan.Seq)
 }
 
 func prompt(task wire.Task, c wire.WorkContext) string {

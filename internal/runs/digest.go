@@ -44,7 +44,7 @@ const selectDigest = `
 		            WHEN t.state IN ('review', 'blocked') THEN 'waiting' END AS part
 		FROM tasks t LEFT JOIN LATERAL (
 			SELECT outcome || ': ' || error AS error
-			FROM (SELECT * FROM runs WHERE task_id = t.id AND kind <> 'review' ORDER BY ordinal DESC LIMIT 1) last
+			FROM (SELECT * FROM runs WHERE task_id = t.id AND kind IN ('work', 'land') ORDER BY ordinal DESC LIMIT 1) last
 			WHERE ended_at >= $2 AND (gave_up OR outcome NOT IN ('completed', 'blocked', 'cancelled'))
 			  AND NOT (kind = 'land' AND outcome = 'rate_limited')) failure ON true
 		WHERE t.plan_id = $1 AND NOT t.archived AND t.state <> 'backlog' AND (t.state <> 'done' OR t.done_at >= $2)

@@ -91,6 +91,9 @@ func finish(tx *journal.Tx, r head, task wire.Task, end board.Ending, report wir
 	if r.Kind == wire.RunReview {
 		return finishReview(tx, task, end, report)
 	}
+	if r.Kind == wire.RunAnswer {
+		return finishAnswer(tx, task, end, report)
+	}
 	handoff := report.Handoff
 	if !r.Supervised || tx.By.CredentialID != r.ClaimerID {
 		handoff.Check = wire.CheckResult{}

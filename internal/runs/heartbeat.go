@@ -2,7 +2,6 @@ package runs
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
@@ -10,6 +9,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/internal/text/say"
@@ -63,7 +63,7 @@ func renew(tx *journal.Tx, r head, in wire.Heartbeat) (wire.Run, error) {
 	if err := lockOpen(tx, &before, `note, `+cursor+` AS seq`, r.ID); err != nil {
 		return wire.Run{}, err
 	}
-	comments, seq, err := store.LatestRemarks(tx, r.TaskID, before.Seq, contextItems)
+	comments, at, err := handOver(tx, r, before.Seq, in.Cursor)
 	if err != nil {
 		return wire.Run{}, err
 	}
@@ -73,7 +73,7 @@ func renew(tx *journal.Tx, r head, in wire.Heartbeat) (wire.Run, error) {
 		SET lease_expires_at = `+renewedLease+`, note = coalesce(nullif($2, ''), note), `+cursor+` = $3,
 		    input_tokens = greatest(input_tokens, $4), output_tokens = greatest(output_tokens, $5), cost_usd = greatest(cost_usd, $6)
 		WHERE id = $1
-		RETURNING `+runFields, r.ID, in.Note, seq, in.Usage.InputTokens, in.Usage.OutputTokens, in.Usage.CostUSD)
+		RETURNING `+runFields, r.ID, in.Note, at.Seq, in.Usage.InputTokens, in.Usage.OutputTokens, in.Usage.CostUSD)
 	if err != nil {
 		return wire.Run{}, fault.While("renewing the lease", err)
 	}
@@ -81,10 +81,25 @@ func renew(tx *journal.Tx, r head, in wire.Heartbeat) (wire.Run, error) {
 		err = queueNote(tx, renewed)
 	}
 	run := renewed.run()
-	for _, comment := range slices.Backward(comments) {
-		if comment.AuthorID != r.ID { // the worker knows what it said
-			run.Comments = append(run.Comments, comment)
-		}
+	if run.Cursor = pager.Cursor(at); len(comments) > 0 {
+		run.Comments = comments
 	}
 	return run, err
+}
+
+// handOver returns the comments that follow a heartbeat's cursor or, if it has none, the seq that the caller was last given.
+// They are delivered if the caller is the worker itself. A runner says for itself when its agent has had them.
+func handOver(tx *journal.Tx, r head, lastGiven int64, cursor wire.Optional[string]) (comments []wire.Comment, at place, err error) {
+	at.Seq = lastGiven
+	if cursor.Given {
+		if at, err = placeOf(cursor.Value, r); err != nil {
+			return nil, at, err
+		}
+	}
+	comments, at.Seq, err = unread(tx, r, at.Seq)
+	isWorker := tx.By.RunID == r.ID || !r.Supervised && tx.By.CredentialID == r.ClaimerID
+	if err == nil && isWorker && r.Kind == wire.RunWork {
+		err = store.MarkDelivered(tx, r.TaskID, idsOf(comments), at.Seq)
+	}
+	return comments, at, err
 }

@@ -77,7 +77,7 @@ func (n *news) gather(ctx context.Context, follower *feed.Follower) error {
 func (n *news) sort(entries []feed.Entry) {
 	for _, entry := range entries {
 		set := fieldsSet(entry)
-		if strings.HasPrefix(string(entry.Type), "plan.") || queues(entry.Type, set) {
+		if strings.HasPrefix(string(entry.Type), "plan.") || queues(entry.Type, set) || asks(entry) {
 			signal(n.offered)
 			return // the look that follows sees the rest too
 		}
@@ -106,5 +106,14 @@ func queues(kind wire.EventType, set wire.Fields) bool {
 	if review := set["review"]; review != nil {
 		_ = json.Unmarshal(review, &task.Review) // the server encoded it
 	}
-	return ready || toLand || handedOver || task.AgentReview().Claimable() || kind == wire.TaskRestored
+	freedInReview := string(set["run"]) == "null" && set["state"] == nil // for a question, or for the review agent
+	return ready || freedInReview || toLand || handedOver || task.AgentReview().Claimable() || kind == wire.TaskRestored
+}
+
+// asks reports whether an event is a question for an agent.
+func asks(entry feed.Entry) bool {
+	var event struct {
+		Comment wire.Comment `json:"data"`
+	}
+	return entry.Type == wire.CommentAdded && json.Unmarshal(entry.JSON, &event) == nil && event.Comment.Asks != ""
 }

@@ -12,21 +12,23 @@ import (
 )
 
 const headFields = `id, plan_id, task_id, kind, agent, claimer_id, supervised, handoff_due, outcome IS NOT NULL AS ended, lease_s,
-	date_part('epoch', lease_expires_at - now()) AS lease_left_s`
+	date_part('epoch', lease_expires_at - now()) AS lease_left_s, start_seq, step_revision`
 
-// head is enough of a run to say who may write to it.
+// head is enough of a run to say who may write to it, and whether it has news.
 type head struct {
-	ID         string       `db:"id"`
-	PlanID     string       `db:"plan_id"`
-	TaskID     string       `db:"task_id"`
-	Kind       wire.RunKind `db:"kind"`
-	Agent      string       `db:"agent"`
-	ClaimerID  string       `db:"claimer_id"`
-	Supervised bool         `db:"supervised"`
-	HandoffDue bool         `db:"handoff_due"`
-	Ended      bool         `db:"ended"`
-	LeaseS     int          `db:"lease_s"`
-	LeaseLeftS float64      `db:"lease_left_s"`
+	ID           string       `db:"id"`
+	PlanID       string       `db:"plan_id"`
+	TaskID       string       `db:"task_id"`
+	Kind         wire.RunKind `db:"kind"`
+	Agent        string       `db:"agent"`
+	ClaimerID    string       `db:"claimer_id"`
+	Supervised   bool         `db:"supervised"`
+	HandoffDue   bool         `db:"handoff_due"`
+	Ended        bool         `db:"ended"`
+	LeaseS       int          `db:"lease_s"`
+	LeaseLeftS   float64      `db:"lease_left_s"`
+	StartSeq     int64        `db:"start_seq"`
+	StepRevision int64        `db:"step_revision"`
 }
 
 func (r head) leaseLeft() time.Duration { return time.Duration(r.LeaseLeftS * float64(time.Second)) }

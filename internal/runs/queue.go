@@ -20,6 +20,7 @@ var selectFirstToWork = `
 		  AND coalesce((capabilities <@ $3 OR lower(capabilities::text)::text[] <@ lower($3::text)::text[])
 		      AND (resources = '{}' OR NOT lower(resources::text)::text[] && $11)
 		      AND coalesce((retry ->> 'at')::timestamptz <= $4, true)
+		      AND (a.name <> '' OR coalesce(retry ->> 'kept_for' = $2 OR (retry ->> 'kept_until')::timestamptz <= $4, true))
 		      AND coalesce((retry ->> 'runs')::integer < $12, true)
 		      AND NOT ($5 AND (needs_review OR check_command <> '' AND NOT $6))
 		      AND (a.name <> '' OR NOT $7 OR $8 = ANY (labels))

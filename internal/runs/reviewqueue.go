@@ -27,7 +27,8 @@ var errPassedOver = errors.New("only the agent's own work waits for review")
 
 var selectFirstToReview = `
 	SELECT ` + store.AllFields + ` FROM tasks t
-	WHERE plan_id = $1 AND ` + store.ReviewClaimable + ` AND ($2 OR workspace NOT LIKE 'repo:%' OR substr(workspace, 6) = ANY ($3))
+	WHERE plan_id = $1 AND ` + store.ReviewClaimable + ` AND run ->> 'id' IS NULL
+	  AND ($2 OR workspace NOT LIKE 'repo:%' OR substr(workspace, 6) = ANY ($3))
 	ORDER BY priority DESC, review -> 'agent' ->> 'status' = 'late', (review -> 'agent' ->> 'since')::timestamptz, number
 	LIMIT 1`
 

@@ -45,46 +45,49 @@ func New(database *db.DB, j *journal.Journal, f *feed.Feed, q *queries.Service, 
 const (
 	runFields = `id, plan_id, task_id, agent, ordinal, attempt, claimer_id, supervised, handoff_due, reporter_id, lease_s, max_runtime_s, started_at,
 		lease_expires_at, cutoff_at, note, input_tokens, output_tokens, cost_usd, verdict, outcome, ended_at, gave_up,
-		summary, metadata, error, check_result, branch, commit_id, kind, base_commit, pull_request_url,
+		summary, metadata, error, check_result, branch, commit_id, kind, base_commit, pull_request_url, session, doing, step_count,
 		(SELECT coalesce(json_agg(json_build_object('id', a.id, 'name', a.name, 'bytes', octet_length(a.content)) ORDER BY a.name), '[]')
 		 FROM artifacts a WHERE a.run_id = runs.id) AS artifacts`
 	selectRun = `SELECT ` + runFields + ` FROM runs WHERE id = $1`
 )
 
 type row struct {
-	ID             string                     `db:"id"`
-	PlanID         string                     `db:"plan_id"`
-	TaskID         string                     `db:"task_id"`
-	Agent          string                     `db:"agent"`
-	Ordinal        int                        `db:"ordinal"`
-	HandoffDue     bool                       `db:"handoff_due"`
-	ReporterID     string                     `db:"reporter_id"`
-	Attempt        int                        `db:"attempt"`
-	ClaimerID      string                     `db:"claimer_id"`
-	Supervised     bool                       `db:"supervised"`
-	LeaseS         int                        `db:"lease_s"`
-	MaxRuntimeS    int                        `db:"max_runtime_s"`
-	StartedAt      time.Time                  `db:"started_at"`
-	LeaseExpiresAt time.Time                  `db:"lease_expires_at"`
-	CutoffAt       time.Time                  `db:"cutoff_at"`
-	Note           string                     `db:"note"`
-	InputTokens    int64                      `db:"input_tokens"`
-	OutputTokens   int64                      `db:"output_tokens"`
-	CostUSD        *float64                   `db:"cost_usd"`
-	Verdict        db.JSON[*wire.Verdict]     `db:"verdict"`
-	Outcome        *wire.Outcome              `db:"outcome"`
-	EndedAt        *time.Time                 `db:"ended_at"`
-	GaveUp         bool                       `db:"gave_up"`
-	Summary        string                     `db:"summary"`
-	Metadata       string                     `db:"metadata"`
-	Error          string                     `db:"error"`
-	Check          db.JSON[*wire.CheckResult] `db:"check_result"`
-	Branch         string                     `db:"branch"`
-	Commit         string                     `db:"commit_id"`
-	Kind           wire.RunKind               `db:"kind"`
-	BaseCommit     string                     `db:"base_commit"`
-	PullRequestURL string                     `db:"pull_request_url"`
-	Artifacts      db.JSON[[]wire.Artifact]   `db:"artifacts"`
+	ID             string                      `db:"id"`
+	PlanID         string                      `db:"plan_id"`
+	TaskID         string                      `db:"task_id"`
+	Agent          string                      `db:"agent"`
+	Ordinal        int                         `db:"ordinal"`
+	HandoffDue     bool                        `db:"handoff_due"`
+	ReporterID     string                      `db:"reporter_id"`
+	Attempt        int                         `db:"attempt"`
+	ClaimerID      string                      `db:"claimer_id"`
+	Supervised     bool                        `db:"supervised"`
+	LeaseS         int                         `db:"lease_s"`
+	MaxRuntimeS    int                         `db:"max_runtime_s"`
+	StartedAt      time.Time                   `db:"started_at"`
+	LeaseExpiresAt time.Time                   `db:"lease_expires_at"`
+	CutoffAt       time.Time                   `db:"cutoff_at"`
+	Note           string                      `db:"note"`
+	InputTokens    int64                       `db:"input_tokens"`
+	OutputTokens   int64                       `db:"output_tokens"`
+	CostUSD        *float64                    `db:"cost_usd"`
+	Verdict        db.JSON[*wire.Verdict]      `db:"verdict"`
+	Outcome        *wire.Outcome               `db:"outcome"`
+	EndedAt        *time.Time                  `db:"ended_at"`
+	GaveUp         bool                        `db:"gave_up"`
+	Summary        string                      `db:"summary"`
+	Metadata       string                      `db:"metadata"`
+	Error          string                      `db:"error"`
+	Check          db.JSON[*wire.CheckResult]  `db:"check_result"`
+	Branch         string                      `db:"branch"`
+	Commit         string                      `db:"commit_id"`
+	Kind           wire.RunKind                `db:"kind"`
+	BaseCommit     string                      `db:"base_commit"`
+	PullRequestURL string                      `db:"pull_request_url"`
+	Artifacts      db.JSON[[]wire.Artifact]    `db:"artifacts"`
+	Session        db.JSON[*wire.AgentSession] `db:"session"`
+	Doing          db.JSON[*wire.Doing]        `db:"doing"`
+	StepCount      int64                       `db:"step_count"`
 }
 
 func (r row) Size() int { return 3 * (len(r.Summary) + len(r.Metadata) + len(r.Error)) }
@@ -97,10 +100,10 @@ func (r row) run() wire.Run {
 		Kind: r.Kind, BaseCommit: r.BaseCommit, PullRequestURL: r.PullRequestURL,
 		Usage:     wire.Usage{InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, CostUSD: r.CostUSD},
 		Artifacts: r.Artifacts.V, StartedAt: r.StartedAt.UTC(), LeaseExpiresAt: r.LeaseExpiresAt.UTC(),
-		LeaseS: r.LeaseS, MaxRuntimeS: r.MaxRuntimeS,
+		LeaseS: r.LeaseS, MaxRuntimeS: r.MaxRuntimeS, Session: r.Session.V, Steps: r.StepCount, Doing: r.Doing.V,
 	}
 	if r.EndedAt != nil {
-		run.EndedAt = new(r.EndedAt.UTC())
+		run.EndedAt, run.Doing = new(r.EndedAt.UTC()), nil
 	}
 	return run
 }

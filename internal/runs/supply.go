@@ -26,6 +26,8 @@ type supply struct {
 	toLand []wire.Task
 	// toReview holds the first task for each claim of the review agent.
 	toReview []wire.Task
+	// toAnswer holds the tasks that have a question for one of the claims.
+	toAnswer []asked
 	// places is how many more runs of work the plan's limits allow.
 	places int
 	// units is what is left of each resource that is declared or in use.
@@ -54,7 +56,7 @@ func readSupply(q db.Reader, planID string, waiters []*waiter) (*supply, error) 
 	if s.situation, err = situationOf(s.plan, row.Now, q); err != nil {
 		return nil, err
 	}
-	var names, repos []string
+	var names, repos, answerers []string
 	var reviewers []board.Worker
 	for _, w := range waiters {
 		switch w.kind {
@@ -62,6 +64,8 @@ func readSupply(q db.Reader, planID string, waiters []*waiter) (*supply, error) 
 			repos = append(repos, w.Repos...)
 		case wire.RunReview:
 			reviewers = append(reviewers, w.Worker)
+		case wire.RunAnswer:
+			answerers = append(answerers, w.Name)
 		default:
 			names = append(names, w.Name)
 		}
@@ -70,6 +74,9 @@ func readSupply(q db.Reader, planID string, waiters []*waiter) (*supply, error) 
 		return nil, err
 	}
 	if err := s.readToReview(q, reviewers); err != nil {
+		return nil, err
+	}
+	if err := s.readToAnswer(q, answerers); err != nil {
 		return nil, err
 	}
 	return s, s.readToLand(q, repos)
@@ -85,22 +92,29 @@ type lotRow struct {
 	Labelled     bool           `db:"labelled"`
 	Runs         int            `db:"runs"`
 	RestsUntil   *time.Time     `db:"rests_until"`
+	KeptFor      string         `db:"kept_for"`
+	KeptUntil    *time.Time     `db:"kept_until"`
 	Count        int            `db:"count"`
 }
 
 const selectLots = `
 	SELECT assignee, capabilities, resources, CASE WHEN workspace LIKE 'repo:%' THEN workspace ELSE '' END AS repo,
 	       needs_review, check_command <> '' AS checked, $3 = ANY (labels) AS labelled, coalesce((retry ->> 'runs')::integer, 0) AS runs,
-	       min((retry ->> 'at')::timestamptz) AS rests_until, count(*)
+	       min((retry ->> 'at')::timestamptz) AS rests_until, count(*),
+	       CASE WHEN (retry ->> 'kept_until')::timestamptz > $4 THEN retry ->> 'kept_for' ELSE '' END AS kept_for,
+	       min((retry ->> 'kept_until')::timestamptz) AS kept_until
 	FROM tasks
 	WHERE plan_id = $1 AND assignee = ANY ($2) AND state = 'ready' AND NOT archived
-	GROUP BY assignee, capabilities, resources, repo, needs_review, checked, labelled, runs,
+	GROUP BY assignee, capabilities, resources, repo, needs_review, checked, labelled, runs, kept_for,
 	         coalesce((retry ->> 'at')::timestamptz > $4, false)`
 
 func (r lotRow) lot(agentLabel string) *lot {
 	like := wire.Task{
 		State: wire.StateReady, Assignee: r.Assignee, Capabilities: r.Capabilities, Resources: r.Resources, Workspace: r.Repo,
 		NeedsReview: r.NeedsReview, Retry: wire.Retry{Runs: r.Runs, At: r.RestsUntil},
+	}
+	if r.KeptFor != "" {
+		like.Retry.KeptFor, like.Retry.KeptUntil = r.KeptFor, *r.KeptUntil
 	}
 	if r.Checked {
 		like.Check = "some command"
@@ -131,6 +145,7 @@ func (s *supply) readReady(q db.Reader, names []string) error {
 	for _, r := range rows {
 		s.ready[r.Assignee] = append(s.ready[r.Assignee], r.lot(policy.AgentLabel))
 		s.lookAgainAt(r.RestsUntil)
+		s.lookAgainAt(r.KeptUntil)
 	}
 	s.heldBack, s.places = len(rows) > 0, s.freePlaces()
 	if !slices.ContainsFunc(rows, func(r lotRow) bool { return len(r.Resources) > 0 }) {
@@ -223,6 +238,8 @@ func (s *supply) take(c claimer) bool {
 		return takeFirst(&s.toLand, c.Worker, s.situation.StopsLanding)
 	case wire.RunReview:
 		return takeFirst(&s.toReview, c.Worker, s.situation.StopsReview)
+	case wire.RunAnswer:
+		return s.takeQuestion(c.Worker)
 	}
 	return s.places > 0 && (s.takeFrom(c.Name, c.Worker) || s.takeFrom("", c.Worker))
 }

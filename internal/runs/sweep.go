@@ -9,8 +9,8 @@ import (
 
 const sweptLog = "[this output was older than the server's --keep-run-logs, and has been deleted]\n"
 
-// SweepLogs deletes the output of the runs that ended longer ago than keep, and leaves a line that says so. The contents of
-// their changed files go too, and their diffs stay.
+// SweepLogs deletes the output of the runs that ended longer ago than keep, and leaves a line that says so. Their steps and the
+// contents of their changed files go too, and their diffs stay.
 func (s *Service) SweepLogs(ctx context.Context, keep time.Duration) error {
 	const chunk = 100
 	for more := keep > 0; more; {
@@ -27,6 +27,7 @@ func (s *Service) SweepLogs(ctx context.Context, keep time.Duration) error {
 			}
 			return q.Exec(ctx, `
 				WITH contents AS (DELETE FROM run_contents WHERE run_id = ANY ($1)),
+				     steps AS (DELETE FROM run_steps WHERE run_id = ANY ($1)),
 				     swept AS (DELETE FROM run_logs WHERE run_id = ANY ($1) RETURNING plan_id, run_id)
 				INSERT INTO run_logs (plan_id, run_id, start, stop, text)
 				SELECT plan_id, run_id, 0, octet_length($2::text), $2 FROM swept GROUP BY plan_id, run_id`, ids, sweptLog)

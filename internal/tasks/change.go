@@ -82,7 +82,7 @@ func (c *change) carryOut(outcome board.Outcome) error {
 		}
 	}
 	c.task, c.did = outcome.Task, cmp.Or(c.did, outcome.Did)
-	return nil
+	return c.followReturn(outcome)
 }
 
 // applyToAll takes one action on many tasks, which need not have been read whole, in a few statements. Those that change

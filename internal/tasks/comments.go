@@ -21,7 +21,16 @@ func (s *Service) Comment(ctx context.Context, by auth.Actor, ref Ref, in wire.N
 		if err := cmp.Or(input.CheckFilled("body", in.Body), CheckMayComment(by, task)); err != nil {
 			return wire.Comment{}, err
 		}
-		return addComment(tx, task, "body", in.Body)
+		if in.Interrupt {
+			if err := by.CanDirect(task.PlanID, "interrupt an agent"); err != nil {
+				return wire.Comment{}, err
+			}
+		}
+		comment, err := address(tx, task, newComment(tx, task, in.Body), in.Interrupt)
+		if err != nil {
+			return comment, err
+		}
+		return comment, addComment(tx, task, "body", comment)
 	})
 }
 
@@ -46,28 +55,29 @@ func Remark(tx *journal.Tx, id, body string) error {
 }
 
 // remark adds the comment that may go with an action.
-func remark(tx *journal.Tx, task wire.Task, field, body string) (err error) {
-	if strings.TrimSpace(body) != "" {
-		_, err = addComment(tx, task, field, body)
+func remark(tx *journal.Tx, task wire.Task, field, body string) error {
+	if strings.TrimSpace(body) == "" {
+		return nil
 	}
-	return err
+	return addComment(tx, task, field, newComment(tx, task, body))
 }
 
-func addComment(tx *journal.Tx, task wire.Task, field, body string) (wire.Comment, error) {
+func newComment(tx *journal.Tx, task wire.Task, body string) wire.Comment {
 	by := tx.By
-	comment := wire.Comment{
-		ID: ident.New(), TaskID: task.ID, Body: body, Author: by.Name, AuthorID: by.ID, AuthorKind: by.Kind, CreatedAt: tx.Now,
+	return wire.Comment{ID: ident.New(), TaskID: task.ID, Body: body, Author: by.Name, AuthorID: by.ID, AuthorKind: by.Kind, CreatedAt: tx.Now}
+}
+
+func addComment(tx *journal.Tx, task wire.Task, field string, c wire.Comment) error {
+	if err := input.CheckText(field, c.Body, board.MaxTextBytes); err != nil {
+		return err
 	}
-	if err := input.CheckText(field, body, board.MaxTextBytes); err != nil {
-		return comment, err
+	if err := tx.EmitData(wire.CommentAdded, task.ID, c); err != nil {
+		return err
 	}
-	if err := tx.EmitData(wire.CommentAdded, task.ID, comment); err != nil {
-		return comment, err
+	if err := noteMentions(tx, task.ID, "", c.Body); err != nil {
+		return err
 	}
-	if err := noteMentions(tx, task.ID, "", body); err != nil {
-		return comment, err
-	}
-	return comment, tx.Exec(`
-		INSERT INTO comments (plan_id, `+store.CommentFields+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, 0)`,
-		task.PlanID, tx.Plan.Seq, comment.ID, task.ID, body, by.Name, by.ID, by.Kind, tx.Now)
+	return tx.Exec(`
+		INSERT INTO comments (plan_id, `+store.CommentFields+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, 0, $10, $11, $12)`,
+		task.PlanID, tx.Plan.Seq, c.ID, task.ID, c.Body, c.Author, c.AuthorID, c.AuthorKind, c.CreatedAt, c.Interrupt, c.Asks, c.Delivery)
 }

@@ -18,7 +18,7 @@ func CommentsOf(tx *journal.Tx, taskID string) ([]wire.Comment, error) {
 	return comments, fault.While("reading the task's comments", err)
 }
 
-// EditComment gives a comment another text, and stores its EditedAt. The caller has checked the text, and that the writer may.
+// EditComment gives a comment another text, and stores its EditedAt, Delivery and Interrupt. The caller has checked the text, and that the writer may.
 func EditComment(tx *journal.Tx, comment wire.Comment, body string) error {
 	return editComment(tx, comment, body, "")
 }
@@ -29,8 +29,8 @@ func editComment(tx *journal.Tx, comment wire.Comment, body string, did wire.Act
 	if err := tx.EmitWith(wire.Event{Type: wire.CommentEdited, TaskID: comment.TaskID, Action: did}, edited); err != nil {
 		return err
 	}
-	err := tx.Exec(`UPDATE comments SET body = $3, edited_at = $4, edited_seq = $5 WHERE task_id = $1 AND id = $2`,
-		comment.TaskID, comment.ID, body, store.EditedAt(comment), tx.Plan.Seq)
+	err := tx.Exec(`UPDATE comments SET body = $3, edited_at = $4, edited_seq = $5, delivery = $6, interrupt = $7 WHERE task_id = $1 AND id = $2`,
+		comment.TaskID, comment.ID, body, store.EditedAt(comment), tx.Plan.Seq, comment.Delivery, comment.Interrupt)
 	return fault.While("editing a comment", err)
 }
 

@@ -44,9 +44,12 @@ func ImportComments(tx *journal.Tx, comments []wire.Comment, seqs []int64) error
 	}
 	rows := make([]planRow, len(comments))
 	for i, c := range comments {
+		if c.Delivery == wire.DeliveryPending { // its run, or its question, does not come along
+			c.Delivery = wire.DeliveryMissed
+		}
 		rows[i] = planRow{store.CommentRow{
 			Seq: seqs[i], ID: c.ID, TaskID: c.TaskID, Body: c.Body, Author: c.Author, AuthorID: c.AuthorID, AuthorKind: c.AuthorKind, CreatedAt: c.CreatedAt,
-			EditedAt: store.EditedAt(c),
+			EditedAt: store.EditedAt(c), Interrupt: c.Interrupt, Asks: c.Asks, Delivery: c.Delivery,
 		}, tx.Plan.ID}
 	}
 	return fault.While("importing comments", tx.Copy("comments", rows))

@@ -27,7 +27,11 @@ func (s *Service) EditComment(ctx context.Context, by auth.Actor, id string, in 
 		if err := reviseMentions(tx, comment.TaskID, comment.Body, in.Body); err != nil {
 			return comment, err
 		}
-		comment.EditedAt = tx.Now
+		task, err := Load(tx, comment.TaskID)
+		if err != nil {
+			return comment, err
+		}
+		comment.EditedAt, comment.Delivery, comment.Interrupt = tx.Now, deliveryOfEdit(task, comment), false
 		err = EditComment(tx, comment, in.Body)
 		comment.Body = in.Body
 		return comment, err

@@ -33,6 +33,9 @@ func patternFor(tx *journal.Tx, n int) (pattern, error) {
 	if maker.BeingReviewed() {
 		return p, fault.Forbidden("forbidden", "a review adds no tasks; say it in a finding, or in your summary")
 	}
+	if maker.BeingAnswered() {
+		return p, fault.Forbidden("forbidden", "an answer adds no tasks; say it in your answer")
+	}
 	if maker.Planning {
 		return p, fault.Forbidden("forbidden", "a planning task adds no tasks itself; list them in your plan, and they are added when it is approved")
 	}

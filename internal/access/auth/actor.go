@@ -29,7 +29,7 @@ type Actor struct {
 	TaskID string `db:"task_id"`
 	// RunEnded means that such a token is now good only for being told so.
 	RunEnded bool `db:"run_ended"`
-	// Reviewing means that its run is a review.
+	// Reviewing means that its run is a review or an answer, which only look at work.
 	Reviewing bool `db:"reviewing"`
 	// MakerID is the person whose access bounds the actor's, if any.
 	MakerID string `db:"maker_id"`
@@ -53,7 +53,7 @@ func (a Actor) shown(secret string, lookUp func(*Service, context.Context, strin
 // Server is who acts when nobody does, as when a lease runs out.
 var Server = Actor{ID: "000000000001", Name: naming.Server, Kind: wire.Agent, Role: wire.RoleAdmin}
 
-// IsWorker reports whether the actor is the token of a run that is no review, and so may add to its plan.
+// IsWorker reports whether the actor is the token of a run that is not Reviewing, and so may add to its plan.
 func (a Actor) IsWorker() bool { return a.RunID != "" && !a.Reviewing }
 
 // Trusted reports whether the actor is a person or an admin, whose word can finish work and direct runners.
@@ -91,6 +91,19 @@ func (a Actor) Can(role wire.Role, planID string) error {
 	return a.On(planID).Has(role)
 }
 
+// Directs reports whether the actor may tell a plan's agents what to do while they work: a member who is trusted.
+func (a Actor) Directs(planID string) bool {
+	return a.Can(wire.RoleMember, planID) == nil && a.On(planID).Trusted()
+}
+
+// CanDirect returns nil if the actor Directs a plan's agents. deed is what they are trying to do.
+func (a Actor) CanDirect(planID, deed string) error {
+	if err := a.Can(wire.RoleMember, planID); err != nil || a.Directs(planID) {
+		return err
+	}
+	return fault.Forbidden("forbidden", "only people and admin tokens may %s; ask one", deed)
+}
+
 // CanCopyOut returns nil if the actor may copy or move a plan's tasks to another plan, where other people could see
 // them. For a private plan that takes its admin, as sharing it does.
 func (a Actor) CanCopyOut(planID string, private bool) error {
@@ -120,7 +133,7 @@ func (a Actor) CanEverywhere(role wire.Role) error {
 // Has returns nil if the actor's Role is at least that. For what belongs to a plan, use Can.
 func (a Actor) Has(role wire.Role) error {
 	if a.Reviewing && role != wire.RoleViewer {
-		return fault.Forbidden("forbidden", "a review's token may only report on its run, comment on its task and read its plan")
+		return fault.Forbidden("forbidden", "the token of a review or an answer may only report on its run, comment on its task and read its plan")
 	}
 	if a.RunID != "" && role != wire.RoleViewer {
 		return fault.Forbidden("forbidden", "a run's token may only report on its run, comment on its task, read its plan, write documents and add tasks")

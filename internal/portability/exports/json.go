@@ -35,6 +35,7 @@ func (e export) json() error {
 		list(e, "comments", func(item func(wire.Comment) error) error { return queries.EachComment(e.ctx, e.q, id, item) }),
 		records[planfile.Run](e, 100, ofTasks+`r.ordinal`),
 		records[planfile.Log](e, 50, ofRuns+`r.start`+files),
+		records[planfile.Step](e, 100, ofRuns+`r.position`+files),
 		records[planfile.Artifact](e, 1, ofRuns+`r.name`+files),
 		records[planfile.Contents](e, 1, ofRuns+`r.run_id`+files),
 		records[planfile.Thread](e, 50, ofTasks+`r.ordinal`),

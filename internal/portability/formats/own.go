@@ -73,7 +73,9 @@ func (b *Board) readOwn(d *document, top gjson.Result) error {
 	comments := map[string][]wire.Comment{}
 	err := decodeEach(d, "comments", o.fields["comments"], func() *wire.Comment { return &wire.Comment{AuthorKind: wire.Person} }, func(c *wire.Comment, _ gjson.Result) error {
 		comments[c.TaskID] = append(comments[c.TaskID], *c)
-		return cmp.Or(checkID("id", c.ID), input.CheckStorable("author_id", c.AuthorID), input.CheckChoice("author_kind", c.AuthorKind, wire.ActorKinds))
+		_, badName := input.CleanOptionalName("asks", c.Asks)
+		return cmp.Or(checkID("id", c.ID), input.CheckStorable("author_id", c.AuthorID), input.CheckChoice("author_kind", c.AuthorKind, wire.ActorKinds),
+			badName, input.CheckChoice("delivery", cmp.Or(c.Delivery, wire.DeliveryDone), wire.DeliveryStates))
 	})
 	if err != nil {
 		return err

@@ -51,6 +51,10 @@ func Check(record any) error {
 		if r.Start < 0 || r.Stop < r.Start {
 			return errors.New("start and stop are out of order")
 		}
+	case *Step:
+		r.Bytes = len(r.Title) + len(r.Text) + len(r.Detail)
+		return cmp.Or(input.CheckChoice("kind", r.Kind, wire.StepKinds), input.CheckChoice("status", r.Status, wire.StepStatuses),
+			fits[wire.StepDetail](string(r.Detail)), fits[*wire.StepAnswer](string(r.Answer)))
 	case *Artifact:
 		return checkName(r.Name)
 	case *Attachment:

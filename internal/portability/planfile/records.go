@@ -13,6 +13,7 @@ import (
 type Records struct {
 	Runs        []Run        `json:"runs" table:"runs"`
 	Logs        []Log        `json:"run_logs" table:"run_logs"`
+	Steps       []Step       `json:"run_steps" table:"run_steps"`
 	Artifacts   []Artifact   `json:"artifacts" table:"artifacts"`
 	Contents    []Contents   `json:"run_contents" table:"run_contents"`
 	Threads     []Thread     `json:"threads" table:"threads"`
@@ -33,7 +34,7 @@ type InPlan struct {
 	PlanID string `json:"-" db:"plan_id"`
 }
 
-// Run is an attempt at a task, without its token or who claimed it.
+// Run is an attempt at a task, without its token, who claimed it, or its session.
 type Run struct {
 	InPlan
 	ID             string         `json:"id" db:"id"`
@@ -58,6 +59,7 @@ type Run struct {
 	PullRequestURL string         `json:"pull_request_url" db:"pull_request_url"`
 	Resources      pq.StringArray `json:"resources" db:"resources"`
 	FollowUps      int            `json:"follow_ups" db:"follow_ups"`
+	Steps          int64          `json:"steps,omitempty" db:"step_count"`
 	InputTokens    int64          `json:"input_tokens" db:"input_tokens"`
 	OutputTokens   int64          `json:"output_tokens" db:"output_tokens"`
 	CostUSD        *float64       `json:"cost_usd" db:"cost_usd"`
@@ -81,6 +83,24 @@ type Log struct {
 	Start int64  `json:"start" db:"start"`
 	Stop  int64  `json:"stop" db:"stop"`
 	Text  string `json:"text" db:"text"`
+}
+
+// Step is an entry of a run's transcript.
+type Step struct {
+	InPlan
+	RunID    string          `json:"run_id" db:"run_id"`
+	Position int64           `json:"position" db:"position"`
+	Name     string          `json:"name" db:"name"`
+	Revision int64           `json:"revision" db:"revision"`
+	Kind     wire.StepKind   `json:"kind" db:"kind"`
+	Status   wire.StepStatus `json:"status" db:"status"`
+	Title    string          `json:"title" db:"title"`
+	Text     string          `json:"text" db:"text"`
+	Detail   Raw             `json:"detail" db:"detail"`
+	Cut      bool            `json:"cut" db:"cut"`
+	Answer   Raw             `json:"answer" db:"answer"`
+	At       time.Time       `json:"at" db:"at"`
+	Bytes    int             `json:"-" db:"bytes"`
 }
 
 // Artifact is a file of a run.

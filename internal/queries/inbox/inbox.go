@@ -32,7 +32,7 @@ type Service struct {
 func New(database *db.DB, r *runs.Service) *Service { return &Service{db: database, runs: r} }
 
 var kinds = []wire.InboxKind{
-	wire.InboxQuestion, wire.InboxReview, wire.InboxPlan, wire.InboxGaveUp, wire.InboxCap,
+	wire.InboxPermission, wire.InboxQuestion, wire.InboxReview, wire.InboxPlan, wire.InboxGaveUp, wire.InboxCap,
 	wire.InboxRunnerPaused, wire.InboxRunnerGone, wire.InboxMention, wire.InboxOverdue,
 }
 
@@ -46,6 +46,8 @@ type row struct {
 	Version  int64          `db:"version"`
 	Commit   string         `db:"commit_id"`
 	MovedTo  string         `db:"moved_to"`
+	RunID    string         `db:"run_id"`
+	StepID   string         `db:"step_id"`
 	Doc      string         `db:"doc"`
 	Title    string         `db:"title"`
 	From     string         `db:"sender"`
@@ -66,17 +68,24 @@ func (s *Service) Read(ctx context.Context, by auth.Actor, today string) (wire.I
 	if err != nil {
 		return box, err
 	}
-	seen, writable := []string{}, []string{}
+	seen, writable, directed := []string{}, []string{}, []string{}
 	for _, plan := range plans {
 		if seen = append(seen, plan.ID); by.Can(wire.RoleMember, plan.ID) == nil {
 			writable = append(writable, plan.ID)
+		}
+		if by.Directs(plan.ID) {
+			directed = append(directed, plan.ID)
 		}
 	}
 	var rows []row
 	if err := s.db.Select(ctx, &rows, selectItems, seen, writable, by.ID, by.Name, day.Format(time.DateOnly), maxOfAKind, by.Kind == wire.Person); err != nil {
 		return box, err
 	}
-	for _, r := range rows {
+	var requests []row
+	if err := s.db.Select(ctx, &requests, selectRequests, directed, by.ID, maxOfAKind); err != nil {
+		return box, err
+	}
+	for _, r := range append(requests, rows...) {
 		r.Since = r.Since.UTC()
 		box.Items = append(box.Items, wire.InboxItem(r))
 	}

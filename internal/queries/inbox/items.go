@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"github.com/planboard-dev/planboard/internal/agents"
+	"github.com/planboard-dev/planboard/internal/runs/transcript"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
 )
 
@@ -49,3 +50,14 @@ const selectItems = `
 	       task_id, number, version, doc, title, sender, left(detail, 4000) AS detail, since
 	FROM open LEFT JOIN LATERAL (SELECT work FROM tasks WHERE id = open.task_id AND open.kind = 'review') t ON true
 	WHERE place <= $6 ORDER BY place`
+
+// selectRequests reads the requests for permission. It takes the plans whose agents the reader directs, their id, and the most to read.
+const selectRequests = `
+	SELECT item.id, 'permission' AS kind, r.plan_id, (SELECT name FROM plans WHERE id = r.plan_id) AS plan_name, r.task_id, t.number, t.version,
+	       t.title, r.agent AS sender, r.id AS run_id, step.name AS step_id, step.at AS since,
+	       left(concat_ws(E'\n', nullif(step.title, ''), nullif(step.detail ->> 'command', step.title)), 4000) AS detail
+	FROM runs r JOIN tasks t ON t.id = r.task_id,
+	     LATERAL (SELECT * FROM run_steps WHERE run_id = r.id AND ` + transcript.Asking + `) step,
+	     concat_ws('.', 'permission', r.id, step.position) AS item (id)
+	WHERE r.plan_id = ANY ($1) AND r.outcome IS NULL AND NOT EXISTS (SELECT FROM dismissals d WHERE d.person_id = $2 AND d.item = item.id)
+	ORDER BY step.at, step.position LIMIT $3`
