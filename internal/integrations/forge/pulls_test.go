@@ -45,6 +45,9 @@ func isOpenedOnce(t trial, pull forge.Pull) {
 	edited := must(t.repo.Pull(t.Context(), pull.Number))
 	expect.Same(t, edited.Title+"|"+edited.Body, `Größe & "cart" <b>|Second attempt.`+"\n\n- one")
 
+	t.ok(t.repo.EditPull(t.Context(), pull.Number, "Commands", "GitLab would carry out\r\n/close\r\nand so on."))
+	expect.Same(t, must(t.repo.Pull(t.Context(), pull.Number)).State, forge.Open)
+
 	_, err := t.repo.OpenPull(t.Context(), forge.Draft{Title: "Nothing", Branch: "never-pushed", Base: "main"})
 	t.fails(err, forge.Refused)
 	_, err = t.repo.Pull(t.Context(), 99)
@@ -118,6 +121,7 @@ func isListedOnceClosed(t trial, pull forge.Pull) {
 		}
 		return states
 	}
+	expect.Same(t, len(t.issueTitles("board", time.Time{})), 0)
 	before := time.Now()
 	expect.Equal(t, "open", states(before.Add(time.Hour)), []forge.PullState{forge.Open})
 	t.ok(t.repo.ClosePull(t.Context(), pull.Number))

@@ -71,7 +71,7 @@ func (t trial) propose(branch, file, content string) forge.Pull {
 // An answer other than that one or a wait fails at once.
 func (t trial) mergeGives(pull forge.Pull, method forge.Method, want forge.MergeResult) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(500 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(200 * time.Millisecond) {
 		got, err := t.repo.Merge(t.Context(), pull, method)
 		t.ok(err)
 		if got == want {

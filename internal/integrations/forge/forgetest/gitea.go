@@ -183,7 +183,8 @@ func (g *giteaPeople) Merge(number int) {
 	}
 }
 
-func (g *giteaPeople) RunQueue() { g.site.t.Fatal("Gitea has no merge queue") }
+func (g *giteaPeople) RunQueue()  { g.site.t.Fatal("Gitea has no merge queue") }
+func (g *giteaPeople) FailQueue() { g.RunQueue() }
 
 // To Gitea, a pull request is an issue too.
 func (g *giteaPeople) ClosePull(number int)  { g.CloseIssue(number) }

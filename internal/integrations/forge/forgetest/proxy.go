@@ -37,7 +37,7 @@ type mode struct {
 // A Hook sees a request. If it returns false, the caller's connection is cut there. Hooks may run side by side.
 type Hook func(r *http.Request) (goOn bool)
 
-// Counts are of the requests that have reached a Proxy.
+// Counts are of the requests that have reached a Proxy, or a stand-in.
 type Counts struct {
 	Requests    int
 	NotModified int // those of them that were answered 304, which GitHub does not count against the allowance

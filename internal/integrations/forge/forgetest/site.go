@@ -10,7 +10,7 @@ import (
 )
 
 // Kinds lists the kinds of forge that New takes.
-var Kinds = []string{kinds.Gitea}
+var Kinds = []string{kinds.Gitea, kinds.GitHub, kinds.GitLab}
 
 // A Site is a fresh repository on a forge. Its branch main has one commit, with a README.md. A method that cannot
 // do its work fails the test.
@@ -22,8 +22,9 @@ type Site struct {
 	CloneURL string // git can push here, as Writer
 	People
 
-	t     testing.TB
-	clone clone
+	t       testing.TB
+	clone   clone
+	standIn *standIn // nil on Gitea
 }
 
 // A Person is an account on the forge, by its login.
@@ -59,6 +60,8 @@ type People interface {
 	Merge(number int)
 	// RunQueue merges all that is in the merge queue.
 	RunQueue()
+	// FailQueue takes all out of the merge queue, as when the queue's own checks fail.
+	FailQueue()
 	ClosePull(number int)
 	ReopenPull(number int)
 	// Pulls lists all pull requests, oldest first, with Number, Title, Body, State, Branch, Base and Commit.
@@ -83,6 +86,7 @@ const (
 	Everything Scope = iota
 	ReadOnly
 	NoIssues // on GitLab, which has no such scope, it is Everything
+	NoChecks // on GitHub, a fine-grained token, which cannot read check runs; elsewhere it is not to be had
 )
 
 // Rules protect main.
@@ -108,6 +112,10 @@ func New(t testing.TB, kind string) *Site {
 	switch kind {
 	case kinds.Gitea:
 		onGitea(site)
+	case kinds.GitHub:
+		onGitHub(site)
+	case kinds.GitLab:
+		onGitLab(site)
 	default:
 		t.Fatalf("there is no forge of the kind %q", kind)
 	}
@@ -136,4 +144,11 @@ func (s *Site) PageSize() int {
 		return giteaPageSize
 	}
 	return 100
+}
+
+// Counts returns what a stand-in has been asked so far, at less cost than a Proxy. Gitea does not count.
+func (s *Site) Counts() Counts {
+	s.standIn.mu.Lock()
+	defer s.standIn.mu.Unlock()
+	return s.standIn.counts
 }

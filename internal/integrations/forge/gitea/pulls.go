@@ -57,15 +57,13 @@ func (r *Repository) Pull(ctx context.Context, number int) (forge.Pull, error) {
 }
 
 func (r *Repository) OpenPull(ctx context.Context, draft forge.Draft) (forge.Pull, error) {
-	list := func() ([]forge.Pull, error) { return r.Pulls(ctx, time.Time{}) }
-	return rest.OpenPull(draft, list, func() (forge.Pull, error) {
-		var created pull
+	return rest.OpenPull(ctx, r.api, r.path+"/pulls?"+pageSize+"&state=open", draft.Branch, func(created *pull) error {
 		in := map[string]string{"title": draft.Title, "body": draft.Body, "head": draft.Branch, "base": draft.Base}
-		err := r.api.Send(ctx, http.MethodPost, r.path+"/pulls", in, &created)
+		err := r.api.Send(ctx, http.MethodPost, r.path+"/pulls", in, created)
 		if forge.CauseOf(err) == forge.NotFound { // the repository was just read, so it is a branch
-			err = r.api.Errorf(forge.Refused, "Gitea has no branch %s, or no branch %s", draft.Branch, draft.Base)
+			return r.api.Errorf(forge.Refused, "Gitea has no branch %s, or no branch %s", draft.Branch, draft.Base)
 		}
-		return created.Common(), err
+		return err
 	})
 }
 
@@ -74,9 +72,5 @@ func (r *Repository) EditPull(ctx context.Context, number int, title, body strin
 }
 
 func (r *Repository) ClosePull(ctx context.Context, number int) error {
-	current, err := r.Pull(ctx, number)
-	if err != nil || current.State != forge.Open {
-		return err
-	}
-	return r.api.Send(ctx, http.MethodPatch, r.pullPath(number), map[string]string{"state": "closed"}, nil)
+	return rest.ClosePull[pull](ctx, r.api, http.MethodPatch, r.pullPath(number), map[string]string{"state": "closed"})
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/integrations/forge"
 	"github.com/planboard-dev/planboard/internal/integrations/forge/gitea"
+	"github.com/planboard-dev/planboard/internal/integrations/forge/github"
+	"github.com/planboard-dev/planboard/internal/integrations/forge/gitlab"
 )
 
 // The kinds of forge. Forgejo is of the kind Gitea.
@@ -73,6 +75,10 @@ func open(kind, address, token, path string) (client, error) {
 		return nil, &BadInput{"token", "must be the token as the forge showed it, with no spaces"}
 	}
 	switch kind {
+	case GitHub:
+		return github.Open(site, token, path), nil
+	case GitLab:
+		return gitlab.Open(site, token, path), nil
 	case Gitea:
 		return gitea.Open(site, token, path), nil
 	}

@@ -43,7 +43,7 @@ func (c *Client) Get(ctx context.Context, path string, out any) error {
 	if err != nil {
 		return err
 	}
-	return c.decode(answer.body, out)
+	return c.Decode(answer.body, out)
 }
 
 // Send sends in as JSON, and reads the answer into out. Either may be nil.
@@ -63,7 +63,7 @@ func (c *Client) Exchange(ctx context.Context, method, path string, in, out any)
 		return nil, err
 	}
 	if out != nil {
-		err = c.decode(body, out)
+		err = c.Decode(body, out)
 	}
 	return response.Header, err
 }
@@ -138,7 +138,8 @@ type head struct {
 	Header     http.Header
 }
 
-func (c *Client) decode(body []byte, out any) error {
+// Decode reads an answer's JSON into out.
+func (c *Client) Decode(body []byte, out any) error {
 	if err := json.Unmarshal(body, out); err != nil {
 		return c.Errorf(forge.Unreachable, "the answer from %s is not that of %s's API; check the address (%v)", c.base, c.name, err)
 	}

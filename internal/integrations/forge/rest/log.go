@@ -45,29 +45,31 @@ func (c *Client) Tail(ctx context.Context, path string, noise *regexp.Regexp) (s
 	if _, err := io.Copy(&end, response.Body); err != nil {
 		return "", c.silence(ctx, err)
 	}
-	return lastLines(c.clean(noise.ReplaceAllString(string(end), ""))), nil
+	text := noise.ReplaceAllString(lastLines(string(end), tailKept-1), "")
+	return lastLines(strings.TrimSpace(c.clean(text)), forge.MaxLogTail), nil
 }
 
-// A tail keeps the end of what is written to it: more than is returned, since colours and noise will go.
+// tailKept is more than is returned, since colours and noise will go.
+const tailKept = 8 * forge.MaxLogTail
+
+// A tail keeps the end of what is written to it.
 type tail []byte
 
 func (t *tail) Write(more []byte) (int, error) {
-	const keep = 8 * forge.MaxLogTail
 	*t = append(*t, more...)
-	if extra := len(*t) - keep; extra > 0 {
+	if extra := len(*t) - tailKept; extra > 0 {
 		*t = append((*t)[:0], (*t)[extra:]...)
 	}
 	return len(more), nil
 }
 
-// lastLines cuts text to the limit, at the start of a line if there is one.
-func lastLines(text string) string {
-	text = strings.TrimSpace(text)
-	if len(text) <= forge.MaxLogTail {
+// lastLines cuts text to a number of bytes, at the start of a line if there is one.
+func lastLines(text string, limit int) string {
+	if len(text) <= limit {
 		return text
 	}
-	text = text[len(text)-forge.MaxLogTail:]
-	if _, whole, found := strings.Cut(text, "\n"); found {
+	text = text[len(text)-limit:]
+	if _, whole, _ := strings.Cut(text, "\n"); whole != "" {
 		return whole
 	}
 	return strings.ToValidUTF8(text, "")

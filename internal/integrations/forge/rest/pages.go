@@ -59,12 +59,12 @@ func read[T any](ctx context.Context, c *Client, path, field string, wanted func
 func (c *Client) decodePage(body []byte, field string, page any) error {
 	if field != "" {
 		var fields map[string]json.RawMessage
-		if err := c.decode(body, &fields); err != nil {
+		if err := c.Decode(body, &fields); err != nil {
 			return err
 		}
 		body = fields[field]
 	}
-	return c.decode(body, page)
+	return c.Decode(body, page)
 }
 
 // paging is what a page's header says of the rest of the list.

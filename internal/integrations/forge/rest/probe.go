@@ -7,8 +7,8 @@ import (
 	"github.com/planboard-dev/planboard/internal/integrations/forge"
 )
 
-// A Probe tests for a permission with a request that changes nothing, such as an empty edit of issue 0. A forge
-// checks the token before it looks for the issue.
+// A Probe tests for a permission with a request that changes nothing, such as a new issue with no title. A forge
+// checks the token before it reads the request.
 type Probe struct {
 	Method, Path string
 	Lack         forge.Lack // what it means if the request is forbidden

@@ -32,13 +32,13 @@ func Pulls[P Pull](ctx context.Context, c *Client, openPath, endedPath string, s
 	return forge.Newest(Map(all, P.Common), func(p forge.Pull) int { return p.Number }), nil
 }
 
-// OpenPull is forge.Repository's method, given how to list open pull requests, and how to create one.
+// OpenPull is forge.Repository's method, given a path that lists open pull requests, and how to create one.
 // It looks first, since a forge would take a second one from the branch if it has another base.
-func OpenPull(draft forge.Draft, list func() ([]forge.Pull, error), create func() (forge.Pull, error)) (forge.Pull, error) {
+func OpenPull[P Pull](ctx context.Context, c *Client, openPath, branch string, create func(created *P) error) (forge.Pull, error) {
 	find := func() (forge.Pull, bool, error) {
-		open, err := list()
-		for _, pull := range open {
-			if pull.Branch == draft.Branch && !pull.FromFork {
+		open, err := List[P](ctx, c, openPath)
+		for _, pull := range Map(open, P.Common) {
+			if pull.Branch == branch && !pull.FromFork {
 				return pull, true, nil
 			}
 		}
@@ -47,12 +47,22 @@ func OpenPull(draft forge.Draft, list func() ([]forge.Pull, error), create func(
 	if pull, found, err := find(); found || err != nil {
 		return pull, err
 	}
-	created, refusal := create()
+	var created P
+	refusal := create(&created)
 	if forge.CauseOf(refusal) == forge.Refused {
 		// Someone may have been quicker.
 		if pull, found, err := find(); found || err != nil {
 			return pull, err
 		}
 	}
-	return created, refusal
+	return created.Common(), refusal
+}
+
+// ClosePull sends the edit that closes the pull request at path, unless it has ended, which a forge may refuse.
+func ClosePull[P Pull](ctx context.Context, c *Client, method, path string, edit any) error {
+	var current P
+	if err := c.Get(ctx, path, &current); err != nil || current.Common().State != forge.Open {
+		return err
+	}
+	return c.Send(ctx, method, path, edit, nil)
 }
