@@ -88,3 +88,18 @@ func TestTroubleHasACause(t *testing.T) {
 		t.fails(err, forge.BadToken)
 	})
 }
+
+func TestOnGiteaATeamOfReadersIsNotTakenForWriters(sub *testing.T) {
+	sub.Parallel()
+	site := forgetest.New(sub, kinds.Gitea)
+	site.MoveToOrganization()
+	t := newTrial(sub, site)
+	expect.Equal(t, "what is missing", must(t.repo.Inspect(t.Context())).Missing, []forge.Lack{{Permission: "Administrator access to the repository"}})
+	_, err := t.repo.CanWrite(t.Context(), site.Account(forgetest.Stranger))
+	t.fails(err, forge.Forbidden)
+
+	site.MakeBotAdmin()
+	expect.Same(t, len(must(t.repo.Inspect(t.Context())).Missing), 0)
+	expect.Same(t, must(t.repo.CanWrite(t.Context(), site.Account(forgetest.Stranger))), false)
+	expect.Same(t, must(t.repo.CanWrite(t.Context(), site.Account(forgetest.Writer))), true)
+}

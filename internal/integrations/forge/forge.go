@@ -36,6 +36,7 @@ type Repository interface {
 
 	// Merge merges the pull request, or puts it in the merge queue, if its commit is still pull.Commit and the
 	// base's rules allow. It never uses a right to bypass those rules, even when the token has one.
+	// Two servers must not ask at once: Gitea would merge twice.
 	Merge(ctx context.Context, pull Pull, method Method) (MergeResult, error)
 	// Unqueue takes the pull request out of the merge queue, if it is in one.
 	Unqueue(ctx context.Context, pull Pull) error

@@ -34,7 +34,11 @@ func TestAMergeWaitsForTheRulesEvenWithAnAdminsToken(t *testing.T) {
 		t.mergeGives(stale, forge.Squash, outcome(forge.MergeMoved))
 		expect.Same(t, t.site.Git("rev-parse", "origin/main"), stale.Commit)
 
-		t.mergeGives(pull, forge.Squash, outcome(forge.MergeDone))
+		var mergers sync.WaitGroup
+		for range 2 {
+			mergers.Go(func() { t.mergeGives(pull, forge.Squash, outcome(forge.MergeDone)) })
+		}
+		mergers.Wait()
 		t.mergeGives(pull, forge.Squash, outcome(forge.MergeDone))
 		t.ok(t.repo.ClosePull(t.Context(), pull.Number))
 		t.ok(t.repo.Unqueue(t.Context(), pull))
@@ -114,5 +118,8 @@ func TestACommitPushedAtTheLastMomentIsNotMerged(t *testing.T) {
 		t.repo = t.open(proxy.URL, t.site.Token)
 		t.mergeGives(pull, forge.Squash, outcome(forge.MergeMoved))
 		expect.Same(t, t.site.Git("rev-list", "--count", "origin/main"), "1")
+
+		t.site.Merge(pull.Number)
+		expect.Same(t, must(t.repo.Pull(t.Context(), pull.Number)).MergedBy, "writer")
 	})
 }

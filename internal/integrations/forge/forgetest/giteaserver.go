@@ -4,20 +4,21 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"testing"
 	"time"
 )
 
+// giteaOwner owns the repositories, and is the site's administrator.
+const giteaOwner Person = "owner"
+
 const (
-	// giteaOwner owns the repositories, and is the site's administrator.
-	giteaOwner    Person = "owner"
-	giteaPassword        = "only-for-tests"
+	giteaPassword = "only-for-tests"
 	// giteaPageSize is a fifth of the default, so that a second page is cheap to make.
 	giteaPageSize = 10
 )
@@ -30,6 +31,8 @@ HTTP_PORT = %[2]d
 ROOT_URL = http://127.0.0.1:%[2]d/
 DISABLE_SSH = true
 OFFLINE_MODE = true
+[repository]
+ROOT = %[1]s/repositories
 [database]
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
@@ -53,7 +56,8 @@ TYPE = channel
 [webhook]
 ALLOWED_HOST_LIST = loopback
 [log]
-LEVEL = Warn
+LEVEL = Error
+logger.router.MODE =
 `
 
 // giteaScript runs Gitea until its input ends, which is when the test binary does, however that comes about.
@@ -67,8 +71,10 @@ wait
 rm -rf "$PWD"
 `
 
-// lifeline is the script's input. It is kept here so that the collector does not close it.
-var lifeline io.Closer
+// giteaDir has Gitea's data, and its log of errors.
+var giteaDir string
+
+func giteaLog() string { return filepath.Join(giteaDir, "output") }
 
 // sharedGitea starts one Gitea for the whole test binary, and returns its address.
 var sharedGitea = sync.OnceValues(func() (string, error) {
@@ -80,7 +86,8 @@ var sharedGitea = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	log, err := os.Create(filepath.Join(dir, "output"))
+	giteaDir = dir
+	log, err := os.Create(giteaLog())
 	if err != nil {
 		return "", err
 	}
@@ -90,7 +97,7 @@ var sharedGitea = sync.OnceValues(func() (string, error) {
 		return "", errors.Join(err, os.RemoveAll(dir))
 	}
 	if err := awaitGitea(address); err != nil {
-		said, _ := os.ReadFile(log.Name())
+		said, _ := os.ReadFile(giteaLog())
 		return "", fmt.Errorf("%w\n%s", err, said)
 	}
 	for _, who := range []Person{Bot, Writer, Stranger} {
@@ -112,16 +119,19 @@ func startGitea(dir string, port int, log *os.File) error {
 	}
 	cmd := exec.Command("sh", "-c", giteaScript, "sh", string(giteaOwner), giteaPassword)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
-	// Git starts Gitea three times for each push, and without the collector it starts in half the time.
+	// Git starts Gitea again for each hook of a push, and without the collector it starts in half the time.
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GITEA_WORK_DIR=" + dir, "GOGC=off", "GOMEMLIMIT=500MiB"}
 	if err := detach(cmd, dir, settings); err != nil {
 		return err
 	}
-	var err error
-	if lifeline, err = cmd.StdinPipe(); err != nil {
+	if _, err := cmd.StdinPipe(); err != nil {
 		return err
 	}
-	return cmd.Start()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() { _ = cmd.Wait() }() // which keeps the collector from closing the script's input
+	return nil
 }
 
 // copyGitea puts the program where another user can run it, which root's cache folder is not.
@@ -154,4 +164,14 @@ func awaitGitea(address string) error {
 			return err
 		}
 	}
+}
+
+// showGiteaLog adds the end of Gitea's log to a test that fails.
+func showGiteaLog(t testing.TB) {
+	before, _ := os.ReadFile(giteaLog()) // with no log, there is nothing to show
+	t.Cleanup(func() {
+		if all, _ := os.ReadFile(giteaLog()); t.Failed() && len(all) > len(before) {
+			t.Logf("Gitea's errors, from this test and any beside it:\n%s", all[max(len(before), len(all)-4000):])
+		}
+	})
 }

@@ -41,11 +41,11 @@ func (s *standIn) SetStatus(commit string, status Status) {
 
 func (s *standIn) OpenPull(by Person, draft forge.Draft) int {
 	defer s.lock()()
-	p := s.addPull(by, draft)
-	if p == nil {
-		s.site.t.Fatalf("no pull request can be opened from %s", draft.Branch)
+	if p := s.addPull(by, draft); p != nil {
+		return p.number
 	}
-	return p.number
+	s.site.t.Fatalf("no pull request can be opened from %s", draft.Branch)
+	return 0
 }
 
 func (s *standIn) pull(number int) *standInPull {

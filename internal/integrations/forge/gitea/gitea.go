@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/planboard-dev/planboard/internal/integrations/forge"
 	"github.com/planboard-dev/planboard/internal/integrations/forge/rest"
@@ -21,6 +22,7 @@ type Repository struct {
 	api      *rest.Client
 	path     string // of the repository in the API
 	refusals refusals
+	merging  sync.Mutex // Gitea carries out both of two merges that overlap
 }
 
 // Open returns the repository owner/name at a site's address, or at that of its API.

@@ -3,19 +3,16 @@ package gitea
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/planboard-dev/planboard/internal/integrations/forge"
 )
 
-// CheckingTime is how long Gitea is given to look for conflicts. Its API says the same while it looks, after any push
-// to either branch, as when it has found one.
-const CheckingTime = 10 * time.Second
-
 // Merge leaves the rules to Gitea, which holds even an administrator to them unless force_merge is sent.
 func (r *Repository) Merge(ctx context.Context, wanted forge.Pull, method forge.Method) (forge.MergeResult, error) {
+	r.merging.Lock()
+	defer r.merging.Unlock()
 	var current pull
 	if err := r.api.Get(ctx, r.pullPath(wanted.Number), &current); err != nil {
 		return forge.MergeResult{}, err
@@ -28,7 +25,7 @@ func (r *Repository) Merge(ctx context.Context, wanted forge.Pull, method forge.
 	if refusal == nil {
 		return forge.MergeResult{Outcome: forge.MergeDone}, nil
 	}
-	if status := forge.StatusOf(refusal); status != http.StatusMethodNotAllowed && status != http.StatusConflict {
+	if !slices.Contains([]int{http.StatusMethodNotAllowed, http.StatusConflict, http.StatusInternalServerError}, forge.StatusOf(refusal)) {
 		return forge.MergeResult{}, refusal
 	}
 	if err := r.api.Get(ctx, r.pullPath(wanted.Number), &current); err != nil {
@@ -37,7 +34,7 @@ func (r *Repository) Merge(ctx context.Context, wanted forge.Pull, method forge.
 	if result, settled := current.Common().Settled(wanted.Commit); settled {
 		return result, nil
 	}
-	return r.explain(current, refusal)
+	return r.explain(ctx, current, refusal)
 }
 
 // waits has words of Gitea's refusals, and what each waits for.
@@ -50,7 +47,7 @@ var waits = []struct{ words, what string }{
 	{"out of date", "Gitea to catch up with a push"},
 }
 
-func (r *Repository) explain(current pull, refusal error) (forge.MergeResult, error) {
+func (r *Repository) explain(ctx context.Context, current pull, refusal error) (forge.MergeResult, error) {
 	words := strings.ToLower(refusal.Error())
 	for _, wait := range waits {
 		if strings.Contains(words, wait.words) {
@@ -61,11 +58,10 @@ func (r *Repository) explain(current pull, refusal error) (forge.MergeResult, er
 	case strings.Contains(words, "behind the base"):
 		return forge.MergeResult{Outcome: forge.MergeBehind}, nil
 	case strings.Contains(words, "try again later"):
-		baseMoved := current.MergeBase != current.Base.SHA
-		if baseMoved && r.refusals.age(current) >= CheckingTime {
-			return forge.MergeResult{Outcome: forge.MergeConflict}, nil
-		}
-		return forge.WaitFor("Gitea to check it for conflicts"), nil
+		return r.checkingOrConflict(ctx, current)
+	case forge.StatusOf(refusal) == http.StatusInternalServerError && current.baseMoved():
+		// That is its answer to a squash which meets a conflict that it has not yet noticed.
+		return r.checkingOrConflict(ctx, current)
 	case forge.StatusOf(refusal) == http.StatusConflict && !strings.Contains(words, "pushrejected"):
 		return forge.MergeResult{Outcome: forge.MergeConflict}, nil
 	}
@@ -74,24 +70,3 @@ func (r *Repository) explain(current pull, refusal error) (forge.MergeResult, er
 
 // Unqueue has nothing to do, since Gitea has no merge queue.
 func (r *Repository) Unqueue(context.Context, forge.Pull) error { return nil }
-
-// refusals remembers since when Gitea has said "try again later" about a head and a base.
-type refusals struct {
-	mu    sync.Mutex
-	since map[[2]string]time.Time
-}
-
-func (r *refusals) age(p pull) time.Duration {
-	const maxRemembered = 1000
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	commits := [2]string{p.Head.SHA, p.Base.SHA}
-	if first, ok := r.since[commits]; ok {
-		return time.Since(first)
-	}
-	if r.since == nil || len(r.since) >= maxRemembered {
-		r.since = map[[2]string]time.Time{}
-	}
-	r.since[commits] = time.Now()
-	return 0
-}

@@ -67,8 +67,8 @@ func lastReview(author user, all []note) review {
 			written = append(written, n)
 		}
 	}
-	if last.closingNote == 0 {
-		last.notes = written
+	if last.closingNote == 0 && len(written) > 0 { // GitLab made no note of it
+		last.notes, last.closingNote = written, written[len(written)-1].ID
 	}
 	return last
 }
