@@ -43,6 +43,7 @@ var benchmarks = []benchmark{
 	scheduleOfALargePlan, moveDuringASearch,
 	docRender, docRenderNested, docRenderStaircase, docDiff, docDiffNested, docApply, docApplyNested, docApplyAgain,
 	chromiumUsable, chromiumFirstPage, chromiumAssets, chromiumSoak, chromiumReview, searchOfALargePlan,
+	stepReachesABrowser, stepsMemory,
 	filesAsStreams, filesInJSON, filesInForms,
 	importMemory, importGrowth, importAgainstCopy,
 	writeBesideWaitingAgents, moveDuringAnImport, fleetOfAgents,

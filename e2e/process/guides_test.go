@@ -50,6 +50,21 @@ var readers = map[string]reader{
 			"--preset codex", `--exec 'planboard complete --finding "port.go:1: Name the setting in the message."' --drain`,
 		},
 	},
+	"steering.md": {
+		// The guide's agent goes on in another terminal. Here the API's calls take its place.
+		before: `
+			agent() {
+				run=$(planboard claim --agent coder --json | jq -r .run.id)
+				server=$(planboard show 1 | sed -n 's|.* \(http.*\)/tasks/.*|\1|p')
+				curl -fsS -H "Authorization: Bearer $(planboard token create reporter --role admin)" "$server/api/v1/runs/$run/steps" -d '{"steps": [
+					{"id": "1", "kind": "message", "text": "I will see what holds the port."},
+					{"id": "2", "kind": "permission", "title": "Run a command", "command": "lsof -i :8080", "options": [{"id": "yes", "kind": "allow_once"}]}]}'
+			}`,
+		swaps: []string{
+			"planboard work --agent coder --preset gemini", "agent",
+			`"Do not stop that process"`, `"Do not stop that process" && planboard complete 1`,
+		},
+	},
 	"repository.md": {
 		before: inClone + `
 			runner() {

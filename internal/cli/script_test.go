@@ -63,6 +63,7 @@ func TestScripts(t *testing.T) {
 			"keep":      keep,
 			"fits":      fits,
 			"prints":    prints,
+			"reports":   reports,
 			"moved":     moved,
 			"waits":     waits,
 			"stranger":  stranger,
@@ -110,6 +111,13 @@ func prints(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	admin := client.New(ts.Getenv("SERVER"), webtest.AdminToken)
 	ts.Check(admin.AppendLog(context.Background(), args[0], wire.LogChunk{Offset: offset, Text: text}))
+}
+
+// reports RUN FILE adds the steps in a file to a run's transcript, as a runner would.
+func reports(ts *testscript.TestScript, _ bool, args []string) {
+	var report wire.StepReport
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[1])), &report))
+	ts.Check(client.New(ts.Getenv("SERVER"), webtest.AdminToken).ReportSteps(context.Background(), args[0], report))
 }
 
 // cardCalled returns a client of the admin's, and the card of that number in the only plan.

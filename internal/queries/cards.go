@@ -42,6 +42,8 @@ type CardFacts struct {
 	Outside bool `db:"outside"`
 	// Note is the last word from the task's open run.
 	Note string `db:"note"`
+	// Doing is where that run's transcript stands.
+	Doing db.JSON[*wire.Doing] `db:"doing"`
 }
 
 const forAgent = `t.assignee NOT IN ('', '` + naming.Admin + `') AND EXISTS (
@@ -59,7 +61,8 @@ var cardFields = store.BriefFields + `,
 	(SELECT count(*) FROM attachments WHERE task_id = t.id) AS attachments,
 	t.checks, t.checks_done,
 	coalesce((SELECT left(title, 80) FROM tasks WHERE id = t.parent_id), '') AS parent_title,
-	coalesce((SELECT note FROM runs WHERE id = t.run ->> 'id'), '') AS note`
+	coalesce((SELECT note FROM runs WHERE id = t.run ->> 'id'), '') AS note,
+	coalesce((SELECT doing FROM runs WHERE id = t.run ->> 'id'), 'null') AS doing`
 
 type cardRow struct {
 	store.TaskRow

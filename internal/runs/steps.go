@@ -139,13 +139,16 @@ func (s *Service) Requests(ctx context.Context, by auth.Actor, id string) ([]wir
 	return s.stepsOf(r).Requests(ctx)
 }
 
+// Consenting is what a refusal calls AnswerStep.
+const Consenting = "answer a request for permission"
+
 // AnswerStep gives a person's answer to a request for permission. The first answer stands.
 func (s *Service) AnswerStep(ctx context.Context, by auth.Actor, id, stepID string, in wire.NewStepAnswer) (wire.Step, error) {
 	r, err := s.findHead(ctx, by, id)
 	if err != nil {
 		return wire.Step{}, err
 	}
-	if err := by.CanDirect(r.PlanID, "answer a request for permission"); err != nil {
+	if err := by.CanDirect(r.PlanID, Consenting); err != nil {
 		return wire.Step{}, err
 	}
 	step, err := writeToRun(ctx, s, by, r, func(tx *journal.Tx) (wire.Step, error) {

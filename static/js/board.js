@@ -1,6 +1,7 @@
 // Starts the board page.
 
 import "./counts.js";
+import "./doing.js";
 import "./editing.js";
 import "./folds.js";
 import "./selection.js";

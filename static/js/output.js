@@ -1,4 +1,4 @@
-// Fills in the logs of the open card, once they are unfolded. Their elements have data-keep, so a
+// Fills in the logs and transcripts of the open card, once they are unfolded. Their elements have data-keep, so a
 // redraw leaves them alone.
 
 import { ask } from "./server.js";
@@ -16,6 +16,11 @@ const unfolded = (element) => !element.closest("details:not([open])");
 
 // showOutput is called whenever the panel may have gained a log, or moved one.
 export function showOutput(root) {
+  for (const element of root.querySelectorAll("[data-transcript]")) {
+    // An open run is followed even when it is folded, since it may ask for permission.
+    if (!unfolded(element) && !("ongoing" in element.dataset)) continue;
+    import("./transcript.js").then(({ showTranscript }) => showTranscript(element), () => {}); // the board says that the link is down
+  }
   for (const element of root.querySelectorAll("[data-log]")) {
     if (!unfolded(element)) continue;
     keepPlace(element);

@@ -100,6 +100,9 @@ document.addEventListener("keydown", (event) => {
 
 panel.addEventListener("toggle", () => showOutput(panel), true);
 
+// A transcript says so when its agent has asked for permission, or has been given a comment.
+panel.addEventListener("outdated", () => panel.querySelector(".notice.bad") || refresh());
+
 // A run's cost and artifacts, the end of a backoff, and agents' coming and going have no event. A refusal stays to be read.
 setInterval(() => {
   if (document.hidden) return;

@@ -48,6 +48,8 @@ func ReviewWords(task wire.Task) string {
 	switch {
 	case IsLanding(task):
 		return "Landing"
+	case task.BeingAnswered():
+		return "In review, its agent is answering"
 	case WaitsToLandAgain(task):
 		return "Waiting to land"
 	case task.Landing != nil && task.Landing.ApprovedBy != "":

@@ -30,6 +30,9 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 	if run.Kind == wire.RunReview {
 		return reviewDeed(kind, run)
 	}
+	if run.Kind == wire.RunAnswer {
+		return answerDeed(kind, run)
+	}
 	if kind == wire.RunStarted && run.Kind == wire.RunLand {
 		return "started landing it"
 	} else if kind == wire.RunStarted {
@@ -68,6 +71,14 @@ func reviewDeed(kind wire.EventType, run wire.RunEvent) string {
 		return "did not finish its review"
 	}
 	return "did not finish its review: " + quoted(terminal.Plain(run.Error))
+}
+
+// answerDeed is "" for an answer that came, since that is a comment.
+func answerDeed(kind wire.EventType, run wire.RunEvent) string {
+	if kind == wire.RunEnded && run.Outcome != wire.Completed {
+		return "did not answer a question"
+	}
+	return ""
 }
 
 func landingDeed(run wire.RunEvent) string {

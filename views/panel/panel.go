@@ -44,7 +44,11 @@ type View struct {
 	Reviewed *wire.Run
 	// OpenThreads are those on lines of its work that nobody has resolved.
 	OpenThreads []wire.Thread
-	Why         wire.Diagnosis
+	// Requests are those for permission that its agent waits on.
+	Requests []wire.Step
+	// Missed are the comments that its agent was not given, if it is in review.
+	Missed []wire.Comment
+	Why    wire.Diagnosis
 	// Everything is set when the earlier comments and history were asked for.
 	Everything  bool
 	Refusal     kit.Refusal

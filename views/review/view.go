@@ -27,8 +27,10 @@ type State struct {
 	LastEnded wire.Run
 	// BeingSaved means that a stopped attempt is about to report newer work.
 	BeingSaved bool
-	Threads    []wire.Thread
-	Cost       review.Cost
+	// Missed are the comments that the agent was not given.
+	Missed  []wire.Comment
+	Threads []wire.Thread
+	Cost    review.Cost
 }
 
 // View is the whole page.
@@ -58,7 +60,7 @@ func (s State) Current() bool {
 // Stamp changes whenever the state does.
 func (s State) Stamp() string {
 	sum := sha256.New()
-	_ = json.NewEncoder(sum).Encode([]any{s.Task, s.Plan.Land, s.Plan.AgentsApprove, s.Plan.Archived, s.Run, s.AgentRun.ID, s.LastEnded.ID, s.BeingSaved, s.Threads, s.Cost}) // all of it came from JSON or goes to it
+	_ = json.NewEncoder(sum).Encode([]any{s.Task, s.Plan.Land, s.Plan.AgentsApprove, s.Plan.Archived, s.Run, s.AgentRun.ID, s.LastEnded.ID, s.BeingSaved, s.Missed, s.Threads, s.Cost}) // all of it came from JSON or goes to it
 	return fmt.Sprintf("%.8x", sum.Sum(nil))
 }
 

@@ -42,6 +42,8 @@ func (h handlers) showInbox(w http.ResponseWriter, r *door.Request) error {
 func (h handlers) readNeed(r *door.Request, item wire.InboxItem) (views.Need, error) {
 	need := views.Need{InboxItem: item}
 	switch item.Kind {
+	case wire.InboxPermission:
+		return h.withRequest(r, need)
 	case wire.InboxReview:
 		return h.readReview(r, need)
 	case wire.InboxOverdue: // marking it as done approves it, if it is in review
@@ -74,12 +76,18 @@ func (h handlers) readReview(r *door.Request, need views.Need) (_ views.Need, er
 }
 
 func (h handlers) withLastRun(r *door.Request, need views.Need) (views.Need, error) {
-	latest, err := h.App.Runs.Latest(r.Context(), r.By, need.TaskID, 2)
-	if len(latest) > 1 && latest[0].Kind == wire.RunReview { // the work that it was about
-		latest = latest[1:]
+	latest, err := h.App.Runs.Latest(r.Context(), r.By, need.TaskID, board.MaxAnswers+2)
+	// A review or an answer is about the work before it.
+	if i := slices.IndexFunc(latest, func(run wire.Run) bool { return run.Kind == wire.RunWork || run.Kind == wire.RunLand }); i >= 0 {
+		need.Run = &latest[i]
 	}
-	if len(latest) > 0 {
-		need.Run = &latest[0]
+	return need, err
+}
+
+func (h handlers) withRequest(r *door.Request, need views.Need) (views.Need, error) {
+	requests, err := h.App.Runs.Requests(r.Context(), r.By, need.RunID)
+	if i := slices.IndexFunc(requests, func(step wire.Step) bool { return step.ID == need.StepID }); i >= 0 {
+		need.Request = &requests[i]
 	}
 	return need, err
 }
@@ -120,6 +128,8 @@ func (h handlers) act(r *door.Request, item wire.InboxItem) (err error) {
 	switch action := r.Text("action"); {
 	case action == "dismiss":
 		err = h.App.Inbox.Dismiss(ctx, r.By, item.ID)
+	case item.Kind == wire.InboxPermission:
+		_, err = h.App.Runs.AnswerStep(ctx, r.By, item.RunID, item.StepID, wire.NewStepAnswer{Option: r.Text("option")})
 	case action == "approve" && item.Kind == wire.InboxPlan:
 		_, err = h.App.Docs.ApproveUnseen(ctx, r.By, doc, wire.DocApproval{Revision: version, Comment: text})
 	case action == "request-changes" && item.Kind == wire.InboxPlan:

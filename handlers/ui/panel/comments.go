@@ -9,7 +9,7 @@ import (
 )
 
 func (h handlers) comment(w http.ResponseWriter, r *door.Request) error {
-	_, err := h.App.Tasks.Comment(r.Once(), r.By, r.Task(), wire.NewComment{Body: r.Text("body")})
+	_, err := h.App.Tasks.Comment(r.Once(), r.By, r.Task(), wire.NewComment{Body: r.Text("body"), Interrupt: r.Text("interrupt") != ""})
 	return h.answerPanel(w, r, views.FormComment, err)
 }
 

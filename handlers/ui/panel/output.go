@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"strconv"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/views/kit/terminal"
@@ -12,8 +11,7 @@ import (
 
 // showLog sends a script a run's output from an offset, and anyone else all of it as plain text.
 func (h handlers) showLog(w http.ResponseWriter, r *door.Request) error {
-	offset, _ := strconv.ParseInt(r.Query("offset"), 10, 64)
-	log, err := h.App.Runs.Log(r.Context(), r.By, r.ID(), max(offset, 0), 0)
+	log, err := h.App.Runs.Log(r.Context(), r.By, r.ID(), queryNumber(r, "offset"), 0)
 	if err != nil {
 		return err
 	}

@@ -60,6 +60,9 @@ func (h handlers) readPanel(r *door.Request) (panel views.View, err error) {
 		}
 		panel.OpenThreads = open.Items
 	}
+	if err := h.readConversation(r, &panel); err != nil {
+		return panel, err
+	}
 	why, err := h.App.Runs.Diagnose(r.Context(), r.By, panel.Plan.ID, panel.Task)
 	if err != nil {
 		return panel, err

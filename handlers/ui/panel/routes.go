@@ -31,6 +31,7 @@ func Mount(r chi.Router, d door.Door) {
 	r.Post("/tasks/{id}/block", h.Closed(h.blockTask))
 	r.Post("/tasks/{id}/unblock", h.Closed(h.unblockTask))
 	r.Post("/tasks/{id}/answer", h.Closed(h.answerAgent))
+	r.Post("/tasks/{id}/permission", h.Closed(h.answerRequest))
 	r.Post("/tasks/{id}/approve", h.Closed(h.approveTask))
 	r.Post("/tasks/{id}/request-changes", h.Closed(h.requestChanges))
 	r.Post("/tasks/{id}/take-branch", h.Closed(h.takeBranch))
@@ -47,4 +48,6 @@ func Mount(r chi.Router, d door.Door) {
 	r.Post("/tasks/{id}/transfer", h.Closed(h.transferring(h.App.Tasks.Transfer)))
 
 	r.Get("/runs/{id}/log", h.Closed(h.showLog))
+	r.Get("/runs/{id}/steps", h.Closed(h.showSteps))
+	r.Get("/plans/{id}/doing", h.Closed(h.showDoings))
 }

@@ -72,6 +72,9 @@ func (h handlers) readTask(r *door.Request) (s views.State, err error) {
 	}
 	s.LastEnded, s.AgentRun = lastEnded(runs, wire.RunWork), lastEnded(runs, wire.RunReview)
 	s.BeingSaved = slices.ContainsFunc(runs, func(run wire.Run) bool { return board.BeingSaved(s.Task, run, time.Now()) })
+	if s.Missed, err = h.App.Queries.Missed(r.Context(), s.Task); err != nil {
+		return s, err
+	}
 	s.Cost, err = h.App.Review.Cost(r.Context(), s.Task)
 	return s, err
 }

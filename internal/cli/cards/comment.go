@@ -7,17 +7,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 func commentCommand() *cobra.Command {
-	return command.WithAction(&cobra.Command{
-		Use:               "comment ID TEXT",
-		Short:             "Comment on a card; a TEXT of - reads standard input",
-		Example:           `  planboard comment 12 "The fixture is in testdata/ now"`,
+	cmd := &cobra.Command{
+		Use:   "comment ID TEXT",
+		Short: "Comment on a card; a TEXT of - reads standard input",
+		Example: `  planboard comment 12 "The fixture is in testdata/ now"
+  planboard comment 12 --interrupt "Stop: that is the wrong branch"
+  planboard comment 12 "@claude why did you drop the cache?"`,
 		Args:              command.Takes(2, 2),
 		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
-	}, func(ctx context.Context, a *command.Action) error {
+	}
+	interrupt := cmd.Flags().Bool("interrupt", false, "stop the turn of the card's agent, and send it this now")
+	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		task, err := a.Card(ctx, a.Arg(0))
 		if err != nil {
 			return err
@@ -26,11 +31,21 @@ func commentCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		comment, err := a.Client.AddComment(ctx, task.ID, wire.NewComment{Body: body})
+		comment, err := a.Client.AddComment(ctx, task.ID, wire.NewComment{Body: body, Interrupt: *interrupt})
 		if err != nil {
 			return err
 		}
-		return a.Report(comment, func() { a.Say("Commented on #%d %s", task.Number, command.Quoted(task.Title)) })
+		return a.Report(comment, func() {
+			a.Say("Commented on #%d %s", task.Number, command.Quoted(task.Title))
+			switch {
+			case comment.Asks != "" && comment.Delivery == wire.DeliveryMissed:
+				a.Say("%s will not answer: its runner takes no questions, or it has had its fill for this attempt.", comment.Asks)
+			case comment.Asks != "":
+				a.Say("%s is asked, and will answer in a comment.", comment.Asks)
+			case *interrupt && !comment.Interrupt:
+				a.Say("No agent is working on it, so none was interrupted.")
+			}
+		})
 	})
 }
 
@@ -72,6 +87,9 @@ func commentHeading(comment wire.Comment) string {
 	when := command.LocalTime(comment.CreatedAt)
 	if !comment.EditedAt.IsZero() {
 		when += ", edited"
+	}
+	if delivery := say.Delivery(comment); delivery != "" {
+		when += ", " + delivery
 	}
 	return fmt.Sprintf("Comment by %s, %s, id %s", command.Author(comment), when, comment.ID)
 }

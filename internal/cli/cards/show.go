@@ -14,6 +14,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/text/say"
+	"github.com/planboard-dev/planboard/internal/text/steptext"
 	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -51,6 +52,7 @@ type cardPage struct {
 	deps     []string
 	runs     []wire.Run
 	comments []wire.Comment
+	requests []wire.Step
 }
 
 func readCardPage(ctx context.Context, c *client.Client, task wire.Task) (page cardPage, err error) {
@@ -78,6 +80,11 @@ func readCardPage(ctx context.Context, c *client.Client, task wire.Task) (page c
 	if page.runs, err = client.Collect(c.Runs(ctx, task.ID)); err != nil {
 		return page, err
 	}
+	if last := len(page.runs) - 1; last >= 0 && page.runs[last].Doing != nil && page.runs[last].Doing.Requests > 0 {
+		if page.requests, err = command.Requests(ctx, c, page.runs[last].ID); err != nil {
+			return page, err
+		}
+	}
 	page.comments, err = client.Collect(c.Comments(ctx, task.ID))
 	return page, err
 }
@@ -91,6 +98,9 @@ func (p cardPage) print(a *command.Action) {
 	}
 	a.Field("Branch", command.BranchNews(task))
 	a.Field("Review agent", task.AgentReview().Detail)
+	if board.AwaitsVerdict(task) {
+		a.Field("Warning", command.MissedWarning(p.comments))
+	}
 	a.Field("Assignee", task.Assignee)
 	a.Field("Part of", p.parent)
 	if task.Doc != nil {
@@ -127,6 +137,11 @@ func (p cardPage) print(a *command.Action) {
 			a.Print("\n")
 			printRun(a, run)
 		}
+	}
+	for _, request := range p.requests {
+		a.Print("\n" + steptext.Text(request, true))
+		a.Field("Step", request.ID)
+		a.Field("Options", steptext.Options(request))
 	}
 	for _, comment := range p.comments {
 		a.Section(commentHeading(comment), comment.Body)
@@ -170,6 +185,10 @@ func printRun(a *command.Action, run wire.Run) {
 	a.Say("%s by %s: %s, %s", command.RunTitle(run), run.Agent, command.Outcome(run), command.TimeTaken(run))
 	a.Field("Run", run.ID)
 	a.Field("Note", run.Note)
+	if run.Doing != nil {
+		a.Field("Now", run.Doing.Step)
+	}
+	a.Field("Session", say.Session(run))
 	a.Field("Branch", run.Branch)
 	a.Field("Commit", run.Commit)
 	a.Field("Pull request", run.PullRequestURL)

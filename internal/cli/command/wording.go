@@ -26,6 +26,8 @@ func CardNote(task wire.Task) string {
 		return "landing: " + task.Run.Agent
 	case task.BeingReviewed():
 		return "reviewing: " + task.Run.Agent
+	case task.BeingAnswered():
+		return "answering: " + task.Run.Agent
 	case task.Run != nil:
 		return fmt.Sprintf("running: %s, attempt %d", task.Run.Agent, task.Run.Attempt)
 	case task.Blocked != nil && task.Blocked.GaveUp:
@@ -162,6 +164,9 @@ func RunName(kind wire.RunKind, attempt int) string {
 	if kind == wire.RunReview {
 		return fmt.Sprint("a review of attempt ", attempt)
 	}
+	if kind == wire.RunAnswer {
+		return fmt.Sprint("an answer about attempt ", attempt)
+	}
 	return fmt.Sprint("attempt ", attempt)
 }
 
@@ -172,6 +177,9 @@ func RunTitle(run wire.Run) string {
 	}
 	if run.Kind == wire.RunReview {
 		return fmt.Sprint("Review of attempt ", run.Attempt)
+	}
+	if run.Kind == wire.RunAnswer {
+		return fmt.Sprint("Answer about attempt ", run.Attempt)
 	}
 	return fmt.Sprint("Attempt ", run.Attempt)
 }

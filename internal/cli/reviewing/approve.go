@@ -25,6 +25,9 @@ func approveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := a.WarnOfMissed(ctx, task); err != nil {
+			return err
+		}
 		if task, err = a.Client.Approve(ctx, task.ID, verdict); err != nil {
 			return err
 		}

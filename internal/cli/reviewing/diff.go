@@ -55,6 +55,9 @@ only listed, unless a PATH names them. Inside a run, it needs no ID.`,
 		if err != nil {
 			return err
 		}
+		if err := a.WarnOfMissed(ctx, task); err != nil {
+			return err
+		}
 		if *raw {
 			return printRaw(ctx, a, diff, paths)
 		}

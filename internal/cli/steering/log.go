@@ -34,24 +34,40 @@ had none. With --json it prints one object, or with -f one on each line.`,
 		Args:              command.Takes(1, 1),
 		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
 	}
-	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing until the run ends")
-	attempt := cmd.Flags().Int("attempt", 0, "which attempt, counted from 1 (default: the last)")
+	var flags runFlags
+	flags.addTo(cmd)
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
-		if *follow {
-			a.Client = a.Client.With(client.WithRetryFor(followRetryFor))
-		}
-		run, err := a.FindRun(ctx, a.Arg(0))
-		if run == nil {
-			run, err = attemptAt(ctx, a, *attempt, *follow)
-		}
+		run, err := flags.find(ctx, a)
 		switch {
 		case err != nil:
 			return err
-		case *follow:
+		case flags.follow:
 			return followLog(ctx, a, run.ID)
 		}
 		return printLog(ctx, a, run.ID)
 	})
+}
+
+// runFlags say which run's output a command prints, and for how long.
+type runFlags struct {
+	follow  bool
+	attempt int
+}
+
+func (f *runFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&f.follow, "follow", "f", false, "go on printing until the run ends")
+	cmd.Flags().IntVar(&f.attempt, "attempt", 0, "which attempt, counted from 1 (default: the last)")
+}
+
+// find returns the run in the first argument, or one of the card's that is there.
+func (f runFlags) find(ctx context.Context, a *command.Action) (*wire.Run, error) {
+	if f.follow {
+		a.Client = a.Client.With(client.WithRetryFor(followRetryFor))
+	}
+	if run, err := a.FindRun(ctx, a.Arg(0)); run != nil {
+		return run, err
+	}
+	return attemptAt(ctx, a, f.attempt, f.follow)
 }
 
 // attemptAt returns one of the runs of the card in the first argument: the last, if attempt is 0.
@@ -125,6 +141,10 @@ func followLog(ctx context.Context, a *command.Action, runID string) (err error)
 			return err
 		}
 	}
+	return sayEnded(ctx, a, runID)
+}
+
+func sayEnded(ctx context.Context, a *command.Action, runID string) error {
 	run, err := a.Client.Run(ctx, runID)
 	if err == nil {
 		a.Hint("%s ended: %s", command.RunTitle(run), command.Outcome(run))

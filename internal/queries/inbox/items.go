@@ -19,7 +19,8 @@ const selectItems = `
 	UNION ALL
 		SELECT 'review', t.id, coalesce(last.id, t.version::text), t.plan_id, t.id, t.number, t.version, '', t.title, coalesce(last.agent, word.author, ''),
 		       concat_ws(E'\n', word.body, t.review -> 'agent' ->> 'detail',
-		                 CASE WHEN t.review ->> 'unverified' = 'true' THEN 'No runner has passed its check.' END), t.updated_at
+		                 CASE WHEN t.review ->> 'unverified' = 'true' THEN 'No runner has passed its check.' END,
+		                 (SELECT 'A comment was not delivered to the agent.' FROM comments WHERE task_id = t.id AND ` + store.Missed + ` LIMIT 1)), t.updated_at
 		FROM tasks t LEFT JOIN LATERAL (SELECT * FROM runs WHERE task_id = t.id AND kind = 'work' ORDER BY ordinal DESC LIMIT 1) last ON true
 		LEFT JOIN LATERAL (SELECT author, left(body, 1000) AS body FROM comments WHERE task_id = t.id AND last.id IS NULL ORDER BY seq DESC LIMIT 1) word ON true
 		WHERE t.plan_id = ANY ($2) AND t.state = 'review' AND NOT t.archived AND t.landing ->> 'commit' IS NULL AND NOT (t.planning AND t.doc IS NOT NULL)

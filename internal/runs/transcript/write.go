@@ -72,6 +72,8 @@ func Add(tx *journal.Tx, runID string, report wire.StepReport) error {
 	for i, change := range report.Steps {
 		step, known := d.steps[change.ID]
 		switch {
+		case known && change.Kind == wire.StepPermission && step.Kind != change.Kind:
+			return inStep(i, fault.Invalid("kind", "invalid_value", "cannot turn a %s into a request for permission; give the request an id of its own", step.Kind))
 		case known:
 			d.put(amend(step, change))
 		case change.Kind != "":

@@ -9,6 +9,9 @@ import (
 // Unanswered is SQL for a comment that waits for an agent to take it as a question.
 const Unanswered = `delivery = 'pending' AND asks <> ''`
 
+// Missed is SQL for a comment that was written to an agent at work, which was never given it.
+const Missed = `delivery = 'missed' AND asks = ''`
+
 // remarks is SQL for the comments of the task $1 that were made or edited after the seq $2, and for the replies in its threads.
 // It reads those from the log, where they have their place among the comments. Each has its thread's id.
 const remarks = `
