@@ -33,7 +33,7 @@ func (d *door) runTools() {
 	add(d, tool{
 		name: "kanban_heartbeat", to: workers, reports: true,
 		about: "Keep your claim, and get new comments: read them. Call it between steps, well before lease_expires_at. On run_ended, stop working.",
-		args:  listing{unlisted: []string{"plan_id", "task_id", "usage"}},
+		args:  listing{unlisted: []string{"plan_id", "task_id", "usage"}, notes: map[string]string{"cursor": "From its last answer."}},
 	}, func(ctx context.Context, by auth.Actor, in heartbeatArgs) (wire.Run, error) {
 		return report(ctx, by, in.inRun, in.Heartbeat, d.app.Runs.Heartbeat)
 	})

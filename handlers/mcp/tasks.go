@@ -65,7 +65,7 @@ func (d *door) taskTools() {
 	add(d, tool{
 		name: "kanban_comment", to: workers,
 		about: "Comment on a task, for people and for its next attempt. If you need an answer to go on, use kanban_block.",
-		args:  listing{required: []string{"body"}},
+		args:  listing{required: []string{"body"}, unlisted: []string{"interrupt"}},
 	}, func(ctx context.Context, by auth.Actor, in commentArgs) (wire.Comment, error) {
 		task, err := d.task(ctx, by, in.inTask)
 		if err != nil {

@@ -20,12 +20,17 @@ func heartbeatCommand() *cobra.Command {
 		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
 	}
 	note := cmd.Flags().String("note", "", "one line on what is happening, shown on the card")
+	cursor := cmd.Flags().String("cursor", "", "print the comments that follow this `cursor` from --json, or all if it is empty, however many were printed before")
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		id, err := a.OpenRun(ctx, a.Arg(0))
 		if err != nil {
 			return err
 		}
-		run, err := a.Client.Heartbeat(ctx, id, wire.Heartbeat{Note: *note})
+		beat := wire.Heartbeat{Note: *note}
+		if cmd.Flags().Changed("cursor") {
+			beat.Cursor = wire.Set(*cursor)
+		}
+		run, err := a.Client.Heartbeat(ctx, id, beat)
 		if err != nil {
 			return err
 		}
