@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/runner/preset"
@@ -35,9 +33,9 @@ type ending struct {
 // attempt runs the worker and then the check, and decides the outcome.
 func (r *run) attempt() (end ending) {
 	err := r.prepare()
-	var exit process.Exit
+	var worker result
 	if err == nil && !r.asPushed() {
-		exit, err = r.runWorker(r.environment())
+		worker, err = r.runWorker()
 	}
 	switch {
 	case err != nil:
@@ -47,7 +45,7 @@ func (r *run) attempt() (end ending) {
 	case r.asPushed():
 		end = ending{outcome: wire.Completed, verdict: wire.Verdict{Summary: "This is the branch as it was pushed. No agent has worked on it since."}}
 	default:
-		end = r.afterWorker(exit)
+		end = r.afterWorker(worker)
 	}
 
 	if r.Task.Planning { // its files are thrown away, so there is nothing to record, check or push
@@ -72,13 +70,13 @@ func (r *run) attempt() (end ending) {
 	return end
 }
 
-func (r *run) afterWorker(exit process.Exit) ending {
-	if exit.Stopped || exit.Signal != "" && r.working.Err() != nil { // a service manager may signal every process at once
+func (r *run) afterWorker(worker result) ending {
+	if exit := worker.exit; exit.Stopped || exit.Signal != "" && r.working.Err() != nil { // a service manager may signal every process at once
 		end := r.whyStopped()
 		r.note("The worker was stopped: %s.", end.reason)
 		return end
 	}
-	return r.judge(exit)
+	return r.judge(worker)
 }
 
 func (r *run) whyStopped() ending {
@@ -91,32 +89,15 @@ func (r *run) whyStopped() ending {
 	return ending{outcome: wire.Cancelled, reason: "its runner was stopped"}
 }
 
-func (r *run) runWorker(env []string) (process.Exit, error) {
-	if err := r.working.Err(); err != nil {
-		return process.Exit{}, err
-	}
-	prompt, err := r.openPrompt()
-	if err != nil {
-		return process.Exit{}, err
-	}
-	defer prompt.Close()
-	plain := r.secrets.Filter(io.MultiWriter(r.log, r.lastOutput))
-	defer plain.Close()
-	command := process.Command{Script: r.Exec, Dir: r.workspace.Dir, Env: env, Stdin: prompt, Stdout: plain, Grace: r.grace()}
-	if r.preset != nil {
-		defer r.shown.Close()
-		defer r.transcript.Close()
-		args, more, err := r.preset.Command(r.launch(env))
-		if err != nil {
-			return process.Exit{}, err
-		}
-		command.Args, command.Env, command.Stdout, command.Stderr = args, slices.Concat(env, more), r.transcript, plain
-	}
-	return r.guard.Run(r.working, command)
-}
-
 // judge takes the worker at its word if it gave one, and otherwise goes by how it exited.
-func (r *run) judge(exit process.Exit) ending {
+func (r *run) judge(worker result) ending {
+	exit, trouble := worker.exit, worker.trouble
+	if trouble != nil {
+		r.note("%s", sentence(trouble.reason))
+	}
+	if trouble != nil && trouble.outcome == wire.Blocked { // whatever it said before, it then wanted to do more
+		return *trouble
+	}
 	latest, err := r.client.Run(r.reporting, r.Run.ID)
 	if err != nil {
 		return ending{outcome: wire.Cancelled, reason: fmt.Sprintf("the worker's verdict could not be read: %v", err)}
@@ -127,14 +108,17 @@ func (r *run) judge(exit process.Exit) ending {
 	if verdict := latest.Verdict; verdict != nil {
 		end := ending{outcome: verdict.Outcome, reason: verdict.Error, verdict: *verdict}
 		if end.outcome == wire.Completed {
-			end.verdict.Summary = cmp.Or(verdict.Summary, r.lastOutput.String())
+			end.verdict.Summary = cmp.Or(verdict.Summary, r.steps.LastMessage(), r.lastOutput.String())
 		}
 		return end
+	}
+	if trouble != nil {
+		return *trouble
 	}
 	last := r.lastOutput.String()
 	end := ending{outcome: wire.Failed, reason: strings.TrimSpace(fmt.Sprintf("the worker %v\n\n%s", exit, last))}
 	var failure preset.Failure
-	if r.preset != nil {
+	if r.transcript != nil {
 		failure = r.transcript.Failure()
 	}
 	switch {
@@ -146,8 +130,14 @@ func (r *run) judge(exit process.Exit) ending {
 		end.outcome = wire.RateLimited
 	case failure.Text != "":
 		end.reason = fmt.Sprintf("%s stopped with an error: %s", r.Preset, failure.Text)
+	case exit.Code == 0 && r.Run.Kind == wire.RunAnswer && r.steps.LastMessage() == "":
+		end.reason = r.workerName() + " ended its turn without saying anything"
+	case exit.Code == 0 && r.Run.Kind == wire.RunAnswer:
+		end = ending{outcome: wire.Completed, verdict: wire.Verdict{Summary: r.steps.LastMessage()}}
 	case exit.Code == 0 && r.Run.Kind == wire.RunReview:
 		end.reason = "the worker exited with no verdict; a review must complete its run, with any findings"
+	case exit.Code == 0 && r.preset != nil && r.preset.ACP:
+		end.reason = r.workerName() + " ended its turn with no verdict, and gave none when asked; its transcript shows what it did"
 	case exit.Code == 0 && r.preset != nil:
 		end.reason = r.Preset + " exited without completing, failing or blocking its card; its log shows what it did"
 	case exit.Code == 0:

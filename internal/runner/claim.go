@@ -47,6 +47,7 @@ func (r *runner) signOn(ctx context.Context, operator *client.Client, plan wire.
 	}
 	registration := wire.Registration{
 		Capabilities: r.Capabilities, Slots: wire.Set(r.Concurrency), Runner: true, Repos: r.repos, Lands: r.lands(), LandsOnly: !r.works(),
+		Answers: r.answers(),
 	}
 	if _, err := agent.RegisterAgent(ctx, r.Agent, registration); err != nil {
 		revoke()

@@ -3,15 +3,12 @@ package runner
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/planboard-dev/planboard/internal/runner/git"
-	"github.com/planboard-dev/planboard/internal/runner/preset"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -65,13 +62,6 @@ func operatorsEnvironment() []string {
 	})
 }
 
-func (r *run) launch(env []string) preset.Launch {
-	return preset.Launch{
-		MCP: r.URL + "/mcp", Artifacts: r.folder.Path(artifactsDir), Inbox: r.folder.Path(inboxDir),
-		GitDirs: r.workspace.GitDirs, Args: r.PresetArgs, Env: env, ReadOnly: r.Task.Planning,
-	}
-}
-
 // furnish puts in the run's folder what its worker is given.
 func (r *run) furnish() error {
 	context, err := json.Marshal(r.Context)
@@ -85,28 +75,6 @@ func (r *run) furnish() error {
 		err = errors.Join(err, os.WriteFile(r.folder.Path(name), content, 0o600))
 	}
 	return err
-}
-
-// openPrompt returns the worker's standard input.
-func (r *run) openPrompt() (*os.File, error) {
-	prompt := r.Context.Text
-	if b := r.workspace.Branch; b != nil && len(b.Conflicts) > 0 {
-		prompt += fmt.Sprintf("\n## Conflicts to resolve first\n\nThe newest %s has been merged into this branch, and left conflicts in: %s. "+
-			"Edit those files so that both sides' changes hold, with no conflict markers.\n", b.Base, git.List(b.Conflicts))
-	}
-	switch {
-	case r.preset == nil:
-	case r.Run.Kind == wire.RunReview:
-		prompt = preset.ReviewPrompt(prompt, r.folder.Path(diffFile))
-	case r.Task.Planning:
-		prompt = preset.PlanningPrompt(prompt)
-	default:
-		prompt = preset.Prompt(prompt, r.folder.Path(artifactsDir), r.folder.Path(commentsFile))
-	}
-	if err := os.WriteFile(r.folder.Path(promptFile), []byte(prompt), 0o600); err != nil {
-		return nil, err
-	}
-	return os.Open(r.folder.Path(promptFile))
 }
 
 // environment returns the variables of the set-up, the worker and its check.

@@ -118,7 +118,7 @@ func (r *run) passOn(comment wire.Comment) error {
 
 func (r *run) usage() wire.Usage {
 	if r.transcript == nil {
-		return wire.Usage{}
+		return r.meter.Usage()
 	}
 	return r.transcript.Usage()
 }

@@ -23,7 +23,7 @@ func (r *run) name() workspace.RunName {
 func (r *run) asPushed() bool { return r.Context.Checkout != nil && r.Context.Checkout.AsPushed }
 
 func (r *run) request() workspace.Request {
-	request := workspace.Request{Run: r.name(), Task: r.Task, Folder: r.folder, Note: r.note}
+	request := workspace.Request{Run: r.name(), Task: r.Task, Folder: r.folder, Note: r.note, Resumable: r.preset != nil}
 	if r.Context.Checkout != nil {
 		request.Checkout = *r.Context.Checkout
 	}
@@ -38,8 +38,12 @@ func (r *run) prepare() (err error) {
 			return fmt.Errorf("read the dependencies' handoffs: %w", err)
 		}
 	}
-	if r.workspace, err = r.site.Open(r.working, request); err != nil || r.workspace.Branch == nil {
+	if r.workspace, err = r.site.Open(r.working, request); err != nil {
 		return err
+	}
+	if r.workspace.Branch == nil {
+		r.restoreScratch()
+		return nil
 	}
 	r.noteIdentity()
 	branch, setsUp := r.workspace.Branch, r.Setup != "" && r.Task.Repo() != ""
@@ -108,8 +112,8 @@ func (r *run) shell(script string, env []string, keep int) (exit process.Exit, l
 func (r *run) execute(command process.Command, keep int) (exit process.Exit, last string, err error) {
 	tail := output.NewTail(keep)
 	shown := r.secrets.Filter(io.MultiWriter(r.log, tail))
-	command.Dir, command.Stdout, command.Grace = r.workspace.Dir, shown, r.grace()
-	exit, err = r.guard.Run(r.working, command)
+	command.Stdout = shown
+	exit, err = r.start(r.working, command)
 	_ = shown.Close()
 	return exit, tail.String(), err
 }

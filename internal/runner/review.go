@@ -52,11 +52,11 @@ func (r *run) review() ending {
 	if err := r.prepareReview(); err != nil {
 		return r.notStarted(err)
 	}
-	exit, err := r.runWorker(r.environment())
+	worker, err := r.runWorker()
 	if err != nil {
 		return r.notStarted(err)
 	}
-	return r.afterWorker(exit)
+	return r.afterWorker(worker)
 }
 
 func (r *run) prepareReview() (err error) {
@@ -68,16 +68,21 @@ func (r *run) prepareReview() (err error) {
 		return fmt.Errorf("download the diff: %w", err)
 	}
 	if r.Task.Workspace == "scratch" { // its files are all that is left of the work
-		for _, artifact := range work.Artifacts {
-			if err := r.download(artifact.ID, r.workspace.Dir, artifact.Name); err != nil {
-				r.note("%q is left out of the copy: %v", artifact.Name, err)
-			}
-		}
+		r.downloadAll(work.Artifacts)
 	}
 	if r.Setup != "" && r.Task.Repo() != "" {
 		_ = r.setUp() // the work may be what broke it, and the log says so
 	}
 	return nil
+}
+
+// downloadAll puts a run's artifacts in the workspace.
+func (r *run) downloadAll(artifacts []wire.Artifact) {
+	for _, artifact := range artifacts {
+		if err := r.download(artifact.ID, r.workspace.Dir, artifact.Name); err != nil {
+			r.note("%q is left out of the copy: %v", artifact.Name, err)
+		}
+	}
 }
 
 // download writes an artifact to a name that cannot lead out of dir. With no artifact, the file is empty.

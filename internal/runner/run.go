@@ -12,9 +12,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/planboard-dev/planboard/client"
+	"github.com/planboard-dev/planboard/internal/runner/acp"
 	"github.com/planboard-dev/planboard/internal/runner/output"
 	"github.com/planboard-dev/planboard/internal/runner/preset"
 	"github.com/planboard-dev/planboard/internal/runner/process"
+	"github.com/planboard-dev/planboard/internal/runner/steps"
 	"github.com/planboard-dev/planboard/internal/runner/workspace"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -39,9 +41,14 @@ type run struct {
 	workspace  *workspace.Workspace // nil until it is ready
 	landing    *workspace.Landing   // nil unless it is one
 	reportLock *flock.Flock         // nil until its report is on disk
-	transcript *preset.Transcript   // nil without a preset
+	transcript *preset.Transcript   // nil unless the preset prints events of its own
 	shown      *output.Filter       // where the transcript writes
 	lastOutput *output.Tail
+	meter      *acp.Meter
+	steps      *steps.Recorder
+	reports    stepReports
+	inbox      *inbox
+	session    wire.AgentSession
 
 	// The worker may go on until working ends. Until reporting ends, the server may still listen.
 	working, reporting context.Context
@@ -53,11 +60,13 @@ type run struct {
 func (r *runner) work(ctx context.Context, agent *client.Client, claimed wire.Claimed, asked time.Time) {
 	current := &run{
 		runner: r, Claimed: claimed, client: agent, secrets: r.secrets.With(claimed.Token),
-		log: output.NewLog(), guard: r.watchdog.Guard(), lastOutput: output.NewTail(summaryBytes),
+		log: output.NewLog(), guard: r.watchdog.Guard(), lastOutput: output.NewTail(summaryBytes), meter: &acp.Meter{}, inbox: newInbox(),
 	}
-	if r.preset != nil {
+	current.steps = steps.NewRecorder(current.secrets, current.log)
+	if r.preset != nil && !r.preset.ACP { // it writes the log itself
+		current.steps = steps.NewRecorder(current.secrets, nil)
 		current.shown = current.secrets.Filter(current.log)
-		current.transcript = r.preset.Transcript(current.shown)
+		current.transcript = r.preset.Transcript(current.shown, current.steps)
 	}
 	current.supervise(ctx, asked)
 }
@@ -71,6 +80,9 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 	case wire.RunReview:
 		do = r.review
 		r.tell("reviewing attempt %d at %s", r.Run.Attempt, strconv.Quote(r.Task.Title))
+	case wire.RunAnswer:
+		do = r.answer
+		r.tell("answering a question about %s", strconv.Quote(r.Task.Title))
 	default:
 		r.tell("attempt %d at %s", r.Run.Attempt, strconv.Quote(r.Task.Title))
 	}
@@ -88,7 +100,7 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 		err = r.furnish()
 	}
 	r.keepLease(asked, &background)
-	finishLog := r.streamLog()
+	finishLog, finishSteps := r.streamLog(), r.streamSteps()
 
 	end := ending{outcome: wire.SpawnFailed}
 	if err != nil {
@@ -96,7 +108,7 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 	} else {
 		end = do()
 	}
-	stored := r.workspace == nil || r.storeArtifacts(&end)
+	stored := r.workspace == nil || r.Run.Kind == wire.RunAnswer || r.storeArtifacts(&end)
 	hasWork := r.workspace != nil && r.workspace.Scratch && len(end.changes.Files) > 0
 	keep := r.KeepFailed > 0 && r.Run.Kind != wire.RunReview && (!stored || hasWork && end.outcome != wire.Completed)
 	if keep {
@@ -107,9 +119,10 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 			r.note("%v", err)
 		}
 	}
+	finishSteps()
 	finishLog()
-	// A review that fails spends no retry, so it says too little to stop the runner's other work.
-	if r.Run.Kind == wire.RunWork || r.Run.Kind == wire.RunReview && (end.refused || end.outcome == wire.Completed) {
+	// A review or an answer that fails spends no retry, so it says too little to stop the runner's other work.
+	if r.Run.Kind == wire.RunWork || r.Run.Kind != wire.RunLand && (end.refused || end.outcome == wire.Completed) {
 		r.considerPausing(end)
 	}
 	if ctx.Err() != nil {

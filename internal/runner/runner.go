@@ -65,6 +65,9 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 			queues = append(queues, queue{plan, agent, wire.RunReview})
 			r.sayWhetherReviewing(plan)
 		}
+		if r.answers() {
+			queues = append(queues, queue{plan, agent, wire.RunAnswer})
+		}
 		if r.works() && r.Reviews != ReviewsOnly {
 			queues = append(queues, queue{plan, agent, wire.RunWork})
 			r.console.Printf("%s is taking cards from %q, %d at a time", r.Agent, plan.Name, r.Concurrency)
@@ -116,6 +119,9 @@ func (r *runner) equip(machine Machine) (err error) {
 		r.Concurrency, r.PauseFor = 1, 0
 	}
 	r.pause.first, r.passed = r.PauseFor, machine.operator.WorkerEnv
+	if r.ACP != "" {
+		r.preset = &preset.OwnACP
+	}
 	if r.Preset != "" {
 		if r.preset, err = preset.Find(r.Preset); err != nil {
 			return err
@@ -138,6 +144,7 @@ func (r *runner) equip(machine Machine) (err error) {
 
 func (r *runner) sweep() {
 	r.site.Sweep()
+	r.sweepSessions()
 	r.site.Recover(r.say)
 }
 

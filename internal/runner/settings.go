@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/runner/acp"
 	"github.com/planboard-dev/planboard/internal/runner/preset"
 )
 
@@ -18,6 +20,7 @@ const (
 	minLease       = 2 * time.Second
 	maxLease       = time.Hour
 	maxPauseFor    = 24 * time.Hour
+	maxWait        = 24 * time.Hour
 )
 
 // Settings are the operator's choices. Errors name them by their flags.
@@ -27,6 +30,7 @@ type Settings struct {
 	Root         string
 	StateDir     string
 	Exec         string
+	ACP          string
 	Preset       string
 	PresetArgs   []string
 	Env          []string // names of variables to pass on
@@ -40,6 +44,13 @@ type Settings struct {
 	Drain        bool
 	PauseFor     time.Duration
 	DrainTimeout time.Duration
+
+	// Permissions, AllowKinds and PermissionWait say how an ACP agent's requests are answered.
+	Permissions    string
+	AllowKinds     []string
+	PermissionWait time.Duration
+	// MaxSilence is how long an ACP agent may say nothing in a turn.
+	MaxSilence time.Duration
 
 	Repos    []string // each is NAME=PATH
 	Setup    string
@@ -70,10 +81,10 @@ func (s Settings) Check() error {
 		return errors.New("give --root, the folder that cards' workspaces must be inside, or --repo NAME=PATH")
 	case s.StateDir == "":
 		return errors.New("give --state-dir, a folder for the runner's own files")
-	case s.Exec != "" && s.Preset != "", !s.works() && !s.lands():
-		return fmt.Errorf("give either --exec 'COMMAND' or --preset %s", strings.Join(preset.Names(), "|"))
+	case s.Exec != "" && s.converses(), s.ACP != "" && s.Preset != "", !s.works() && !s.lands():
+		return fmt.Errorf("give either --exec 'COMMAND', --acp 'COMMAND' or --preset %s", strings.Join(preset.Names(), "|"))
 	case s.Preset == "" && len(s.PresetArgs) > 0:
-		return fmt.Errorf("%q is an argument for a preset; with --exec, put the whole command in quotes", s.PresetArgs[0])
+		return fmt.Errorf("%q is an argument for a preset; with --exec or --acp, put the whole command in quotes", s.PresetArgs[0])
 	case s.Concurrency < 1 || s.Concurrency > maxConcurrency:
 		return fmt.Errorf("--concurrency must be from 1 to %d", maxConcurrency)
 	case s.Lease < minLease || s.Lease > maxLease:
@@ -87,11 +98,11 @@ func (s Settings) Check() error {
 	case !slices.Contains(ReviewsChoices, s.Reviews):
 		return fmt.Errorf("--reviews must be one of %s, not %q", strings.Join(ReviewsChoices, ", "), s.Reviews)
 	case s.Reviews == ReviewsOnly && !s.works():
-		return errors.New("--reviews only needs a worker; give --exec 'COMMAND' or --preset")
+		return errors.New("--reviews only needs a worker; give --exec, --acp or --preset")
 	case s.Once && s.Drain:
 		return errors.New("give --once or --drain, not both")
 	}
-	if err := s.checkRepos(); err != nil {
+	if err := cmp.Or(s.checkRepos(), s.checkConversation()); err != nil {
 		return err
 	}
 	for _, name := range s.Env {
@@ -108,7 +119,12 @@ func (s Settings) Check() error {
 	return preset.CheckInstalled(s.Preset)
 }
 
-func (s Settings) works() bool { return strings.TrimSpace(s.Exec) != "" || s.Preset != "" }
+func (s Settings) works() bool { return strings.TrimSpace(s.Exec) != "" || s.converses() }
+
+// converses reports whether the worker is a coding agent, which takes turns in a session.
+func (s Settings) converses() bool { return strings.TrimSpace(s.ACP) != "" || s.Preset != "" }
+
+func (s Settings) answers() bool { return s.converses() && s.Reviews != ReviewsOnly }
 
 func (s Settings) lands() bool { return s.Land || s.LandExec != "" }
 
@@ -116,6 +132,23 @@ func (s Settings) pushes() bool { return s.Push || s.lands() }
 
 // Brief reports whether the runner exits when it finds nothing to do.
 func (s Settings) Brief() bool { return s.Once || s.Drain }
+
+func (s Settings) checkConversation() error {
+	for _, kind := range s.AllowKinds {
+		if !slices.Contains(acp.Kinds, kind) {
+			return fmt.Errorf("--allow-kind must be one of %s, not %q", strings.Join(acp.Kinds, ", "), kind)
+		}
+	}
+	switch {
+	case !slices.Contains(PermissionsChoices, s.Permissions):
+		return fmt.Errorf("--permissions must be %s, not %q", strings.Join(PermissionsChoices, " or "), s.Permissions)
+	case s.PermissionWait < time.Second || s.PermissionWait > maxWait:
+		return errors.New("--permission-wait must be from 1s to 24h")
+	case s.MaxSilence < time.Second || s.MaxSilence > maxWait:
+		return errors.New("--max-silence must be from 1s to 24h")
+	}
+	return nil
+}
 
 func (s Settings) checkRepos() error {
 	if len(s.Repos) == 0 && (s.Push || s.lands() || s.Setup != "") {

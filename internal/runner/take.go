@@ -14,7 +14,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// queue is one plan's cards to work on, to review, or to land.
+// queue is one plan's cards to work on, to review, to answer for, or to land.
 type queue struct {
 	plan   wire.Plan
 	client *client.Client
@@ -75,12 +75,15 @@ func (r *runner) slots(kind wire.RunKind) int {
 	if kind == wire.RunLand {
 		return len(r.repos)
 	}
+	if kind == wire.RunAnswer { // a question does not wait for a long card
+		return r.pause.allows(1)
+	}
 	return r.pause.allows(r.Concurrency)
 }
 
 // take claims from each queue in turn, whenever it has a slot for that kind, and has start run what it gets.
 func (r *runner) take(ctx context.Context, queues []queue, start func(func(context.Context))) error {
-	open, over := map[wire.RunKind]int{}, make(chan wire.RunKind, r.Concurrency+len(r.repos))
+	open, over := map[wire.RunKind]int{}, make(chan wire.RunKind, r.Concurrency+len(r.repos)+1)
 	empty := 0 // claims in a row that found nothing, since a run last ended
 	for turn := 0; ctx.Err() == nil; turn++ {
 		for len(over) > 0 {
@@ -90,7 +93,7 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 		free := slices.DeleteFunc(slices.Clone(queues), func(q queue) bool { return open[q.pool()] >= r.slots(q.pool()) || !r.serves(q) })
 		if len(free) == 0 || r.Brief() && empty >= len(free) {
 			// A run that is still open may yet make more cards ready.
-			if r.Brief() && open[wire.RunWork]+open[wire.RunLand] == 0 {
+			if r.Brief() && open[wire.RunWork]+open[wire.RunLand]+open[wire.RunAnswer] == 0 {
 				return r.nothingLeft()
 			}
 			select {

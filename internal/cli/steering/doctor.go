@@ -66,7 +66,7 @@ func (o workOptions) diagnose(cmd *cobra.Command) []doctor.Finding {
 	switch {
 	case settings.Preset != "":
 		findings = append(findings, doctor.Preset(cmd.Context(), settings.Preset))
-	case settings.Exec == "" && !settings.Land && settings.LandExec == "":
+	case settings.Exec == "" && settings.ACP == "" && !settings.Land && settings.LandExec == "":
 		findings = append(findings, doctor.AnyPreset())
 	}
 	return findings

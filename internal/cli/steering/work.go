@@ -17,13 +17,17 @@ import (
 func workCommand() *cobra.Command {
 	var options workOptions
 	cmd := &cobra.Command{
-		Use:   "work --agent NAME (--root DIR | --repo NAME=PATH) (--exec 'COMMAND' | --preset NAME [-- ARGS] | --land)",
+		Use:   "work --agent NAME (--root DIR | --repo NAME=PATH) (--exec 'COMMAND' | --acp 'COMMAND' | --preset NAME [-- ARGS] | --land)",
 		Short: "Claim cards, and have a command or a coding agent work on them",
 		Long: `Claim cards, and have a command or a coding agent work on them.
 
 The worker starts in the card's workspace, with the card on its standard input.
 It reports with "planboard complete", "fail" or "block". An --exec command that
 does none of those has completed if it exits 0.
+
+A coding agent, given by --preset or --acp, shows its steps on the card, gets
+comments at the end of its turn, and resumes its session when a card comes back.
+One that speaks ACP asks for permission on the card, unless you allow it here.
 
 If a plan names the agent as its review agent, the worker also gets other
 agents' work to review, with PLANBOARD_REVIEW=1. It must then give a verdict.
@@ -33,7 +37,8 @@ Ctrl-C hands the cards back. SIGTERM first lets their runs finish.
 The runner is no sandbox: a worker can do whatever your account can. Run it in
 a container or under an account of its own.`,
 		Example: `  planboard work --agent sorter --root ~/work --exec 'sort input.txt > output.txt' --once
-  planboard work --agent coder --repo app=. --preset claude --allow-checks --push --land -- --model opus`,
+  planboard work --agent coder --repo app=. --preset claude --allow-checks --push --land -- --model opus
+  planboard work --agent coder --repo app=. --acp 'my-agent --acp' --allow-kind read,search,edit`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			settings := options.Settings

@@ -9,6 +9,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/runner"
+	"github.com/planboard-dev/planboard/internal/runner/acp"
 	"github.com/planboard-dev/planboard/internal/runner/preset"
 )
 
@@ -32,6 +33,11 @@ func (o *workOptions) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&o.Sign, "sign", false, "sign every commit with git's key, and do not start if that fails (default: sign if commit.gpgSign asks and it works)")
 	flags.StringVar(&o.Root, "root", "", "folder that cards' dir: and worktree: paths must be inside")
 	flags.StringVar(&o.Exec, "exec", "", "command to run for each card, through the system's shell")
+	flags.StringVar(&o.ACP, "acp", "", "command that starts a coding agent which speaks the Agent Client Protocol")
+	flags.StringVar(&o.Permissions, "permissions", runner.PermissionsAsk, "`how` to answer an ACP agent's requests for permission: ask a person, or allow")
+	flags.StringSliceVar(&o.AllowKinds, "allow-kind", nil, "a `kind` of tool that is allowed without asking: "+strings.Join(acp.Kinds, ", ")+" (repeatable)")
+	command.DurationVar(flags, &o.PermissionWait, "permission-wait", 15*time.Minute, "how long a request for permission waits, before its card is blocked")
+	command.DurationVar(flags, &o.MaxSilence, "max-silence", 15*time.Minute, "how long an ACP agent may say nothing in a turn, before it is stopped")
 	flags.StringVar(&o.Preset, "preset", "", "coding agent to run for each card: "+strings.Join(preset.Names(), ", "))
 	flags.IntVar(&o.Concurrency, "concurrency", 1, "cards to work on at once")
 	flags.StringVar(&o.Reviews, "reviews", runner.ReviewsAlso, "`when` to review others' work, if a plan names this agent as its review agent: also, only or never")
@@ -47,6 +53,8 @@ func (o *workOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.StateDir, "state-dir", defaultStateDir(), "folder for the runner's own files, and scratch workspaces")
 	command.CompleteFlags(cmd, command.FlagCompletions{"plan": command.PlanNames})
 	command.CompleteChoices(cmd, "reviews", runner.ReviewsChoices)
+	command.CompleteChoices(cmd, "permissions", runner.PermissionsChoices)
+	command.CompleteChoices(cmd, "allow-kind", acp.Kinds)
 	_ = cmd.MarkFlagDirname("root")
 	_ = cmd.MarkFlagDirname("state-dir")
 	_ = cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(preset.Names(), cobra.ShellCompDirectiveNoFileComp))

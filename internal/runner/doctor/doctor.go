@@ -73,6 +73,8 @@ func Preset(ctx context.Context, name string) Finding {
 		detail, fix, _ := strings.Cut(err.Error(), "; ")
 		return Finding{agentCheck, Failure, detail, fix}
 	}
+	chosen, _ := preset.Find(name)
+	name = chosen.Program
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	out, err := exec.CommandContext(ctx, name, "--version").CombinedOutput()
@@ -92,7 +94,7 @@ func AnyPreset() Finding {
 		}
 	}
 	if len(installed) == 0 {
-		return Finding{agentCheck, Warning, "none of " + strings.Join(preset.Names(), ", ") + " is installed", "install one, or give the runner --exec 'COMMAND'"}
+		return Finding{agentCheck, Warning, "none of " + strings.Join(preset.Names(), ", ") + " is installed", "install one, or give the runner --acp or --exec 'COMMAND'"}
 	}
 	return Finding{agentCheck, OK, "found " + strings.Join(installed, ", "), ""}
 }

@@ -74,6 +74,15 @@ func (l *Log) Line(text string) {
 	l.add([]byte(text + "\n"))
 }
 
+// EndLine ends the last line, if it has no end.
+func (l *Log) EndLine() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.midLine {
+		l.add([]byte("\n"))
+	}
+}
+
 func (l *Log) add(text []byte) {
 	if len(text) == 0 {
 		return

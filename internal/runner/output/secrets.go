@@ -70,6 +70,12 @@ func (s Secrets) Text(text string, limit int) string {
 	return string(valid[:runeStart(valid, limit)])
 }
 
+// SoFar hides the secrets in a text that is still growing, and leaves off an end that may be the start of one.
+func (s Secrets) SoFar(text string) string {
+	hidden, _ := s.hide(nil, []byte(text), true)
+	return string(hidden)
+}
+
 // hide appends data to out with each secret masked. If more is to come, it leaves as rest the end of data that
 // may be the start of a secret.
 func (s Secrets) hide(out, data []byte, more bool) (hidden, rest []byte) {

@@ -10,7 +10,7 @@ import (
 )
 
 var claude = Preset{
-	Name:   "claude",
+	Name: "claude", Program: "claude",
 	Passed: append([]string{"ANTHROPIC_*", "CLAUDE_CODE_*", "CLAUDE_CONFIG_DIR"}, network...),
 	Command: func(l Launch) (args, env []string, _ error) {
 		servers := fmt.Sprintf(`{"mcpServers":{"planboard":{"type":"http","url":%s,"headers":{"Authorization":"Bearer ${%s}"}}}}`, quote(l.MCP), tokenVariable)
@@ -21,7 +21,7 @@ var claude = Preset{
 		return slices.Concat([]string{
 			"claude", "-p", "--output-format", "stream-json", "--verbose", "--mcp-config", servers, "--add-dir", l.Artifacts, l.Inbox,
 			"--allowedTools", "mcp__planboard",
-		}, may, l.Args), nil, nil
+		}, may, l.resume("--resume"), l.Args), nil, nil
 	},
 	read: readClaude,
 }
@@ -36,9 +36,11 @@ type claudeUsage struct {
 func (u claudeUsage) input() int64 { return u.Input + u.CacheWrite + u.CacheRead }
 
 type claudeBlock struct {
-	Type, Text, Name string
-	Input            json.RawMessage
-	Content          claudeContent
+	Type, Text, Thinking, Name, ID string
+	Call                           string `json:"tool_use_id"`
+	IsError                        bool   `json:"is_error"`
+	Input                          json.RawMessage
+	Content                        claudeContent
 }
 
 // claudeContent is a list of blocks, or a bare string that stands for one block of text.
@@ -65,12 +67,32 @@ func (c claudeContent) show(t *Transcript) {
 	}
 }
 
+// record makes steps of a message. Of the user's, only the tools' results are news.
+func (c claudeContent) record(t *Transcript, fromAgent bool) {
+	for _, block := range c {
+		switch {
+		case block.Type == "tool_result":
+			var texts []string
+			for _, part := range block.Content {
+				texts = append(texts, part.Text)
+			}
+			t.endTool(block.Call, strings.Join(texts, "\n"), block.IsError)
+		case block.Type == "tool_use":
+			t.startTool(block.ID, block.Name, block.Input)
+		case fromAgent:
+			t.message(wire.StepThought, block.Thinking)
+			t.message(wire.StepMessage, block.Text)
+		}
+	}
+}
+
 // claudeRefusals are the kinds of error that another card would meet too.
 var claudeRefusals = []string{"authentication_failed", "billing_error", "rate_limit"}
 
 func readClaude(t *Transcript, line []byte) error {
 	var event struct {
 		Type, Subtype, Result string
+		Session               string `json:"session_id"`
 		Error                 json.RawMessage
 		Message               json.RawMessage
 		Usage                 claudeUsage
@@ -84,6 +106,9 @@ func readClaude(t *Transcript, line []byte) error {
 	kind := strings.Trim(string(event.Error), `"`)
 	switch event.Type {
 	case "system":
+		if event.Subtype == "init" {
+			t.begin(event.Session)
+		}
 		if event.Subtype == "api_retry" {
 			t.say("warning: trying again after ", kind)
 		}
@@ -97,6 +122,7 @@ func readClaude(t *Transcript, line []byte) error {
 			return err
 		}
 		message.Content.show(t)
+		message.Content.record(t, event.Type == "assistant")
 		if message.ID != "" && message.ID != t.counted {
 			t.counted = message.ID
 			t.count(message.Usage.input(), message.Usage.Output)

@@ -5,10 +5,14 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/planboard-dev/planboard/internal/runner/steps"
+	"github.com/planboard-dev/planboard/wire"
 )
 
 var codex = Preset{
-	Name:   "codex",
+	Name: "codex", Program: "codex",
 	Passed: append([]string{"OPENAI_*", "CODEX_API_KEY", "CODEX_HOME"}, network...),
 	Command: func(l Launch) (args, env []string, _ error) {
 		sandbox, writable := "workspace-write", append([]string{l.Artifacts}, l.GitDirs...)
@@ -30,7 +34,7 @@ var codex = Preset{
 		for _, dir := range writable {
 			args = append(args, "--add-dir", dir)
 		}
-		return slices.Concat(args, l.Args, []string{"-"}), nil, nil
+		return slices.Concat(args, l.Args, l.resume("resume"), []string{"-"}), nil, nil
 	},
 	read: readCodex,
 }
@@ -40,18 +44,75 @@ var codexRefusal = regexp.MustCompile(`^((unexpected status|exceeded retry limit
 	`You.ve hit your usage limit|You hit your spend cap|Your workspace is out of credits|` +
 	`Your access token could not be refreshed|Missing environment variable)`)
 
+type codexItem struct {
+	ID, Type, Status, Text, Message, Command, Tool, Query string
+
+	Output    string `json:"aggregated_output"`
+	Error     struct{ Message string }
+	Result    struct{ Content []struct{ Text string } }
+	Arguments json.RawMessage
+	Changes   []struct{ Kind, Path string }
+	Items     []struct {
+		Text      string
+		Completed bool
+	}
+}
+
+func (item codexItem) record(t *Transcript, over bool) {
+	call := wire.StepChange{Status: wire.StepInProgress, Text: item.Output + item.Error.Message}
+	switch item.Type {
+	case "agent_message", "reasoning":
+		if over && item.Type == "reasoning" {
+			t.message(wire.StepThought, item.Text)
+		} else if over {
+			t.message(wire.StepMessage, item.Text)
+		}
+		return
+	case "todo_list":
+		t.steps.Plan(item.todos())
+		return
+	case "command_execution":
+		call.Tool, call.Title, call.Command = "execute", item.Command, item.Command
+	case "web_search":
+		call.Tool, call.Title = "fetch", "Search for "+item.Query
+	case "file_change": // its events name the files, and do not have the changes
+		var changes []string
+		for _, change := range item.Changes {
+			changes = append(changes, change.Kind+" "+change.Path)
+		}
+		call.Tool, call.Title = "edit", strings.Join(changes, ", ")
+	case "mcp_tool_call":
+		call.Tool, call.Title, call.Command = "other", item.Tool, steps.Command("other", item.Arguments)
+		for _, part := range item.Result.Content {
+			call.Text += part.Text
+		}
+	default:
+		return
+	}
+	if over {
+		call.Status = finalStatus(item.Status == "failed" || item.Status == "declined")
+	}
+	t.steps.StartTool(item.ID, call)
+}
+
+func (item codexItem) todos() (todos []wire.Todo) {
+	for _, entry := range item.Items {
+		todo := wire.Todo{Text: entry.Text, Status: wire.StepPending}
+		if entry.Completed {
+			todo.Status = wire.StepCompleted
+		}
+		todos = append(todos, todo)
+	}
+	return todos
+}
+
 func readCodex(t *Transcript, line []byte) error {
 	var event struct {
 		Type, Message string
 		Error         struct{ Message string }
-		Item          struct {
-			Type, Text, Message, Command, Tool, Query string
-			Output                                    string `json:"aggregated_output"`
-			Error                                     struct{ Message string }
-			Arguments                                 json.RawMessage
-			Changes                                   []struct{ Kind, Path string }
-		}
-		Usage struct {
+		Thread        string `json:"thread_id"`
+		Item          codexItem
+		Usage         struct {
 			Input  int64 `json:"input_tokens"` // with those that were cached
 			Output int64 `json:"output_tokens"`
 		}
@@ -59,7 +120,12 @@ func readCodex(t *Transcript, line []byte) error {
 	if err := json.Unmarshal(line, &event); err != nil {
 		return err
 	}
+	if strings.HasPrefix(event.Type, "item.") {
+		event.Item.record(t, event.Type == "item.completed")
+	}
 	switch item := event.Item; event.Type {
+	case "thread.started":
+		t.begin(event.Thread)
 	case "item.started":
 		t.say("> shell ", item.Command)
 	case "item.completed":

@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/planboard-dev/planboard/wire"
 )
 
 var opencode = Preset{
-	Name: "opencode",
+	Name: "opencode", Program: "opencode",
 	Passed: append([]string{
 		"OPENCODE_*", "ANTHROPIC_*", "OPENAI_*", "OPENROUTER_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY",
 	}, network...),
@@ -21,15 +24,19 @@ var opencode = Preset{
 			return nil, nil, fmt.Errorf("%s must be a plain JSON object, so that the board's server can be added to it: %w", settings, err)
 		}
 		// These are added to the rules in the operator's files.
-		rules := fmt.Sprintf(`{"planboard_*":"allow","bash":{"planboard *":"allow"},"external_directory":{%s:"allow",%s:"allow"}}`,
-			quote(filepath.Join(l.Artifacts, "*")), quote(filepath.Join(l.Inbox, "*")))
+		rules := fmt.Sprintf(`{"planboard_*":"allow","bash":{"planboard *":"allow"},%s}`, l.opencodeFolders())
 		if rules = cmp.Or(l.variable("OPENCODE_PERMISSION"), rules); l.ReadOnly {
 			rules = `{"planboard_*":"allow","edit":"deny","bash":{"*":"deny","git log*":"allow","git show*":"allow","git status*":"allow"}}`
 		}
 		env = []string{settings + "=" + string(config), "OPENCODE_PERMISSION=" + rules}
-		return append([]string{"opencode", "run", "--format", "json"}, l.Args...), env, nil
+		return slices.Concat([]string{"opencode", "run", "--format", "json"}, l.resume("--session"), l.Args), env, nil
 	},
 	read: readOpencode,
+}
+
+// opencodeFolders returns the rule that lets it into the run's own folders.
+func (l Launch) opencodeFolders() string {
+	return fmt.Sprintf(`"external_directory":{%s:"allow",%s:"allow"}`, quote(filepath.Join(l.Artifacts, "*")), quote(filepath.Join(l.Inbox, "*")))
 }
 
 // withMember returns a JSON object, which may be absent, with a value set at a path in it.
@@ -51,10 +58,10 @@ func withMember(object, value json.RawMessage, path ...string) (_ json.RawMessag
 
 func readOpencode(t *Transcript, line []byte) error {
 	var event struct {
-		Type string
-		Part struct {
-			Text, Tool string
-			State      struct {
+		Type, SessionID string
+		Part            struct {
+			Text, Tool, CallID string
+			State              struct {
 				Input         json.RawMessage
 				Output, Error string
 			}
@@ -75,10 +82,18 @@ func readOpencode(t *Transcript, line []byte) error {
 	if err := json.Unmarshal(line, &event); err != nil {
 		return err
 	}
+	if event.Type != "error" {
+		t.begin(event.SessionID)
+	}
 	switch part := event.Part; event.Type {
+	case "reasoning":
+		t.message(wire.StepThought, part.Text)
 	case "text":
+		t.message(wire.StepMessage, part.Text)
 		t.say("", part.Text)
 	case "tool_use":
+		t.startTool(part.CallID, part.Tool, part.State.Input)
+		t.endTool(part.CallID, part.State.Output+part.State.Error, part.State.Error != "")
 		t.call(part.Tool, part.State.Input)
 		t.say("", part.State.Output)
 		t.say("error: ", part.State.Error)

@@ -14,10 +14,12 @@ const tokenVariable = "PLANBOARD_TOKEN"
 
 // Preset is one coding agent's program.
 type Preset struct {
-	Name string
+	Name, Program string
+	// ACP means that it speaks the Agent Client Protocol. Any other takes one prompt, and prints events of its own.
+	ACP bool
 	// Passed names the variables that the program needs from the operator. A final * matches any ending.
 	Passed []string
-	// Command returns the program with its arguments, and variables to set. The prompt goes on stdin.
+	// Command returns the program with its arguments, and variables to set. No prompt is among them.
 	Command func(launch Launch) (args, env []string, err error)
 
 	read func(t *Transcript, line []byte) error
@@ -31,7 +33,8 @@ type Launch struct {
 	GitDirs   []string // a commit in its worktree writes here
 	Args      []string // the operator's own
 	Env       []string // the operator's variables that it gets
-	ReadOnly  bool     // it plans, and may change no file
+	ReadOnly  bool     // it plans or answers, and may change no file
+	Session   string   // one to go on with, for a program that takes one prompt
 }
 
 func (l Launch) variable(name string) string {
@@ -43,24 +46,40 @@ func (l Launch) variable(name string) string {
 	return ""
 }
 
+// resume returns the arguments that name the session, if there is one.
+func (l Launch) resume(flag string) []string {
+	if l.Session == "" {
+		return nil
+	}
+	return []string{flag, l.Session}
+}
+
+var all = []*Preset{&claude, &codex, &opencode, &gemini, &qwen, &copilot, &claudeACP, &codexACP, &opencodeACP}
+
 // Names lists the presets.
-func Names() []string { return []string{claude.Name, codex.Name, opencode.Name} }
+func Names() (names []string) {
+	for _, p := range all {
+		names = append(names, p.Name)
+	}
+	return names
+}
 
 // Find returns the preset with that name.
 func Find(name string) (*Preset, error) {
 	if i := slices.Index(Names(), name); i >= 0 {
-		return []*Preset{&claude, &codex, &opencode}[i], nil
+		return all[i], nil
 	}
 	return nil, fmt.Errorf("--preset must be one of %s, not %q", strings.Join(Names(), ", "), name)
 }
 
 // CheckInstalled returns an error unless there is such a preset, and its program is on PATH.
 func CheckInstalled(name string) error {
-	if _, err := Find(name); err != nil {
+	p, err := Find(name)
+	if err != nil {
 		return err
 	}
-	if _, err := exec.LookPath(name); err != nil {
-		return fmt.Errorf("--preset %s needs the program %[1]s; install it, or add its folder to PATH", name)
+	if _, err := exec.LookPath(p.Program); err != nil {
+		return fmt.Errorf("--preset %s needs the program %s; install it, or add its folder to PATH", name, p.Program)
 	}
 	return nil
 }
@@ -80,8 +99,8 @@ func Prompt(context, artifactsDir, commentsFile string) string {
 
 # How to report
 
-You are working on the card above, in the current folder. Nobody is watching this session or can answer a
-question. Report with the tools of the planboard MCP server. They know which card this is, so leave out the ids.
+You are working on the card above, in the current folder. Nobody will answer a question that you
+ask in a message. Report with the tools of the planboard MCP server. They know which card this is, so leave out the ids.
 
 Before you stop, call exactly one of these. If you call none, the attempt counts as failed.
 

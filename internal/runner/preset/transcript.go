@@ -11,25 +11,28 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/planboard-dev/planboard/internal/runner/steps"
 	"github.com/planboard-dev/planboard/wire"
 )
 
 // maxLineBytes bounds the memory that one event takes.
 const maxLineBytes = 4 << 20
 
-// Transcript turns a program's lines of JSON into text for a person, and adds up its usage. A line that it
+// Transcript turns a program's lines of JSON into text and steps for a person, and adds up its usage. A line that it
 // cannot read is passed on as it is.
 type Transcript struct {
 	preset  *Preset
 	to      io.Writer
+	steps   *steps.Recorder
 	line    []byte
 	tooLong bool
 
 	mu    sync.Mutex
-	usage wire.Usage
+	usage wire.Usage // of this turn
 	// counted is the last message whose tokens are in usage, for a program that repeats them.
 	counted string
 	failure Failure
+	session session
 }
 
 // Failure is the error with which a program ended its session, if it did.
@@ -43,8 +46,10 @@ func isRefusal(status int) bool {
 	return slices.Contains([]int{http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusTooManyRequests}, status)
 }
 
-// Transcript returns a Transcript that writes to a log.
-func (p *Preset) Transcript(to io.Writer) *Transcript { return &Transcript{preset: p, to: to} }
+// Transcript returns a Transcript that writes to a log, and records steps.
+func (p *Preset) Transcript(to io.Writer, record *steps.Recorder) *Transcript {
+	return &Transcript{preset: p, to: to, steps: record}
+}
 
 func (t *Transcript) Write(data []byte) (int, error) {
 	for piece := range bytes.Lines(data) {
@@ -68,7 +73,7 @@ func (t *Transcript) Close() error {
 func (t *Transcript) Usage() wire.Usage {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.usage
+	return sum(t.session.earlierTurns, t.usage)
 }
 
 // Failure is read from the program's own events, never from what a model or a tool has said.
@@ -84,6 +89,7 @@ func (t *Transcript) fail(text string, refused bool) {
 }
 
 func (t *Transcript) endLine() {
+	defer t.announce()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var event struct{ Type string }
@@ -104,12 +110,7 @@ func (t *Transcript) say(prefix, text string) {
 
 // call shows the use of a tool by the argument that says most.
 func (t *Transcript) call(tool string, input json.RawMessage) {
-	var known struct {
-		Command, FilePath, Pattern, URL string
-		Path                            string `json:"file_path"`
-	}
-	_ = json.Unmarshal(input, &known) // other shapes are shown whole
-	t.say("> ", tool+" "+cmp.Or(known.Command, known.Path, known.FilePath, known.Pattern, known.URL, string(input)))
+	t.say("> ", tool+" "+cmp.Or(readInput(input).subject(), string(input)))
 }
 
 func (t *Transcript) count(input, output int64) {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,6 +23,33 @@ func (s *Site) NewFolder(card int, keep time.Duration) (Folder, error) {
 		return "", err
 	}
 	return Folder(dir), Folder(dir).Keep(keep)
+}
+
+// placeScratch says where a scratch workspace or a copy goes. One with a steady path is in a folder of the card's, under
+// the card's lock, and Close moves it to the run's own folder.
+func (s *Site) placeScratch(w *Workspace, r Request) error {
+	own := r.Folder.Path("scratch")
+	if w.Dir = own; !r.Resumable {
+		return nil
+	}
+	steady := Folder(s.own("runs", "card-"+cardName(r.Task)))
+	if exists(string(steady)) { // a killed runner's, which is kept until its time is up
+		if err := os.Rename(string(steady), string(r.Folder)+"-before"); err != nil {
+			return err
+		}
+	}
+	expiry, err := os.ReadFile(r.Folder.Path(expiryFile))
+	if err := errors.Join(err, os.Mkdir(string(steady), 0o700), os.WriteFile(steady.Path(expiryFile), expiry, 0o600)); err != nil {
+		return err
+	}
+	w.Dir = steady.Path("scratch")
+	w.cleanUp = func() error {
+		if err := os.Rename(w.Dir, own); err != nil && exists(w.Dir) {
+			return err
+		}
+		return steady.Remove()
+	}
+	return nil
 }
 
 // Path returns the path of a file in the folder.

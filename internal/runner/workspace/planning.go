@@ -21,7 +21,11 @@ type checkOut func(context.Context, *Workspace, Request, repo) error
 
 // openToRead prepares a copy of a card's workspace, for planning or a review. Close or the run's folder throws it away.
 func (s *Site) openToRead(ctx context.Context, w *Workspace, r Request, kind, path string, inGit checkOut) (err error) {
-	w.Dir, w.Changes = r.Folder.Path("scratch"), noChanges
+	if w.Changes = noChanges; !r.Task.InGit() {
+		if err := s.placeScratch(w, r); err != nil {
+			return err
+		}
+	}
 	switch kind {
 	case "", "scratch":
 		return os.Mkdir(w.Dir, 0o777)

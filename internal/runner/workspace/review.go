@@ -13,8 +13,10 @@ import (
 // the card's own locks, so the card's next attempt never waits for it.
 func (s *Site) OpenReview(ctx context.Context, r Request, work wire.Handoff) (*Workspace, error) {
 	w := &Workspace{}
+	r.Resumable = false
 	kind, path, _ := strings.Cut(r.Task.Workspace, ":")
 	err := s.openToRead(ctx, w, r, kind, path, func(ctx context.Context, w *Workspace, r Request, repository repo) error {
+		w.Dir = s.own("worktrees", cardName(r.Task)+"-review")
 		return s.openReviewed(ctx, w, r, repository, work)
 	})
 	if err != nil {
@@ -23,12 +25,43 @@ func (s *Site) OpenReview(ctx context.Context, r Request, work wire.Handoff) (*W
 	return w, nil
 }
 
-// openReviewed checks out exactly the work's commit, on no branch.
+// OpenAnswer is OpenReview for the agent that did the work. The copy is where the work was done, so that the agent
+// finds its session.
+func (s *Site) OpenAnswer(ctx context.Context, r Request) (*Workspace, error) {
+	if r.Task.Planning {
+		return s.Open(ctx, r)
+	}
+	w := &Workspace{}
+	err := s.hold(ctx, w, r, r.Task.ID, "the card's last worker to end")
+	if kind, path, _ := strings.Cut(r.Task.Workspace, ":"); err == nil {
+		err = s.openToRead(ctx, w, r, kind, path, s.openWhereDone)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("workspace %s: %w", r.Task.Workspace, err), w.Close())
+	}
+	return w, nil
+}
+
+func (s *Site) openWhereDone(ctx context.Context, w *Workspace, r Request, repository repo) (err error) {
+	w.Dir = s.own("worktrees", cardName(r.Task))
+	if path, isPath := strings.CutPrefix(r.Task.Workspace, "worktree:"); isPath {
+		if w.Dir, _, err = s.placeWorktree(r, path); err != nil {
+			return err
+		}
+	}
+	var work wire.Handoff
+	if r.Task.Work != nil {
+		work = wire.Handoff{Branch: r.Task.Work.Branch, Commit: r.Task.ReviewedCommit()}
+	}
+	return s.openReviewed(ctx, w, r, repository, work)
+}
+
+// openReviewed checks out exactly the work's commit at w.Dir, on no branch.
 func (s *Site) openReviewed(ctx context.Context, w *Workspace, r Request, repository repo, work wire.Handoff) error {
 	if work.Commit == "" {
 		return errors.New("the work has no commit to check out")
 	}
-	w.Dir, w.Env = s.own("worktrees", cardName(r.Task)+"-review"), repository.Identity
+	w.Env = repository.Identity
 	if err := s.hold(ctx, w, r, w.Dir, "another run to leave "+w.Dir); err != nil {
 		return err
 	}

@@ -52,6 +52,8 @@ type Request struct {
 	Deps     []wire.DepWork
 	Folder   Folder
 	Note     worktree.Note
+	// Resumable gives a scratch workspace the same path in each run, since agents file their sessions by folder.
+	Resumable bool
 }
 
 func (r Request) waiting(what string) { r.Note("Waiting for %s.", what) }
@@ -93,8 +95,9 @@ func (s *Site) Open(ctx context.Context, r Request) (*Workspace, error) {
 	} else if err == nil {
 		switch kind {
 		case "", "scratch":
-			w.Dir, w.Scratch = r.Folder.Path("scratch"), true
-			w.Changes, err = changesSinceNow(w.Dir), os.Mkdir(w.Dir, 0o777)
+			if err = s.placeScratch(w, r); err == nil {
+				w.Scratch, w.Changes, err = true, changesSinceNow(w.Dir), os.Mkdir(w.Dir, 0o777)
+			}
 		case "dir":
 			err = s.openDir(ctx, w, r, path)
 		case "worktree":

@@ -12,18 +12,24 @@ import (
 
 // openWorktree prepares worktree:path.
 func (s *Site) openWorktree(ctx context.Context, w *Workspace, r Request, path string) (err error) {
-	if w.Dir, err = s.resolve(path); err != nil {
+	var repository repo
+	if w.Dir, repository, err = s.placeWorktree(r, path); err != nil {
 		return err
-	}
-	repository, isItself, err := s.repositoryFor(w.Dir)
-	if err != nil {
-		return err
-	}
-	if isItself {
-		w.Dir = s.own("worktrees", cardName(r.Task))
 	}
 	r.Checkout.BaseBranch = "" // that is for repo: workspaces
 	return s.openBranch(ctx, w, r, repository)
+}
+
+// placeWorktree returns the folder of worktree:path, and its repository.
+func (s *Site) placeWorktree(r Request, path string) (dir string, _ repo, err error) {
+	if dir, err = s.resolve(path); err != nil {
+		return "", repo{}, err
+	}
+	repository, isItself, err := s.repositoryFor(dir)
+	if isItself {
+		dir = s.own("worktrees", cardName(r.Task))
+	}
+	return dir, repository, err
 }
 
 // openInRepo prepares repo:name.

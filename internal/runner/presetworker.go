@@ -1,0 +1,94 @@
+package runner
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/planboard-dev/planboard/internal/runner/preset"
+	"github.com/planboard-dev/planboard/internal/runner/process"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// presetCommand returns the command of a coding agent. session is one for its arguments to resume, or "".
+func (r *run) presetCommand(session string) (process.Command, error) {
+	env := r.environment()
+	if r.ACP != "" {
+		return process.Command{Script: r.ACP, Env: env}, nil
+	}
+	args, more, err := r.preset.Command(preset.Launch{
+		MCP: r.URL + "/mcp", Artifacts: r.folder.Path(artifactsDir), Inbox: r.folder.Path(inboxDir),
+		GitDirs: r.workspace.GitDirs, Args: r.PresetArgs, Env: env, ReadOnly: r.readOnly(), Session: session,
+	})
+	return process.Command{Args: args, Env: slices.Concat(env, more)}, err
+}
+
+// runPreset runs a program that takes one prompt and exits. Each further turn starts it again, on the same session.
+func (r *run) runPreset(plain io.Writer) (last result, err error) {
+	defer r.shown.Close()
+	defer r.listen()()
+	session := r.earlierSession()
+	r.session.Resumed = session.ID != ""
+	r.transcript.Resume(session.ID, session.Usage)
+
+	take := func(prompt string, begun func()) bool {
+		var interrupted bool
+		last.exit, interrupted, err = r.runTurn(prompt, plain, begun)
+		r.rememberSession()
+		stoppedWell := interrupted || last.exit == process.Exit{} && r.transcript.Failure() == preset.Failure{}
+		return err == nil && stoppedWell && r.transcript.Session() != ""
+	}
+	r.converse(take)
+	if r.session.Resumed && r.session.ID == "" && err == nil && r.working.Err() == nil {
+		r.session.Resumed, r.session.Note = false, r.Preset+" could not open it"
+		r.transcript.Resume("", wire.Usage{})
+		r.converse(take)
+	}
+	if r.session.Program == "" {
+		r.startSession("")
+	}
+	return last, err
+}
+
+// runTurn stops the program at an interrupt, once it has a session to go on with.
+func (r *run) runTurn(prompt string, plain io.Writer, begun func()) (exit process.Exit, interrupted bool, err error) {
+	command, err := r.presetCommand(r.transcript.Session())
+	if err != nil {
+		return exit, false, err
+	}
+	ctx, stop := context.WithCancel(r.working)
+	defer stop()
+	r.transcript.StartTurn(func(session string) {
+		if begun(); session == "" {
+			return
+		}
+		r.adoptSession(session)
+		go func() {
+			select {
+			case <-r.inbox.interrupts:
+				r.note("The agent's turn is interrupted.")
+				stop()
+			case <-ctx.Done():
+			}
+		}()
+	})
+	command.Stdout, command.Stderr = r.transcript, plain
+	exit, err = r.startWithPrompt(ctx, command, prompt)
+	_ = r.transcript.Close()
+	r.steps.Abandon()
+	if exit.Stopped && r.working.Err() == nil {
+		return process.Exit{}, true, err
+	}
+	return exit, false, err
+}
+
+// adoptSession takes note of the session that the program says it is in.
+func (r *run) adoptSession(id string) {
+	switch {
+	case id == r.session.ID:
+	case r.session.Resumed:
+		r.resumeSession(id)
+	default:
+		r.startSession(id)
+	}
+}

@@ -1,0 +1,105 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// keepSessionsFor is how long after its last run a card's session is still resumed.
+const keepSessionsFor = 30 * 24 * time.Hour
+
+// heldSession is what this machine remembers of a card's last session. The server says which session to resume, and
+// this says that it is here.
+type heldSession struct {
+	ID string
+	// Usage is the whole session's, as the agent counts it.
+	Usage wire.Usage
+}
+
+func (r *runner) sessions(name ...string) string {
+	return filepath.Join(r.StateDir, "sessions", filepath.Join(name...))
+}
+
+func (r *run) sessionFile() string { return r.sessions(filepath.Base(r.Task.ID) + ".json") }
+
+// earlierSession returns the session to resume. If there is one that cannot be, it notes why, and returns none.
+func (r *run) earlierSession() heldSession {
+	offered := r.Context.Session
+	if offered == nil {
+		return heldSession{}
+	}
+	var held heldSession
+	content, _ := os.ReadFile(r.sessionFile())
+	_ = json.Unmarshal(content, &held) // one that cannot be read is not held
+	switch {
+	case offered.Agent != r.Agent:
+		r.session.Note = "it belongs to " + offered.Agent
+	case offered.Program != r.preset.Name:
+		r.session.Note = "another program has it: " + offered.Program
+	case offered.ID == "":
+		r.session.Note = "the agent's program cannot resume one"
+	case offered.ID != held.ID:
+		r.session.Note = "this runner has no record of it; it was on " + cmp.Or(offered.Machine, "another machine")
+	default:
+		return held
+	}
+	return heldSession{}
+}
+
+// startSession tells the server of a new session. Its id is "" if it cannot be resumed.
+func (r *run) startSession(id string) {
+	if r.Context.Session != nil {
+		r.session.Note = r.secrets.Text(cmp.Or(r.session.Note, "the agent's program cannot resume one"), maxKeptBytes/4)
+		r.note("The agent starts from the card's context. Its earlier session is not resumed: %s.", r.session.Note)
+	}
+	r.announceSession(id, false)
+}
+
+func (r *run) resumeSession(id string) {
+	r.note("The agent goes on with its earlier session.")
+	r.announceSession(id, true)
+}
+
+func (r *run) announceSession(id string, resumed bool) {
+	r.session.ID, r.session.Resumed, r.session.Program = id, resumed, r.preset.Name
+	r.session.Machine, _ = os.Hostname()
+	if r.Run.Kind == wire.RunReview { // a review always starts afresh
+		return
+	}
+	r.rememberSession()
+	if _, err := r.client.SetSession(r.working, r.Run.ID, r.session); err != nil && r.working.Err() == nil {
+		r.note("The server was not told of the agent's session, so it will not be resumed: %v", err)
+	}
+}
+
+// rememberSession is called again after each turn, for the usage. An answer in a new session leaves the work's in place.
+func (r *run) rememberSession() {
+	if r.session.ID == "" || r.Run.Kind != wire.RunWork && !r.session.Resumed {
+		return
+	}
+	held := heldSession{ID: r.session.ID, Usage: r.meter.Session()}
+	if r.transcript != nil {
+		held.Usage = r.transcript.SessionUsage()
+	}
+	content, err := json.Marshal(held)
+	if err := errors.Join(err, os.MkdirAll(r.sessions(), 0o700), os.WriteFile(r.sessionFile(), content, 0o600)); err != nil {
+		r.note("The agent's session could not be put on disk, so it will not be resumed: %v", err)
+	}
+}
+
+func (r *run) forgetSession() { _ = os.Remove(r.sessionFile()) }
+
+func (r *runner) sweepSessions() {
+	entries, _ := os.ReadDir(r.sessions())
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepSessionsFor {
+			_ = os.Remove(r.sessions(entry.Name()))
+		}
+	}
+}
