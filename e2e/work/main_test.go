@@ -27,6 +27,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == scriptedAgentCommand {
+		runScriptedAgent(os.Args[2:])
+		return
+	}
 	// Most of the time goes in waiting for leases to end, which takes no core. -parallel still comes first.
 	_ = flag.Set("test.parallel", strconv.Itoa(max(6, runtime.GOMAXPROCS(0))))
 	dbtest.Main(m)

@@ -23,3 +23,12 @@ func TestAGigabyteOfOutputKeepsItsEndsAndDoesNotGrowTheRunner(t *testing.T) {
 		t.Fatalf("the runner's peak memory was %d kB", peak)
 	}
 }
+
+func TestAFloodOfStepsKeepsItsEnd(t *testing.T) {
+	s := newSite(t)
+	task := s.create("Flood")
+	s.script("flood 5000\nsay The end.\n" + completes) // the SDK by itself hangs up when 1,024 updates wait
+	s.talk("").finish()
+	s.expect(task, wire.StateDone, wire.Completed)
+	s.contains(s.transcript(s.lastRun(task)), "call 0\n", "call 4999\nmessage completed The end.\n")
+}

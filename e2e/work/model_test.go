@@ -30,18 +30,27 @@ func scriptedModel(t *testing.T, calls []toolCall) (url string) {
 		if len(request.Tools) > 0 && turn < len(calls) { // a request with no tools asks for a title or the like
 			call = calls[turn]
 		}
-		w.Header().Set("Content-Type", "text/event-stream")
-		switch {
-		case strings.HasSuffix(r.URL.Path, "/messages"):
-			streamMessage(w, turn, call)
-		case strings.HasSuffix(r.URL.Path, "/responses"):
-			streamResponse(w, turn, call)
-		default:
-			http.NotFound(w, r)
-		}
+		streamCall(w, r, turn, call)
 	}))
 	t.Cleanup(server.Close)
 	return server.URL
+}
+
+// streamCall answers in the format of the API that was asked. A call with no name is a message.
+func streamCall(w http.ResponseWriter, r *http.Request, turn int, call toolCall) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	switch {
+	case strings.HasSuffix(r.URL.Path, "/messages"):
+		streamMessage(w, turn, call)
+	case strings.HasSuffix(r.URL.Path, "/responses"):
+		streamResponse(w, turn, call)
+	case strings.HasSuffix(r.URL.Path, "/chat/completions"):
+		streamCompletion(w, turn, call)
+	case strings.HasSuffix(r.URL.Path, ":streamGenerateContent"):
+		streamContent(w, call)
+	default:
+		http.NotFound(w, r)
+	}
 }
 
 // refusingModel gives every request one answer.
@@ -90,4 +99,25 @@ func streamResponse(w io.Writer, turn int, call toolCall) {
 	sendEvent(w, "response.created", `,"response":{"id":"resp_%d"}`, turn)
 	sendEvent(w, "response.output_item.done", `,"item":%s`, item)
 	sendEvent(w, "response.completed", `,"response":{"id":"resp_%d","usage":{"input_tokens":100,"output_tokens":10,"total_tokens":110}}`, turn)
+}
+
+func streamCompletion(w io.Writer, turn int, call toolCall) {
+	delta, stop := `"content":"Finished."`, "stop"
+	if call.name != "" {
+		delta = fmt.Sprintf(`"tool_calls":[{"index":0,"id":"call_%d","type":"function","function":{"name":%q,"arguments":%q}}]`, turn, call.name, call.input)
+		stop = "tool_calls"
+	}
+	const chunk = `data: {"id":"chat_%d","object":"chat.completion.chunk","created":1,"model":"scripted","choices":[{"index":0,%s}]%s}` + "\n\n"
+	fmt.Fprintf(w, chunk, turn, `"delta":{"role":"assistant",`+delta+`}`, "")
+	fmt.Fprintf(w, chunk, turn, `"delta":{},"finish_reason":"`+stop+`"`, `,"usage":{"prompt_tokens":100,"completion_tokens":10,"total_tokens":110}`)
+	fmt.Fprint(w, "data: [DONE]\n\n")
+}
+
+func streamContent(w io.Writer, call toolCall) {
+	part := `{"text":"Finished."}`
+	if call.name != "" {
+		part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, call.name, call.input)
+	}
+	fmt.Fprintf(w, `data: {"candidates":[{"content":{"role":"model","parts":[%s]},"finishReason":"STOP"}],`+
+		`"usageMetadata":{"promptTokenCount":100,"candidatesTokenCount":10,"totalTokenCount":110}}`+"\n\n", part)
 }

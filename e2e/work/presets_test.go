@@ -42,6 +42,7 @@ func TestEachPresetGivesAReadableLogAndItsUsage(t *testing.T) {
 			log := s.log(run)
 			s.contains(log, "I will look first.\n> ", " cat settings\nkey=[redacted]\n", "It is fixed.\n")
 			s.equal(strings.Contains(log, `"type"`), false)
+			s.contains(s.transcript(run), "message completed I will look first.\ntool completed", " cat settings key=[redacted]\nmessage completed It is fixed.\n")
 			s.contains(s.read("prompt"), "Fix the parser", "kanban_complete", "planboard complete")
 			s.contains(s.read("args")+s.read("env"), s.server.URL+"/mcp")
 			token := regexp.MustCompile(`(?m)^PLANBOARD_TOKEN=(.+)`).FindStringSubmatch(s.read("env"))[1]

@@ -93,7 +93,9 @@ func optionsOf(offered []sdk.PermissionOption) (options []wire.StepOption) {
 }
 
 // boardTool matches the titles that agents give to a tool of the board's server. The protocol has no field for the server.
-var boardTool = regexp.MustCompile(`^(mcp__planboard__\w+|planboard[_-]\w+|\w+ \(planboard MCP Server\))$`)
+var boardTool = regexp.MustCompile(`^((mcp__planboard__|planboard[_-])` + toolName + `|` + toolName + ` \(planboard MCP Server\))$`)
+
+const toolName = `(kanban_\w+|[a-z_]+_plans?(_[a-z]+)?)`
 
 // isForBoard trusts no title of a command, a file or an address, since the model chooses those.
 func isForBoard(call wire.StepChange) bool {

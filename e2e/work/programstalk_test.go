@@ -1,0 +1,225 @@
+//go:build linux && presets
+
+package work_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/planboard-dev/planboard/web/webtest"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+func everyProgram() map[string]realProgram {
+	programs := maps.Clone(realPrograms)
+	programs["claude-acp"], programs["codex-acp"], programs["opencode-acp"] = programs["claude"], programs["codex"], programs["opencode"]
+	shell := func(tool string) func(string) toolCall {
+		return func(command string) toolCall {
+			return toolCall{name: tool, input: fmt.Sprintf(`{"command":%q,"description":"a step"}`, command)}
+		}
+	}
+	board := func(prefix string) func(tool, input string) toolCall {
+		return func(tool, input string) toolCall { return toolCall{name: prefix + tool, input: input} }
+	}
+	programs["gemini"] = realProgram{
+		configure: func(s *site, url string) {
+			s.env = append(s.env, "GOOGLE_GEMINI_BASE_URL="+url, "GEMINI_API_KEY=key-of-the-scripted-model", "GEMINI_MODEL=gemini-2.5-pro")
+			s.write(".gemini/settings.json", `{"general":{"enableAutoUpdate":false},"privacy":{"usageStatisticsEnabled":false}}`)
+		},
+		board: board("mcp_planboard_"), shell: shell("run_shell_command"),
+		edit: []toolCall{{name: "replace", input: `{"file_path":"add.sh","instruction":"Add","old_string":"a - b","new_string":"a + b"}`}},
+	}
+	programs["qwen"] = realProgram{
+		configure: func(s *site, url string) {
+			s.env = append(s.env, "OPENAI_BASE_URL="+url+"/v1", "OPENAI_API_KEY=key-of-the-scripted-model", "OPENAI_MODEL=qwen3-coder-plus")
+			s.write(".qwen/settings.json", `{"general":{"enableAutoUpdate":false},"privacy":{"usageStatisticsEnabled":false}}`)
+		},
+		board: board("mcp__planboard__"), shell: shell("run_shell_command"),
+		edit: []toolCall{
+			{name: "read_file", input: `{"file_path":"WORKSPACE/add.sh"}`},
+			{name: "edit", input: `{"file_path":"WORKSPACE/add.sh","old_string":"a - b","new_string":"a + b"}`},
+		},
+	}
+	programs["copilot"] = realProgram{
+		configure: func(s *site, url string) {
+			s.env = append(s.env, "COPILOT_PROVIDER_BASE_URL="+url+"/v1", "COPILOT_MODEL=gpt-4.1", "COPILOT_OFFLINE=true")
+		},
+		board: board("planboard-"), shell: shell("bash"),
+		edit: []toolCall{{name: "edit", input: `{"path":"WORKSPACE/add.sh","old_str":"a - b","new_str":"a + b"}`}},
+	}
+	return programs
+}
+
+// The calls of a playedModel that are no tool's.
+var (
+	endTurn = toolCall{}
+	stall   = toolCall{input: "stall"} // it thinks until the request is broken off
+)
+
+// playedModel makes its calls in order, whatever it is sent. It puts a folder in place of WORKSPACE.
+type playedModel struct {
+	url     string
+	stalled chan struct{}
+
+	mu     sync.Mutex
+	calls  []toolCall
+	played int
+	last   string // the last request that it played to
+}
+
+func playModel(s *site, workspace string) *playedModel {
+	m := &playedModel{stalled: make(chan struct{}, 1)}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		turn, call := m.next(body)
+		if call == stall {
+			m.stalled <- struct{}{}
+			<-r.Context().Done()
+			return
+		}
+		call.input = strings.ReplaceAll(call.input, "WORKSPACE", workspace)
+		streamCall(w, r, turn, call)
+	}))
+	s.Cleanup(server.Close)
+	m.url = server.URL
+	return m
+}
+
+func (m *playedModel) next(body []byte) (turn int, call toolCall) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var request struct{ Tools []json.RawMessage }
+	m.played++
+	if d := os.Getenv("DUMP"); d != "" {
+		os.WriteFile(filepath.Join(d, fmt.Sprintf("req%02d.json", m.played)), body, 0o644)
+	} //DEBUG
+	if _ = json.Unmarshal(body, &request); len(request.Tools) == 0 || len(m.calls) == 0 { // it asks for a title or the like
+		return m.played, endTurn
+	}
+	call, m.calls, m.last = m.calls[0], m.calls[1:], string(body)
+	return m.played, call
+}
+
+func (m *playedModel) play(calls ...toolCall) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.calls = calls
+}
+
+func (m *playedModel) lastRequest() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.last
+}
+
+// attend allows whatever the agent asks, until the runner exits. It returns the requests.
+func (s *site) attend(task wire.Task, r runner, stalled <-chan struct{}) (asked []wire.Step) {
+	for limit := time.After(4 * time.Minute); ; {
+		select {
+		case <-r.exited:
+			run := s.lastRun(task)
+			usage, _ := json.Marshal(run.Usage)
+			s.Logf("asked %d times; usage %s; session %+v; log:\n%s", len(asked), usage, run.Session, s.log(run))
+			for _, st := range s.steps(run) {
+				b, _ := json.Marshal(st)
+				s.Logf("%.420s", b)
+			} //DEBUG
+			return asked
+		case <-stalled:
+			s.comment(task, "Run the test before you finish.", true)
+		case <-limit:
+			s.Fatalf("the run did not end; its log:\n%s", s.log(s.lastRun(task)))
+		case <-time.After(200 * time.Millisecond):
+		}
+		for _, run := range s.runs(task) {
+			for _, step := range s.steps(run) {
+				if step.Kind == wire.StepPermission && step.Status == wire.StepPending {
+					asked = append(asked, step)
+					s.answer(run, step, wire.AllowOnce)
+				}
+			}
+		}
+	}
+}
+
+// asks has the programs that ask before an edit or a command, with their own default settings.
+var asks = map[string]bool{"claude-acp": true, "gemini": true, "qwen": true, "copilot": true}
+
+func TestTheRealProgramsAreInterruptedAskResumeAndAnswer(t *testing.T) {
+	for name, program := range everyProgram() {
+		t.Run(name, func(t *testing.T) {
+			s := isolatedSite(t)
+			s.write("root/app/add.sh", "a=$1 b=$2\necho $((a - b))\n")
+			s.write("root/app/test.sh", `[ "$(sh add.sh 2 3)" = 5 ] && echo "the test passes"`)
+			s.repository()
+			model := playModel(s, filepath.Join(s.root, "app", "card"))
+			program.configure(s, model.url)
+			task := s.create("Fix add.sh", "--workspace", "worktree:app/card", "--needs-review")
+			work := func(calls ...toolCall) (wire.Run, []wire.Step) {
+				model.play(calls...)
+				asked := s.attend(task, s.start("--once", "--preset", name), model.stalled)
+				return s.lastRun(task), asked
+			}
+
+			first, asked := work(append(program.edit, stall, program.shell("sh test.sh"), program.board("kanban_complete", `{"summary":"It adds now."}`), endTurn)...)
+			s.expect(task, wire.StateReview, wire.Completed)
+			s.contains(s.git("show", first.Branch+":add.sh"), "a + b")
+			s.contains(model.lastRequest(), "Fix add.sh", "Run the test before you finish.", "the test passes")
+			s.contains(s.transcript(first), "person completed", "add.sh", "sh test.sh", "the test passes", "Finished.")
+			s.equal(s.deliveries(task), []wire.DeliveryState{wire.DeliveryDone})
+			s.equal(len(asked) > 0, asks[name])
+			for _, step := range asked {
+				s.equal(strings.Contains(step.Title, "kanban"), false)
+				s.equal(step.Command == "sh test.sh" || len(step.Edits) == 1 && strings.Contains(step.Edits[0].New, "a + b"), true)
+			}
+
+			webtest.OK[wire.Task](s.admin.Do("POST /tasks/"+task.ID+"/request-changes", wire.ReviewComment{Comment: "Say more."}))
+			second, _ := work(program.board("kanban_complete", `{"summary":"It adds two numbers."}`), endTurn)
+			s.expect(task, wire.StateReview, wire.Completed, wire.Completed)
+			s.equal(second.Session.Resumed, true)
+			s.contains(model.lastRequest(), "the test passes", "Say more.")
+			s.equal(strings.Contains(s.transcript(second), "sh test.sh"), false)
+			// Two requests, of 100 tokens each, if it reports any. Some make another for a title or a summary.
+			s.equal(second.Usage.InputTokens <= 300, true)
+
+			s.comment(task, "@ada why a plus?", false)
+			answer, _ := work(endTurn)
+			s.expect(task, wire.StateReview, wire.Completed, wire.Completed, wire.Completed)
+			s.equal([]any{answer.Kind, answer.Session.Resumed, answer.Summary}, []any{wire.RunAnswer, true, "Finished."})
+			s.contains(model.lastRequest(), "the test passes", "why a plus?")
+			s.equal(s.git("rev-parse", first.Branch), second.Commit)
+		})
+	}
+}
+
+func TestTheRealProgramsWithNoSignInOrARefusedKeySpendNoRetry(t *testing.T) {
+	for name, program := range everyProgram() {
+		if _, tried := realPrograms[name]; tried {
+			continue
+		}
+		for _, key := range []string{"none", "refused"} {
+			if name == "opencode-acp" && key == "none" { // it would use a model of its maker's, which needs no key
+				continue
+			}
+			t.Run(name+"/"+key, func(t *testing.T) {
+				s := isolatedSite(t)
+				if key == "refused" {
+					program.configure(s, refusingModel(t, 401, `{"type":"error","error":{"code":401,"type":"authentication_error","message":"invalid key"}}`))
+				}
+				task := s.create("Be refused", "--max-retries", "1")
+				s.attend(task, s.start("--once", "--preset", name), nil)
+				s.expect(task, wire.StateReady, wire.Cancelled)
+			})
+		}
+	}
+}
