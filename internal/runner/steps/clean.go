@@ -10,8 +10,9 @@ import (
 const (
 	maxLineBytes = 500 // of a title, a path, an option's name or an item
 	maxItems     = 100 // to-dos, or edits
-	// maxChangeBytes bounds a change as JSON, in which a byte may take six.
-	maxChangeBytes = 512 << 10
+	// maxChangeBytes bounds a change as JSON, in which a byte may take six. A text, a command and edits that
+	// came in three changes must still fit in one report.
+	maxChangeBytes = 300 << 10
 	cutMark        = "… [cut]"
 )
 

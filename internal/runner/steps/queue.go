@@ -22,7 +22,8 @@ const (
 type queue struct {
 	head, tail part
 	byID       map[string]*entry
-	dropped    int // from the start of tail
+	leftOver   *wire.StepChange // did not fit in the last report
+	dropped    int              // from the start of tail
 	gaps       int
 	ready      chan struct{}
 }
@@ -80,14 +81,16 @@ func (q *queue) pop(from *part) wire.StepChange {
 }
 
 func (q *queue) take() (changes []wire.StepChange) {
-	for size := 0; len(q.byID) > 0; {
-		if size >= reportBytes || len(changes) == wire.MaxStepsAtOnce {
+	for size := 0; q.leftOver != nil || len(q.byID) > 0; q.leftOver = nil {
+		if q.leftOver == nil {
+			q.leftOver = new(q.next())
+		}
+		encoded, _ := json.Marshal(q.leftOver)
+		if size += len(encoded); len(changes) > 0 && size > reportBytes || len(changes) == wire.MaxStepsAtOnce {
 			q.wake()
 			break
 		}
-		change := q.next()
-		encoded, _ := json.Marshal(change)
-		changes, size = append(changes, change), size+len(encoded)
+		changes = append(changes, *q.leftOver)
 	}
 	return changes
 }

@@ -57,7 +57,7 @@ func TestStepsThatCannotBeSentKeepTheirEndsAndAnyQuestion(t *testing.T) {
 	}
 	expect.Same(t, len(r.tools), maxTools)
 	kept := takeAll(t, r)
-	expect.Same(t, []string{kept[0].Title, kept[len(kept)-1].Title}, []string{"0", strconv.Itoa(count - 1)})
+	expect.Same(t, kept[0].Title+" to "+kept[len(kept)-1].Title, "0 to 29999")
 	expect.Same(t, len(kept) < (headBytes+tailBytes)/stepBytes, true)
 	expect.Contains(t, fmt.Sprint(kept), "May I?", fmt.Sprintf("%d steps are left out", count+2-len(kept)))
 }
