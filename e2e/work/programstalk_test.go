@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -42,9 +41,13 @@ func everyProgram() map[string]realProgram {
 	programs["qwen"] = realProgram{
 		configure: func(s *site, url string) {
 			s.env = append(s.env, "OPENAI_BASE_URL="+url+"/v1", "OPENAI_API_KEY=key-of-the-scripted-model", "OPENAI_MODEL=qwen3-coder-plus")
-			s.write(".qwen/settings.json", `{"general":{"enableAutoUpdate":false},"privacy":{"usageStatisticsEnabled":false}}`)
+			s.write(".qwen/settings.json", `{"general":{"enableAutoUpdate":false},"privacy":{"usageStatisticsEnabled":false},
+				"ui":{"enableFollowupSuggestions":false},"memory":{"enableManagedAutoMemory":false}}`)
 		},
-		board: board("mcp__planboard__"), shell: shell("run_shell_command"),
+		board: func(tool, input string) toolCall { // it keeps a server's tools behind one of its own
+			return toolCall{name: "tool_call", input: fmt.Sprintf(`{"name":"mcp__planboard__%s","arguments":%s}`, tool, input)}
+		},
+		shell: shell("run_shell_command"),
 		edit: []toolCall{
 			{name: "read_file", input: `{"file_path":"WORKSPACE/add.sh"}`},
 			{name: "edit", input: `{"file_path":"WORKSPACE/add.sh","old_string":"a - b","new_string":"a + b"}`},
@@ -100,9 +103,6 @@ func (m *playedModel) next(body []byte) (turn int, call toolCall) {
 	defer m.mu.Unlock()
 	var request struct{ Tools []json.RawMessage }
 	m.played++
-	if d := os.Getenv("DUMP"); d != "" {
-		os.WriteFile(filepath.Join(d, fmt.Sprintf("req%02d.json", m.played)), body, 0o644)
-	} //DEBUG
 	if _ = json.Unmarshal(body, &request); len(request.Tools) == 0 || len(m.calls) == 0 { // it asks for a title or the like
 		return m.played, endTurn
 	}
@@ -130,10 +130,6 @@ func (s *site) attend(task wire.Task, r runner, stalled <-chan struct{}) (asked 
 			run := s.lastRun(task)
 			usage, _ := json.Marshal(run.Usage)
 			s.Logf("asked %d times; usage %s; session %+v; log:\n%s", len(asked), usage, run.Session, s.log(run))
-			for _, st := range s.steps(run) {
-				b, _ := json.Marshal(st)
-				s.Logf("%.420s", b)
-			} //DEBUG
 			return asked
 		case <-stalled:
 			s.comment(task, "Run the test before you finish.", true)
@@ -152,8 +148,8 @@ func (s *site) attend(task wire.Task, r runner, stalled <-chan struct{}) (asked 
 	}
 }
 
-// asks has the programs that ask before an edit or a command, with their own default settings.
-var asks = map[string]bool{"claude-acp": true, "gemini": true, "qwen": true, "copilot": true}
+// asks has the programs that ask before the edit and the command, with their own default settings.
+var asks = map[string]int{"claude-acp": 2, "gemini": 2, "qwen": 2, "copilot": 2}
 
 func TestTheRealProgramsAreInterruptedAskResumeAndAnswer(t *testing.T) {
 	for name, program := range everyProgram() {
@@ -175,9 +171,9 @@ func TestTheRealProgramsAreInterruptedAskResumeAndAnswer(t *testing.T) {
 			s.expect(task, wire.StateReview, wire.Completed)
 			s.contains(s.git("show", first.Branch+":add.sh"), "a + b")
 			s.contains(model.lastRequest(), "Fix add.sh", "Run the test before you finish.", "the test passes")
-			s.contains(s.transcript(first), "person completed", "add.sh", "sh test.sh", "the test passes", "Finished.")
+			s.contains(s.transcript(first), "person completed", "sh test.sh", "the test passes", "Finished.")
 			s.equal(s.deliveries(task), []wire.DeliveryState{wire.DeliveryDone})
-			s.equal(len(asked) > 0, asks[name])
+			s.equal(len(asked), asks[name])
 			for _, step := range asked {
 				s.equal(strings.Contains(step.Title, "kanban"), false)
 				s.equal(step.Command == "sh test.sh" || len(step.Edits) == 1 && strings.Contains(step.Edits[0].New, "a + b"), true)
@@ -189,8 +185,9 @@ func TestTheRealProgramsAreInterruptedAskResumeAndAnswer(t *testing.T) {
 			s.equal(second.Session.Resumed, true)
 			s.contains(model.lastRequest(), "the test passes", "Say more.")
 			s.equal(strings.Contains(s.transcript(second), "sh test.sh"), false)
-			// Two requests, of 100 tokens each, if it reports any. Some make another for a title or a summary.
-			s.equal(second.Usage.InputTokens <= 300, true)
+			// Two requests of 100 tokens, and none of the first run's.
+			s.equal(second.Usage.InputTokens > 0 && second.Usage.InputTokens <= 200, true)
+			s.equal(first.Usage.CostUSD == nil || *second.Usage.CostUSD < *first.Usage.CostUSD, true)
 
 			s.comment(task, "@ada why a plus?", false)
 			answer, _ := work(endTurn)

@@ -106,11 +106,18 @@ func (w *acpWorker) talk() (err error) {
 	return err
 }
 
-// open resumes the card's session if it can, and otherwise starts one.
 func (w *acpWorker) open() error {
 	if err := w.agent.Initialize(w.talking); err != nil {
 		return err
 	}
+	if err := w.openSession(); err != nil || w.Permissions == PermissionsAllow {
+		return err
+	}
+	return w.agent.LeaveAutoMode(w.talking)
+}
+
+// openSession resumes the card's session if it can, and otherwise starts one.
+func (w *acpWorker) openSession() error {
 	place := acp.Place{
 		Dir: w.workspace.Dir, URL: w.URL, Token: w.Token, Program: w.program,
 		Others: slices.Concat([]string{w.folder.Path(artifactsDir), w.folder.Path(inboxDir)}, w.workspace.GitDirs),

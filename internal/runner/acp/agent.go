@@ -36,12 +36,16 @@ type Agent struct {
 	drained  chan struct{}
 	offers   sdk.InitializeResponse
 	session  sdk.SessionId
+	modes    *sdk.SessionModeState
+	// forgotten is the prompt of a cancelled turn, for an agent that must be told it again.
+	forgotten string
 
-	mu      sync.Mutex
-	turn    *turn // nil between turns, and while a session's history is replayed
-	heardAt time.Time
-	asking  int // requests for permission that wait
-	broken  error
+	mu         sync.Mutex
+	turn       *turn // nil between turns, and while a session's history is replayed
+	heardAt    time.Time
+	asking     int // requests for permission that wait
+	broken     error
+	boardCalls []sdk.ToolCallId // the latest
 	// messageID is the agent's id for the message that it is in the middle of, if it gives one.
 	messageID sdk.MessageId
 }
@@ -96,12 +100,18 @@ func (a *Agent) Prompt(ctx context.Context, text string, begun func()) error {
 	defer current.cancel()
 	defer a.client.Steps.EndMessage()
 
+	text, a.forgotten = a.forgotten+text, ""
 	request := sdk.PromptRequest{SessionId: a.session, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}}
 	answer, err := send[sdk.PromptResponse](ctx, a, sdk.AgentMethodSessionPrompt, request)
+	if answer.StopReason == sdk.StopReasonCancelled && a.forgetsCancelledTurns() {
+		a.forgotten = text + "\n\nYou had begun on all of that, so some of it may be done.\n\n"
+	}
 	if err != nil {
 		return err
 	}
-	a.client.Meter.count(answer.Usage)
+	if !a.countsByRequest() {
+		a.client.Meter.count(answer.Usage)
+	}
 	if answer.StopReason != sdk.StopReasonCancelled {
 		current.begun()
 	}

@@ -1,9 +1,9 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -60,16 +60,39 @@ func (a *Agent) permit(ctx context.Context, asked sdk.RequestPermissionRequest) 
 
 	// A request need not repeat what the agent has said of the call.
 	c := asked.ToolCall
-	change := toolCall{title: given(c.Title), kind: given(c.Kind), content: given(c.Content), input: given(c.RawInput)}
+	change := toolCall{
+		name: given(c.Name), title: given(c.Title), kind: given(c.Kind), content: given(c.Content), input: given(c.RawInput), extras: extrasOf(given(c.Meta)),
+	}
 	call := a.client.Steps.UpdateTool(string(c.ToolCallId), change.step())
+	change.kind = sdk.ToolKind(call.Tool)
+	forBoard := a.isBoardCall(c.ToolCallId) || change.isForBoard()
+	if call.Command == "" && call.Edits == nil { // the title is then all that there is, and must not be cut to one line
+		call.Command = cmp.Or(change.title, call.Title)
+	}
 	step := wire.StepChange{Kind: wire.StepPermission, Status: wire.StepPending, Title: call.Title, Text: call.Text, StepDetail: call.StepDetail}
 	if step.Options = optionsOf(asked.Options); len(step.Options) == 0 {
 		return ""
 	}
-	if option = a.client.Permit(ctx, Request{Step: step, ForBoard: isForBoard(call)}); ctx.Err() != nil {
+	if option = a.client.Permit(ctx, Request{Step: step, ForBoard: forBoard}); ctx.Err() != nil {
 		return ""
 	}
 	return option
+}
+
+// noteCall remembers whether a call is to the board, for a request that says less than the call did.
+func (a *Agent) noteCall(id sdk.ToolCallId, forBoard bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.boardCalls = slices.DeleteFunc(a.boardCalls, func(other sdk.ToolCallId) bool { return other == id })
+	if forBoard && len(id) <= wire.MaxStepIDBytes {
+		a.boardCalls = append(a.boardCalls[max(len(a.boardCalls)-maxOpenRequests, 0):], id)
+	}
+}
+
+func (a *Agent) isBoardCall(id sdk.ToolCallId) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Contains(a.boardCalls, id)
 }
 
 func (a *Agent) countAsking(more int) {
@@ -90,14 +113,4 @@ func optionsOf(offered []sdk.PermissionOption) (options []wire.StepOption) {
 		}
 	}
 	return options
-}
-
-// boardTool matches the titles that agents give to a tool of the board's server. The protocol has no field for the server.
-var boardTool = regexp.MustCompile(`^((mcp__planboard__|planboard[_-])` + toolName + `|` + toolName + ` \(planboard MCP Server\))$`)
-
-const toolName = `(kanban_\w+|[a-z_]+_plans?(_[a-z]+)?)`
-
-// isForBoard trusts no title of a command, a file or an address, since the model chooses those.
-func isForBoard(call wire.StepChange) bool {
-	return (call.Tool == "" || call.Tool == string(sdk.ToolKindOther)) && call.Edits == nil && boardTool.MatchString(call.Title)
 }

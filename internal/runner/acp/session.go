@@ -38,21 +38,23 @@ func (a *Agent) NewSession(ctx context.Context, place Place) (string, error) {
 	if err == nil && answer.SessionId == "" {
 		err = errors.New("gave its session no id")
 	}
-	a.session = answer.SessionId
+	a.session, a.modes = answer.SessionId, answer.Modes
 	return string(a.session), err
 }
 
 // Resume goes on with an earlier session. The history that a load replays is not recorded.
-func (a *Agent) Resume(ctx context.Context, id string, place Place) (err error) {
+func (a *Agent) Resume(ctx context.Context, id string, place Place) error {
 	a.session = sdk.SessionId(id)
 	servers, others := a.servers(place), a.others(place)
 	if a.offers.AgentCapabilities.SessionCapabilities.Resume != nil {
 		request := sdk.ResumeSessionRequest{SessionId: a.session, Cwd: place.Dir, McpServers: servers, AdditionalDirectories: others}
-		_, err = send[sdk.ResumeSessionResponse](ctx, a, sdk.AgentMethodSessionResume, request)
+		answer, err := send[sdk.ResumeSessionResponse](ctx, a, sdk.AgentMethodSessionResume, request)
+		a.modes = answer.Modes
 		return err
 	}
 	request := sdk.LoadSessionRequest{SessionId: a.session, Cwd: place.Dir, McpServers: servers, AdditionalDirectories: others}
-	if _, err = send[sdk.LoadSessionResponse](ctx, a, sdk.AgentMethodSessionLoad, request); err == nil {
+	answer, err := send[sdk.LoadSessionResponse](ctx, a, sdk.AgentMethodSessionLoad, request)
+	if a.modes = answer.Modes; err == nil {
 		a.awaitReplay(ctx)
 	}
 	return err

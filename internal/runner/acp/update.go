@@ -26,14 +26,25 @@ func (a *Agent) update(u sdk.SessionUpdate) {
 	switch {
 	case u.AgentMessageChunk != nil:
 		a.say(wire.StepMessage, u.AgentMessageChunk.MessageId, u.AgentMessageChunk.Content)
+		if a.countsByRequest() {
+			a.client.Meter.count(extrasOf(u.AgentMessageChunk.Meta).Usage)
+		}
 	case u.AgentThoughtChunk != nil:
 		a.say(wire.StepThought, u.AgentThoughtChunk.MessageId, u.AgentThoughtChunk.Content)
 	case u.ToolCall != nil:
 		c := u.ToolCall
-		record.StartTool(string(c.ToolCallId), toolCall{c.Title, c.Kind, c.Status, c.Content, c.RawInput, c.RawOutput}.step())
+		call := toolCall{
+			name: *cmp.Or(c.Name, new("")), title: c.Title, kind: c.Kind, status: c.Status,
+			content: c.Content, input: c.RawInput, output: c.RawOutput, extras: extrasOf(c.Meta),
+		}
+		a.noteCall(c.ToolCallId, call.isForBoard())
+		record.StartTool(string(c.ToolCallId), call.step())
 	case u.ToolCallUpdate != nil:
 		c := u.ToolCallUpdate
-		change := toolCall{given(c.Title), given(c.Kind), given(c.Status), given(c.Content), given(c.RawInput), given(c.RawOutput)}
+		change := toolCall{
+			title: given(c.Title), kind: given(c.Kind), status: given(c.Status),
+			content: given(c.Content), input: given(c.RawInput), output: given(c.RawOutput), extras: extrasOf(given(c.Meta)),
+		}
 		record.UpdateTool(string(c.ToolCallId), change.step())
 	case u.Plan != nil:
 		var items []wire.Todo
@@ -54,7 +65,8 @@ func (a *Agent) say(kind wire.StepKind, id *sdk.MessageId, content sdk.ContentBl
 
 // toolCall is what one message says of a call.
 type toolCall struct {
-	title         string
+	name, title   string
+	extras        extras
 	kind          sdk.ToolKind
 	status        sdk.ToolCallStatus
 	content       []sdk.ToolCallContent
@@ -62,7 +74,7 @@ type toolCall struct {
 }
 
 func (c toolCall) step() wire.StepChange {
-	step := wire.StepChange{Title: c.title, Status: wire.StepStatus(c.status)}
+	step := wire.StepChange{Title: c.title, Append: c.extras.Terminal.Data, Status: wire.StepStatus(c.status)}
 	var texts []string
 	for _, content := range c.content {
 		if diff := content.Diff; diff != nil {

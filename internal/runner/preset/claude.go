@@ -1,6 +1,7 @@
 package preset
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -135,7 +136,8 @@ func readClaude(t *Transcript, line []byte) error {
 		}
 		refused := t.failure.Refused || isRefusal(event.Status)
 		t.failure = Failure{}
-		if t.charge(event.CostUSD); event.IsError {
+		t.charge(thisTurn(event.CostUSD, *cmp.Or(t.session.total.CostUSD, new(0.0))))
+		if event.IsError {
 			t.fail(strings.TrimPrefix(event.Subtype, "success")+" "+event.Result, refused)
 		}
 	}

@@ -140,7 +140,8 @@ func readCodex(t *Transcript, line []byte) error {
 			t.say("> ", change.Kind+" "+change.Path)
 		}
 	case "turn.completed":
-		t.count(event.Usage.Input, event.Usage.Output)
+		earlier := t.session.total
+		t.count(thisTurn(event.Usage.Input, earlier.InputTokens), thisTurn(event.Usage.Output, earlier.OutputTokens))
 	case "error":
 		t.say("warning: ", event.Message)
 	case "turn.failed":

@@ -71,6 +71,14 @@ func (t *Transcript) announce() {
 	}
 }
 
+// thisTurn returns what is left of a figure for the whole session. One that has fallen was counted afresh.
+func thisTurn[N int64 | float64](whole, earlier N) N {
+	if whole < earlier {
+		return whole
+	}
+	return whole - earlier
+}
+
 func sum(a, b wire.Usage) wire.Usage {
 	a.InputTokens += b.InputTokens
 	a.OutputTokens += b.OutputTokens

@@ -10,8 +10,12 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// maxTools is how many calls are remembered, for the updates that name them.
-const maxTools = 128
+const (
+	// maxTools is how many calls are remembered, for the updates that name them.
+	maxTools = 128
+	// maxResultBytes is well over what is sent, so that no secret is cut in two before it is hidden.
+	maxResultBytes = 2 * wire.MaxStepTextBytes
+)
 
 // tools are the latest calls, oldest first.
 type tools []*call
@@ -19,6 +23,8 @@ type tools []*call
 type call struct {
 	key  [sha256.Size]byte // of the agent's own id, which may be of any length
 	step wire.StepChange
+	// result still has its secrets, since the next piece of it may complete one.
+	result string
 }
 
 func (c *call) over() bool { return isOver(c.step.Status) }
@@ -39,7 +45,8 @@ func (t tools) find(key [sha256.Size]byte) *call {
 // StartTool is UpdateTool for a call's first news. An id whose last call is over starts another.
 func (r *Recorder) StartTool(id string, change wire.StepChange) { r.recordTool(id, change, true) }
 
-// UpdateTool changes the call that has the agent's id, and returns all that is known of it. What is left empty stays.
+// UpdateTool changes the call that has the agent's id, and returns all that is known of it. What is left empty stays,
+// and Append adds to its result.
 func (r *Recorder) UpdateTool(id string, change wire.StepChange) wire.StepChange {
 	return r.recordTool(id, change, false)
 }
@@ -55,6 +62,11 @@ func (r *Recorder) recordTool(id string, change wire.StepChange, starts bool) wi
 		r.tools = append(slices.Delete(r.tools, 0, max(len(r.tools)+1-maxTools, 0)), c)
 	}
 	wasOver := c.over()
+	if change.Text != "" || change.Append != "" || isOver(change.Status) {
+		result := cmp.Or(change.Text, c.result) + change.Append
+		c.result = strings.Clone(result[:min(len(result), maxResultBytes)])
+		change.Text, change.Append = result, ""
+	}
 	if !wasOver && !isOver(change.Status) {
 		change.Text = r.secrets.SoFar(change.Text)
 	}
