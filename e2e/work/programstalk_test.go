@@ -22,6 +22,16 @@ import (
 func everyProgram() map[string]realProgram {
 	programs := maps.Clone(realPrograms)
 	programs["claude-acp"], programs["codex-acp"], programs["opencode-acp"] = programs["claude"], programs["codex"], programs["opencode"]
+	adapter := programs["codex-acp"]
+	adapter.configure = func(s *site, url string) { // its default provider, with a key and no sign-in
+		s.env = append(s.env, "OPENAI_API_KEY=key-of-the-scripted-model")
+		s.write(".codex/config.toml", fmt.Sprintf(`openai_base_url = "%s/v1"
+			model = "gpt-5.5"
+			analytics.enabled = false
+			features.plugins = false
+			features.enable_request_compression = false`, url))
+	}
+	programs["codex-acp"] = adapter
 	shell := func(tool string) func(string) toolCall {
 		return func(command string) toolCall {
 			return toolCall{name: tool, input: fmt.Sprintf(`{"command":%q,"description":"a step"}`, command)}
@@ -83,6 +93,10 @@ type playedModel struct {
 func playModel(s *site, workspace string) *playedModel {
 	m := &playedModel{stalled: make(chan struct{}, 1)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Upgrade") != "" { // Codex tries a websocket first
+			w.WriteHeader(http.StatusUpgradeRequired)
+			return
+		}
 		body, _ := io.ReadAll(r.Body)
 		turn, call := m.next(body)
 		if call == stall {
@@ -195,6 +209,11 @@ func TestTheRealProgramsAreInterruptedAskResumeAndAnswer(t *testing.T) {
 			s.equal([]any{answer.Kind, answer.Session.Resumed, answer.Summary}, []any{wire.RunAnswer, true, "Finished."})
 			s.contains(model.lastRequest(), "the test passes", "why a plus?")
 			s.equal(s.git("rev-parse", first.Branch), second.Commit)
+
+			s.sh("rm -rf .claude/projects .codex/sessions .codex/*.sqlite* .local/share/opencode data/opencode .gemini/tmp .qwen/projects .copilot/session-st*")
+			s.comment(task, "@ada and why two?", false)
+			afresh, _ := work(endTurn)
+			s.equal([]any{*afresh.Outcome, afresh.Session.Resumed, afresh.Session.Note != ""}, []any{wire.Completed, false, true})
 		})
 	}
 }
@@ -205,7 +224,8 @@ func TestTheRealProgramsWithNoSignInOrARefusedKeySpendNoRetry(t *testing.T) {
 			continue
 		}
 		for _, key := range []string{"none", "refused"} {
-			if name == "opencode-acp" && key == "none" { // it would use a model of its maker's, which needs no key
+			// OpenCode needs no sign-in, and gives no status with its errors. Copilot gives its errors as messages.
+			if name == "opencode-acp" || name == "copilot" && key == "refused" {
 				continue
 			}
 			t.Run(name+"/"+key, func(t *testing.T) {
@@ -218,5 +238,19 @@ func TestTheRealProgramsWithNoSignInOrARefusedKeySpendNoRetry(t *testing.T) {
 				s.expect(task, wire.StateReady, wire.Cancelled)
 			})
 		}
+	}
+}
+
+func TestTheRealProgramsConnectWithWhatTheyAreGiven(t *testing.T) {
+	for name, list := range map[string]string{"gemini": "GEMINI_CLI_TRUST_WORKSPACE=true gemini mcp list", "qwen": "qwen mcp list", "copilot": "copilot mcp get planboard"} {
+		t.Run(name, func(t *testing.T) {
+			s := isolatedSite(t)
+			everyProgram()[name].configure(s, s.server.URL)
+			s.sh(s.cli("connect", name))
+			out := s.sh(list + " 2>&1")
+			s.Log(out)
+			s.contains(out, s.server.URL+"/mcp")
+			s.equal(name == "copilot" || strings.Contains(out, "Connected"), true) // Copilot has no command that connects
+		})
 	}
 }

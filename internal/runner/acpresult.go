@@ -18,8 +18,10 @@ func (w *acpWorker) resultOf(failure error, exit process.Exit) result {
 	if failure == nil {
 		return result{}
 	}
-	if question, ok := errors.AsType[unanswered](failure); ok {
-		return troubled(wire.Blocked, question.Error())
+	if question, ok := errors.AsType[unanswered](failure); ok && w.Run.Kind == wire.RunWork {
+		return troubled(wire.Blocked, question.Error()+"\n\nUnblock the card to go on. The agent then has to ask again.")
+	} else if ok {
+		return troubled(wire.Failed, question.Error())
 	}
 	reason := fmt.Sprintf("%s %v", w.workerName(), failure)
 	outcome := wire.Failed

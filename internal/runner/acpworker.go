@@ -31,9 +31,10 @@ type acpWorker struct {
 	*run
 	agent *acp.Agent
 	// giveUp ends talking, with the reason.
-	talking context.Context
-	giveUp  context.CancelCauseFunc
-	opened  bool // it has a session
+	talking  context.Context
+	giveUp   context.CancelCauseFunc
+	resuming bool // it has been asked for an earlier session, and has not opened it
+	opened   bool // it has a session
 	// question is the first request for permission that nobody answered in time.
 	question atomic.Pointer[error]
 }
@@ -44,7 +45,7 @@ type hung string
 func (h hung) Error() string { return string(h) }
 
 // runACP starts the agent, talks to it, and ends it. plain gets whatever it prints besides the protocol.
-func (r *run) runACP(plain io.Writer) (result, error) {
+func (r *run) runACP(plain io.WriteCloser) (result, error) {
 	command, err := r.presetCommand("")
 	if err != nil {
 		return result{}, err
@@ -56,13 +57,13 @@ func (r *run) runACP(plain io.Writer) (result, error) {
 	defer stdin.Close()
 	defer toAgent.Close()
 	fromAgent, stdout := io.Pipe()
-	plain = &lockedWriter{to: plain}
-	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, plain
+	shared := &lockedWriter{to: plain}
+	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, shared
 
 	w := &acpWorker{run: r}
 	w.talking, w.giveUp = context.WithCancelCause(r.working)
 	defer w.giveUp(nil)
-	w.agent = acp.Connect(acp.Client{Steps: r.steps, Meter: r.meter, Stray: plain, Permit: w.permitOrBlock}, toAgent, fromAgent)
+	w.agent = acp.Connect(acp.Client{Steps: r.steps, Meter: r.meter, Stray: shared, Permit: w.permitOrBlock}, toAgent, fromAgent)
 
 	running, kill := context.WithCancel(r.working)
 	defer kill()
@@ -82,6 +83,7 @@ func (r *run) runACP(plain io.Writer) (result, error) {
 	defer time.AfterFunc(exitWait, kill).Stop()
 	<-exited
 	w.agent.Wait()
+	_ = plain.Close()
 	if currency := r.meter.OtherCurrency(); currency != "" {
 		r.note("The agent gives its cost in %.10q. Only US dollars are counted.", currency)
 	}
@@ -94,6 +96,9 @@ func (r *run) runACP(plain io.Writer) (result, error) {
 // talk returns what went wrong, if anything did.
 func (w *acpWorker) talk() (err error) {
 	if err := w.await(min(w.MaxSilence, startSilence), nil, w.open); err != nil {
+		if _, wantsSignIn := errors.AsType[*acp.SignIn](err); w.resuming && !wantsSignIn && w.working.Err() == nil {
+			w.forgetSession() // or the next try would fail in the same way
+		}
 		return err
 	}
 	w.opened = true
@@ -124,13 +129,14 @@ func (w *acpWorker) openSession() error {
 	}
 	if earlier := w.earlierSession(); earlier.ID != "" && w.agent.CanResume() {
 		w.meter.Resume(earlier.Usage)
+		w.resuming = true
 		err := w.agent.Resume(w.talking, earlier.ID, place)
 		if err == nil {
+			w.resuming = false
 			w.resumeSession(earlier.ID)
 			return nil
 		}
 		if _, goesOn := errors.AsType[*acp.Error](err); !goesOn {
-			w.forgetSession() // in case that is what it cannot bear
 			return err
 		}
 		w.meter.Resume(wire.Usage{})

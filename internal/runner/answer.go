@@ -20,10 +20,10 @@ func (r *run) answer() ending {
 	return r.afterWorker(worker)
 }
 
-// restoreScratch gives a scratch workspace the files that the agent's session remembers. They are that run's artifacts.
+// restoreScratch gives a scratch workspace the files that a coding agent left there, which are an earlier run's artifacts.
 func (r *run) restoreScratch() {
 	isScratch := cmp.Or(r.Task.Workspace, "scratch") == "scratch"
-	if r.preset == nil || r.Context.Session == nil || !isScratch || r.Task.Planning {
+	if r.preset == nil || !r.hasEarlierWork() || !isScratch || r.Task.Planning {
 		return
 	}
 	var artifacts []wire.Artifact

@@ -10,6 +10,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/runner/preset"
 	"github.com/planboard-dev/planboard/internal/runner/process"
 	"github.com/planboard-dev/planboard/internal/runner/workspace"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -93,7 +94,8 @@ func (r *run) whyStopped() ending {
 func (r *run) judge(worker result) ending {
 	exit, trouble := worker.exit, worker.trouble
 	if trouble != nil {
-		r.note("%s", sentence(trouble.reason))
+		first, _, _ := strings.Cut(trouble.reason, "\n")
+		r.note("%s", first)
 	}
 	if trouble != nil && trouble.outcome == wire.Blocked { // whatever it said before, it then wanted to do more
 		return *trouble
@@ -137,7 +139,7 @@ func (r *run) judge(worker result) ending {
 	case exit.Code == 0 && r.Run.Kind == wire.RunReview:
 		end.reason = "the worker exited with no verdict; a review must complete its run, with any findings"
 	case exit.Code == 0 && r.preset != nil && r.preset.ACP:
-		end.reason = r.workerName() + " ended its turn with no verdict, and gave none when asked; its transcript shows what it did"
+		end.reason = strings.TrimSpace(r.workerName() + " ended its turn with no verdict, and gave none when asked\n\n" + say.Cut(r.steps.LastMessage(), summaryBytes))
 	case exit.Code == 0 && r.preset != nil:
 		end.reason = r.Preset + " exited without completing, failing or blocking its card; its log shows what it did"
 	case exit.Code == 0:

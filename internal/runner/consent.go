@@ -89,5 +89,5 @@ func describeQuestion(step wire.StepChange, waited time.Duration) string {
 	if len(paths) > 0 {
 		text += "\n\nIt would change " + say.List(paths, 10) + "."
 	}
-	return text + "\n\nUnblock the card to go on. The agent then has to ask again."
+	return text
 }

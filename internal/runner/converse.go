@@ -12,27 +12,38 @@ type turn func(prompt string, begun func()) (canGoOn bool)
 
 // converse gives an agent its card, and then each comment that has come, until it has nothing more to be told.
 func (r *run) converse(take turn) {
-	prompt, askedForVerdict := r.prompt(), false
+	prompt := r.prompt()
 	if r.session.Resumed {
 		prompt = preset.ResumedPrompt(prompt)
 	}
-	for told := (comments{}); ; {
-		if !take(prompt, func() { r.markDelivered(told) }) || r.working.Err() != nil || r.Run.Kind == wire.RunAnswer {
+	told := r.nextComments()
+	if len(told.list) > 0 {
+		prompt += "\n" + preset.CommentsPrompt(told.list)
+	}
+	for askedForVerdict := false; ; {
+		if !take(prompt, r.receipt(told)) || r.working.Err() != nil || r.Run.Kind == wire.RunAnswer {
 			return
 		}
-		r.catchUp()
-		if told = r.inbox.undelivered(); len(told.list) > 0 {
+		switch told = r.nextComments(); {
+		case len(told.list) > 0:
 			prompt = preset.CommentsPrompt(told.list)
-			continue
-		}
-		if askedForVerdict || r.hasVerdict() {
+		case askedForVerdict || r.hasVerdict():
 			return
+		default:
+			r.note("The agent ended its turn with no verdict, and is asked for one.")
+			r.steps.Add(wire.StepChange{Kind: wire.StepPerson, Title: "The runner", Text: preset.VerdictPrompt})
+			prompt, askedForVerdict = preset.VerdictPrompt, true
 		}
-		r.note("The agent ended its turn with no verdict, and is asked for one.")
-		r.steps.Add(wire.StepChange{Kind: wire.StepPerson, Title: "The runner", Text: preset.VerdictPrompt})
-		prompt, told, askedForVerdict = preset.VerdictPrompt, comments{}, true
 	}
 }
+
+// nextComments first reads what was said just before now, and may still be on its way to listen.
+func (r *run) nextComments() comments {
+	r.readSteering(r.working, 0)
+	return r.inbox.undelivered()
+}
+
+func (r *run) receipt(told comments) func() { return func() { r.markDelivered(told) } }
 
 // hasVerdict takes a verdict that cannot be read for one, since judge will meet the same error.
 func (r *run) hasVerdict() bool {

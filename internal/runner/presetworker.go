@@ -32,19 +32,23 @@ func (r *run) runPreset(plain io.Writer) (last result, err error) {
 	r.transcript.Resume(session.ID, session.Usage)
 
 	take := func(prompt string, begun func()) bool {
-		var interrupted bool
-		last.exit, interrupted, err = r.runTurn(prompt, plain, begun)
+		var began, interrupted bool
+		last.exit, interrupted, err = r.runTurn(prompt, plain, func() {
+			began = true
+			begun()
+		})
 		r.rememberSession()
 		stoppedWell := interrupted || last.exit == process.Exit{} && r.transcript.Failure() == preset.Failure{}
-		return err == nil && stoppedWell && r.transcript.Session() != ""
+		return err == nil && began && stoppedWell && r.transcript.Session() != ""
 	}
 	r.converse(take)
-	if r.session.Resumed && r.session.ID == "" && err == nil && r.working.Err() == nil {
+	ranItsCourse := err == nil && r.working.Err() == nil && !r.transcript.Failure().Refused
+	if ranItsCourse && r.session.Resumed && r.session.ID == "" {
 		r.session.Resumed, r.session.Note = false, r.Preset+" could not open it"
 		r.transcript.Resume("", wire.Usage{})
 		r.converse(take)
 	}
-	if r.session.Program == "" {
+	if ranItsCourse && r.session.ID == "" {
 		r.startSession("")
 	}
 	return last, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/planboard-dev/planboard/wire"
@@ -42,8 +43,6 @@ func (r *run) earlierSession() heldSession {
 		r.session.Note = "it belongs to " + offered.Agent
 	case offered.Program != r.preset.Name:
 		r.session.Note = "another program has it: " + offered.Program
-	case offered.ID == "":
-		r.session.Note = "the agent's program cannot resume one"
 	case offered.ID != held.ID:
 		r.session.Note = "this runner has no record of it; it was on " + cmp.Or(offered.Machine, "another machine")
 	default:
@@ -54,11 +53,18 @@ func (r *run) earlierSession() heldSession {
 
 // startSession tells the server of a new session. Its id is "" if it cannot be resumed.
 func (r *run) startSession(id string) {
-	if r.Context.Session != nil {
-		r.session.Note = r.secrets.Text(cmp.Or(r.session.Note, "the agent's program cannot resume one"), maxKeptBytes/4)
+	if r.hasEarlierWork() {
+		r.session.Note = r.secrets.Text(cmp.Or(r.session.Note, "the agent's program left none that it can resume"), maxKeptBytes/4)
 		r.note("The agent starts from the card's context. Its earlier session is not resumed: %s.", r.session.Note)
 	}
 	r.announceSession(id, false)
+}
+
+// hasEarlierWork reports whether the run follows an attempt that it could have gone on from.
+func (r *run) hasEarlierWork() bool {
+	return r.Run.Kind != wire.RunReview && slices.ContainsFunc(r.Context.Attempts, func(a wire.Attempt) bool {
+		return a.Kind == wire.RunWork && a.Attempt >= r.Task.FreshFrom && a.Outcome != wire.SpawnFailed
+	})
 }
 
 func (r *run) resumeSession(id string) {
@@ -69,9 +75,6 @@ func (r *run) resumeSession(id string) {
 func (r *run) announceSession(id string, resumed bool) {
 	r.session.ID, r.session.Resumed, r.session.Program = id, resumed, r.preset.Name
 	r.session.Machine, _ = os.Hostname()
-	if r.Run.Kind == wire.RunReview { // a review always starts afresh
-		return
-	}
 	r.rememberSession()
 	if _, err := r.client.SetSession(r.working, r.Run.ID, r.session); err != nil && r.working.Err() == nil {
 		r.note("The server was not told of the agent's session, so it will not be resumed: %v", err)

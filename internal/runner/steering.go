@@ -56,12 +56,12 @@ func (r *run) listen() (stop func()) {
 	}
 }
 
-// catchUp reads what was said just before now, and may still be on its way to listen.
-func (r *run) catchUp() { r.readSteering(r.working, 0) }
-
 func (r *run) readSteering(ctx context.Context, wait time.Duration) (open bool) {
 	from := r.inbox.cursor()
 	news, err := r.client.Steering(ctx, r.Run.ID, from, wait)
+	if r.Run.Kind != wire.RunWork { // they are for whoever does the work, or get an answer of their own
+		news.Comments = nil
+	}
 	if err == nil {
 		r.inbox.add(from, news)
 	}

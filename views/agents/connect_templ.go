@@ -200,7 +200,7 @@ func ConnectForm(plan wire.Plan, refusal kit.Refusal) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "\"><h2>Name the agent</h2><p class=\"hint\">It gets a token that can read and edit this plan’s cards, and sees no other plan. The next page has the configuration for Claude Code, Codex, OpenCode, Cursor, VS Code, the runner and curl.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "\"><h2>Name the agent</h2><p class=\"hint\">It gets a token that can read and edit this plan’s cards, and sees no other plan. The next page has the configuration for Claude Code, Codex, OpenCode, Gemini CLI, Qwen Code, Copilot CLI, Cursor, VS Code, the runner and curl.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

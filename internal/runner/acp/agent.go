@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -52,9 +53,10 @@ type Agent struct {
 
 // turn is one prompt, and the agent's work on it.
 type turn struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	begun  func()
+	ctx       context.Context
+	cancel    context.CancelFunc
+	begun     func()
+	cancelled atomic.Bool // the agent has been asked to end it
 }
 
 // Connect speaks to an agent through its standard input and output, until the output ends.
@@ -112,7 +114,7 @@ func (a *Agent) Prompt(ctx context.Context, text string, begun func()) error {
 	if !a.countsByRequest() {
 		a.client.Meter.count(answer.Usage)
 	}
-	if answer.StopReason != sdk.StopReasonCancelled {
+	if answer.StopReason != sdk.StopReasonCancelled || !current.cancelled.Load() {
 		current.begun()
 	}
 	if answer.StopReason == sdk.StopReasonRefusal {
@@ -127,6 +129,7 @@ func (a *Agent) Cancel() {
 	if current == nil {
 		return
 	}
+	current.cancelled.Store(true)
 	go func() { // an agent that does not read would hold this up
 		_ = a.conn.SendNotification(context.Background(), sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: a.session})
 		current.cancel()

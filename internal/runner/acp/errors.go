@@ -73,7 +73,7 @@ func (a *Agent) explain(err error) error {
 	if problem.Code != authRequired {
 		return &Error{Code: problem.Code, Kind: data.ErrorKind, Said: said}
 	}
-	signIn := &SignIn{Said: said}
+	signIn := &SignIn{Said: strings.TrimSuffix(problem.Message, ".")}
 	for _, method := range a.offers.AuthMethods {
 		if method.Agent != nil {
 			signIn.Ways = append(signIn.Ways, method.Agent.Name)

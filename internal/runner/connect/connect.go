@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/runner/preset"
 	"github.com/planboard-dev/planboard/internal/text/hint"
 	"github.com/planboard-dev/planboard/internal/text/say"
 )
@@ -45,18 +46,26 @@ var Clients = []Client{
 	{"claude", "Claude Code", "Run this in your project's folder:", "Start Claude Code there, and " + askIt, claude},
 	{"codex", "Codex", "Add this to ~/.codex/config.toml:", "Start Codex, and " + askIt, codex},
 	{"opencode", "OpenCode", "Save this as ~/.config/opencode/opencode.json, or merge it into that file:", "Start OpenCode, and " + askIt, openCode},
+	{"gemini", "Gemini CLI", "Run this:", "Start Gemini CLI in a folder that it trusts, and " + askIt, mcpAdd("gemini mcp add --scope user")},
+	{"qwen", "Qwen Code", "Run this:", "Start Qwen Code, and " + askIt, mcpAdd("qwen mcp add")},
+	{"copilot", "Copilot CLI", "Run this:", "Start Copilot, and " + askIt, mcpAdd("copilot mcp add")},
 	{"cursor", "Cursor", "Save this as ~/.cursor/mcp.json, or merge it into that file:", "Restart Cursor, open its agent, and " + askIt, cursor},
 	{"vscode", "VS Code", `Run "MCP: Open User Configuration" from the Command Palette, and merge this in:`, "Open an agent's chat, and " + askIt, vsCode},
 	{
 		"runner", "Runner", "Run this in your project's folder. It starts Claude Code on each ready card, unattended:",
-		"Use another --preset, or --exec 'COMMAND' for your own. The runner is no sandbox.", runner,
+		"The presets are " + strings.Join(preset.Names(), ", ") + ". Give --acp 'COMMAND' for any other agent that speaks the " +
+			"Agent Client Protocol, or --exec 'COMMAND' for a command of your own. The runner is no sandbox.", runner,
 	},
 	{"curl", "curl", "This lists the cards that are ready:", "The server describes every route at /api/v1/docs.", curl},
 }
 
+var claude = mcpAdd("claude mcp add")
+
 // The header comes last, since --header would take the name and the URL as more headers.
-func claude(t Target) string {
-	return fmt.Sprintf("claude mcp add --transport http planboard %s \\\n  --header %s", say.ShellWord(t.mcp()), say.ShellWord("Authorization: "+t.bearer()))
+func mcpAdd(command string) func(Target) string {
+	return func(t Target) string {
+		return fmt.Sprintf("%s --transport http planboard %s \\\n  --header %s", command, say.ShellWord(t.mcp()), say.ShellWord("Authorization: "+t.bearer()))
+	}
 }
 
 func codex(t Target) string {

@@ -2,6 +2,7 @@ package preset
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 )
 
@@ -14,7 +15,7 @@ var (
 		Passed: append([]string{"GEMINI_*", "GOOGLE_*"}, network...),
 		Command: func(l Launch) (args, env []string, _ error) {
 			// In a folder that it does not trust, it connects to no MCP server. A new worktree is never on its list.
-			return slices.Concat([]string{"gemini", "--acp", "--skip-trust"}, l.folders("--include-directories"), l.Args), nil, nil
+			return slices.Concat([]string{"gemini", "--acp"}, l.folders("--include-directories"), l.Args), nil, nil
 		},
 	}
 	qwen = Preset{
@@ -67,8 +68,10 @@ var (
 // IsRefusal reports whether an ACP agent's error is one that another card would meet too. The protocol has no code for
 // that, so this knows each agent's own way.
 func IsRefusal(code int, kind, text string) bool {
-	return isRefusal(code) || slices.Contains(claudeRefusals, kind)
+	return isRefusal(code) || slices.Contains(claudeRefusals, kind) || qwenRefusal.MatchString(text)
 }
+
+var qwenRefusal = regexp.MustCompile(`^Internal error: (401|402|403|429) `)
 
 // folders returns the arguments that let a program into the run's own folders.
 func (l Launch) folders(flag string) []string { return []string{flag, l.Artifacts, flag, l.Inbox} }
