@@ -142,7 +142,9 @@ linters:
           allow:
             - github.com/planboard-dev/planboard/client
             - github.com/planboard-dev/planboard/internal/runner
+            - github.com/planboard-dev/planboard/internal/text/branchname
             - github.com/planboard-dev/planboard/internal/text/hint
+            - github.com/planboard-dev/planboard/internal/text/remote
             - github.com/planboard-dev/planboard/internal/text/say
             - github.com/planboard-dev/planboard/wire
           deny:

@@ -50,6 +50,7 @@ func TestEveryRouteHasAMethodThatWorks(t *testing.T) {
 	callTeamRoutes(t, c)
 	callEverydayRoutes(t, c, server.Invite("member", wire.RoleMember))
 	callImportRoutes(t, c)
+	callForgeRoutes(t, c)
 	for _, route := range all {
 		if _, was := called.Load(route); !was {
 			t.Errorf("no method called %s", route)

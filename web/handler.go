@@ -14,6 +14,7 @@ import (
 	"github.com/planboard-dev/planboard/handlers/a2e"
 	"github.com/planboard-dev/planboard/handlers/api"
 	"github.com/planboard-dev/planboard/handlers/gate"
+	"github.com/planboard-dev/planboard/handlers/hooks"
 	"github.com/planboard-dev/planboard/handlers/live"
 	"github.com/planboard-dev/planboard/handlers/mcp"
 	"github.com/planboard-dev/planboard/handlers/share"
@@ -49,6 +50,7 @@ func newDoors(a *app.App, p parsed, settings Settings) doors {
 	router.Get("/readyz", ready(a, g))
 	router.Get("/metrics", m.serve(g))
 	router.Handle(mcp.Path, mcp.New(a, g))
+	hooks.Mount(router, a, g)
 	share.Mount(router, a, g, sockets)
 	a2e.Mount(router, a, g, settings.A2EAnonymous)
 

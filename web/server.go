@@ -14,6 +14,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/access/secret"
+	"github.com/planboard-dev/planboard/internal/integrations/repos"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/planboard-dev/planboard/db/embedded"
@@ -25,6 +28,7 @@ import (
 // The files that a server keeps in its data folder, beside the private Postgres.
 const (
 	AdminTokenFile  = "admin-token"
+	SecretKeyFile   = "secret-key"
 	DatabaseURLFile = "database-url"
 	URLFile         = "url" // where the CLI finds the server that the admin token is for
 )
@@ -119,6 +123,7 @@ func (s *Server) start(ctx context.Context, settings Settings) error {
 	s.App, err = app.Open(ctx, app.Settings{
 		DatabaseURL: settings.DatabaseURL, DiskIsFull: s.diskIsFull, AdminToken: settings.AdminToken, Decompose: settings.Decompose, OIDC: settings.OIDC,
 		WebhookAllow: webhooks.Guard(p.webhookAllow), KeepLogs: settings.KeepLogs, Log: settings.Log,
+		Forges: repos.Settings{Key: secret.Key{Text: settings.SecretKey, File: filepath.Join(settings.DataDir, SecretKeyFile)}, Poll: settings.ForgePoll},
 	})
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/access/sso"
 	"github.com/planboard-dev/planboard/internal/documents/decompose"
+	"github.com/planboard-dev/planboard/internal/integrations/repos"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -40,10 +41,19 @@ type Settings struct {
 	TrustedProxies, WebhookAllow []string
 	TLSCert, TLSKey              string
 	MetricsToken                 string
+	// SecretKey seals forges' tokens. If it is empty, the key is SecretKeyFile in DataDir.
+	SecretKey string
+	// ForgePoll is how often a forge is asked, or 0 for the default.
+	ForgePoll time.Duration
 	// Out takes what is meant for the person who started the server.
 	Out io.Writer
 	Log *slog.Logger
 }
+
+const minSecretKeyChars = 16
+
+// ErrForgePoll refuses a --forge-poll that is too short.
+var ErrForgePoll = errors.New("--forge-poll must be a time of 1s or more, such as 30s")
 
 // parsed is what settings that are text stand for.
 type parsed struct {
@@ -81,6 +91,12 @@ func (s Settings) check() error {
 	}
 	if s.KeepLogs < 0 {
 		return errors.New("--keep-run-logs must be a time such as 720h, or 0 for ever")
+	}
+	if s.ForgePoll != 0 && s.ForgePoll < repos.MinPoll {
+		return ErrForgePoll
+	}
+	if s.SecretKey != "" && len(strings.TrimSpace(s.SecretKey)) < minSecretKeyChars {
+		return fmt.Errorf("PLANBOARD_SECRET_KEY must have %d characters or more; make one with: openssl rand -hex 32", minSecretKeyChars)
 	}
 	if s.DataDir == "" {
 		return errors.New("there is no data folder; name one with --data-dir")

@@ -56,6 +56,7 @@ const (
 	ActionEditColumns      Action = "edit_columns"
 	ActionHandOff          Action = "hand_off"
 	ActionTakeBranch       Action = "take_branch"
+	ActionFollowForge      Action = "follow_forge"
 )
 
 // Event is one entry in a plan's log. Laying each Set over its task, from seq 1, gives the board.
@@ -68,7 +69,7 @@ type Event struct {
 	Actor     string          `json:"actor"`
 	ActorID   string          `json:"actor_id"`
 	ActorKind ActorKind       `json:"actor_kind"`
-	Action    Action          `json:"action,omitempty" doc:"What was done to the task, unless it was a plain move or edit: approve, approve_plan, withdraw_approval, request_changes, block, unblock, undo, transfer, edit_columns, hand_off or take_branch. Skip actions that you do not know."`
+	Action    Action          `json:"action,omitempty" doc:"What was done to the task, unless it was a plain move or edit: approve, approve_plan, withdraw_approval, request_changes, block, unblock, undo, transfer, edit_columns, hand_off, take_branch or follow_forge. Skip actions that you do not know."`
 	Set       Fields          `json:"set,omitzero" doc:"The new value of each task field that changed."`
 	Was       Fields          `json:"was,omitzero" doc:"The old value of each."`
 	Data      json.RawMessage `json:"data,omitempty" doc:"The plan's settings, for plan events; the comment, for comment events; a RunEvent, for run events; a DocEvent, for those of documents; a ThreadEvent, for those of threads."`
@@ -88,17 +89,18 @@ type EditedComment struct {
 
 // RunEvent is the data of a run event.
 type RunEvent struct {
-	RunID     string  `json:"run_id"`
-	Agent     string  `json:"agent"`
-	Kind      RunKind `json:"kind,omitempty"`
-	Attempt   int     `json:"attempt"`
-	Note      string  `json:"note,omitempty"`
-	Outcome   Outcome `json:"outcome,omitempty"`
-	GaveUp    bool    `json:"gave_up,omitempty"`
-	Error     string  `json:"error,omitempty" doc:"Its first 500 characters."`
-	WaitS     int     `json:"wait_s,omitempty" doc:"How long its task waits before it is tried again."`
-	Commit    string  `json:"commit,omitempty"`
-	Unchanged bool    `json:"unchanged,omitempty" doc:"Its work changes no file, or it had nothing to land."`
+	RunID       string  `json:"run_id"`
+	Agent       string  `json:"agent"`
+	Kind        RunKind `json:"kind,omitempty"`
+	Attempt     int     `json:"attempt"`
+	Note        string  `json:"note,omitempty"`
+	Outcome     Outcome `json:"outcome,omitempty"`
+	GaveUp      bool    `json:"gave_up,omitempty"`
+	Error       string  `json:"error,omitempty" doc:"Its first 500 characters."`
+	WaitS       int     `json:"wait_s,omitempty" doc:"How long its task waits before it is tried again."`
+	Commit      string  `json:"commit,omitempty"`
+	Unchanged   bool    `json:"unchanged,omitempty" doc:"Its work changes no file, or it had nothing to land."`
+	PullRequest int     `json:"pull_request,omitempty" doc:"The pull request whose fate this landing records. Such a run has no run.started."`
 }
 
 // Fields holds some of a task's fields, by their JSON names.

@@ -17,6 +17,8 @@ const (
 	InboxRunnerGone   InboxKind = "runner_gone"
 	InboxMention      InboxKind = "mention"
 	InboxOverdue      InboxKind = "overdue"
+	InboxForge        InboxKind = "forge"
+	InboxIssueEdit    InboxKind = "issue_edit"
 )
 
 // Inbox is what needs the caller, in every plan.
@@ -27,7 +29,7 @@ type Inbox struct {
 // InboxItem is one thing to settle.
 type InboxItem struct {
 	ID       string    `json:"id" doc:"It changes when the same task or agent needs the caller anew."`
-	Kind     InboxKind `json:"kind" enum:"question,review,plan,gave_up,cap,runner_paused,runner_gone,mention,overdue,permission"`
+	Kind     InboxKind `json:"kind" enum:"question,review,plan,gave_up,cap,runner_paused,runner_gone,mention,overdue,permission,forge,issue_edit"`
 	PlanID   string    `json:"plan_id" doc:"Empty for a runner."`
 	PlanName string    `json:"plan_name"`
 	TaskID   string    `json:"task_id"`

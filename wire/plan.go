@@ -39,6 +39,7 @@ type Plan struct {
 	Private       bool      `json:"private" doc:"Only its members, its own tokens and the server's admins see it."`
 	CreatedAt     time.Time `json:"created_at"`
 	UpdatedAt     time.Time `json:"updated_at" doc:"The time of the last event."`
+	JoinedRepos   []string  `json:"joined_repos,omitempty" doc:"The repositories that are joined to a forge. Their work is merged by pull request."`
 	Workflow
 }
 
@@ -53,6 +54,7 @@ type PlanSettings struct {
 	EffortPerDay  float64  `json:"effort_per_day"`
 	Archived      bool     `json:"archived"`
 	Private       bool     `json:"private"`
+	JoinedRepos   []string `json:"joined_repos,omitempty"`
 	Workflow
 }
 

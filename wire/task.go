@@ -60,6 +60,8 @@ type Task struct {
 	Work         *TaskWork       `json:"work"`
 	Review       *Review         `json:"review"`
 	Landing      *Landing        `json:"landing"`
+	PullRequest  *PullRequest    `json:"pull_request"`
+	Origin       *Origin         `json:"origin"`
 	FreshFrom    int             `json:"fresh_from" doc:"The work of the attempts before this one was discarded. 0 if none was."`
 	Retry        Retry           `json:"retry"`
 	MadeByRun    *string         `json:"made_by_run" doc:"The run that added it as a follow-up."`

@@ -9,6 +9,7 @@ type TaskWork struct {
 	Attempt   int    `json:"attempt" doc:"The attempt that reported it."`
 	MovedTo   string `json:"moved_to" doc:"Where the branch stands on the remote, if a runner has seen it at another commit."`
 	Verified  bool   `json:"verified,omitempty" doc:"A runner passed the task's check on this commit."`
+	NoPull    string `json:"no_pull,omitempty" doc:"Why the forge would not open a pull request for it."`
 	Unchanged bool   `json:"unchanged,omitempty" doc:"It changes no file."`
 	AsPushed  bool   `json:"as_pushed,omitempty" doc:"The next attempt is to take the branch as it is on the remote, for review."`
 	Accepted  string `json:"accepted,omitempty" doc:"The commit that was accepted, while the task is done or waits to land. It differs from commit if a stopped attempt reported afterwards."`
@@ -22,6 +23,8 @@ func (t Task) ReviewedCommit() string {
 	switch {
 	case t.Landing != nil:
 		return t.Landing.Commit
+	case t.PullRequest.IsPersons():
+		return t.PullRequest.Commit
 	case t.Work == nil:
 		return ""
 	case t.Work.Accepted != "":

@@ -57,6 +57,9 @@ func (t Task) Repo() string {
 	return ""
 }
 
+// DefaultRepo returns the name of the repository that a plan's new tasks are in, or "".
+func (w Workflow) DefaultRepo() string { return Task{Workspace: w.Defaults.Workspace.Value}.Repo() }
+
 // InGit reports whether the task's work is kept on a branch.
 func (t Task) InGit() bool { return t.Repo() != "" || strings.HasPrefix(t.Workspace, "worktree:") }
 
@@ -67,6 +70,7 @@ type Landing struct {
 	ApprovedBy string    `json:"approved_by" doc:"Empty if the task needed no review."`
 	Since      time.Time `json:"since"`
 	InDoubt    bool      `json:"in_doubt,omitempty" doc:"A push was cut short, so the work may be on the base branch. The next lander finds out."`
+	ByForge    bool      `json:"by_forge,omitempty" doc:"The server merges it through its pull request, and landers leave it alone."`
 }
 
 // Checkout is where a run in git goes on from. Its commits are empty on a task's first run, and after a discard.

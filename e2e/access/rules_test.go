@@ -34,6 +34,7 @@ var (
 	runner     = &rule{true, func(c caller) bool { return c.claimer }}
 	reporter   = &rule{true, func(c caller) bool { return c.onPlan == admin || c.claimer }}
 	onlooker   = &rule{true, func(c caller) bool { return !c.run }}
+	lender     = &rule{true, serverAdmin.admits} // of a forge's token
 	planAdmin  = &rule{true, func(c caller) bool { return c.onPlan == admin }}
 )
 
@@ -42,7 +43,7 @@ var (
 var stated = map[*rule]string{
 	anyone: `GET /healthz, GET /readyz, GET /static/*, GET /embed.js, GET api/docs, GET api/openapi.json,
 		GET /signin, POST /signin, GET /signin/oidc, GET /signin/oidc/callback`,
-	ownKey: `GET /metrics, GET /setup, POST /setup, GET /invitation, POST /invitation, GET /password, POST /password,
+	ownKey: `GET /metrics, POST /forges/{name}/webhook, GET /setup, POST /setup, GET /invitation, POST /invitation, GET /password, POST /password,
 		GET /s/{secret}, GET /s/{secret}/live, GET /s/{secret}/board.json, GET /s/{secret}/badge.svg, GET /s/{secret}/charts/{chart}`,
 	carrier: `POST /session, GET /stream, POST /send, POST /a2e/session, GET /a2e/stream, POST /a2e/send, POST /mcp,
 		A2E handshake/req, A2E ping, A2E shutdown`,
@@ -53,7 +54,8 @@ var stated = map[*rule]string{
 		MCP kanban_plans, MCP kanban_team, A2E planning/plan/list`,
 	someMember: `PUT api/agents/{name}, PATCH api/agents/{name}, DELETE api/agents/{name}, PUT api/agents/{name}/pause, DELETE api/agents/{name}/presence`,
 	planMaker:  `POST api/plans, POST api/imports, GET /import, POST /import, GET /plans/new, POST /plans, MCP kanban_create_plan, A2E planning/plan/create`,
-	serverAdmin: `GET api/people, PATCH api/people/{person}, POST api/people/{person}/password-link, GET api/audit,
+	serverAdmin: `GET api/forges, GET api/forges/{name}, PUT api/forges/{name}, DELETE api/forges/{name},
+		GET api/people, PATCH api/people/{person}, POST api/people/{person}/password-link, GET api/audit,
 		GET api/invitations, POST api/invitations, DELETE api/invitations/{id},
 		GET /people, POST /people/{id}, POST /people/{id}/password-link, GET /audit, POST /invitations, POST /invitations/{id}/revoke`,
 	tokenManager: `GET api/tokens, POST api/tokens, GET /tokens, POST /tokens`,
@@ -63,7 +65,7 @@ var stated = map[*rule]string{
 
 	visitor: `PUT api/plan/visit, POST plan/visit`,
 	copier:  `POST api/plan/copy, GET plan/copy, POST plan/copy`,
-	reader: `GET plan/list, GET plan/matching, GET plan/replay,
+	reader: `GET api/plan/repos, GET plan/list, GET plan/matching, GET plan/replay,
 		GET api/plan/views, GET api/plan/visitors, GET api/plan/news, GET api/plan/replay, GET api/task/attachments, GET api/task/attachments/{attachment},
 		GET api/plan, GET api/plan/board, GET api/plan/tasks, GET api/plan/events, GET api/plan/live, GET api/plan/charts, GET api/plan/export, GET api/plan/imports, GET plan/data,
 		GET api/plan/assignees, GET api/plan/diagnostics, GET api/plan/digest, GET api/plan/spent, GET api/plan/progress,
@@ -104,7 +106,8 @@ var stated = map[*rule]string{
 		GET plan/planner/allocate, GET plan/planner/resolve, GET plan/planner/schedule,
 		POST plan/planner/allocate, POST plan/planner/resolve, POST plan/planner/schedule, POST plan/planner/merge, POST plan/planner/team,
 		MCP kanban_claim, MCP kanban_update, MCP kanban_planner, MCP kanban_merge, MCP delete_plan, A2E planning/task/update`,
-	trusted: `POST api/task/approve, POST api/task/take-branch, POST api/task/request-changes, POST api/doc/approve, POST api/doc/request-changes, POST api/doc/apply,
+	trusted: `GET api/task/origin-edit, POST api/task/origin-edit, POST task/origin-edit,
+		POST api/task/approve, POST api/task/take-branch, POST api/task/request-changes, POST api/doc/approve, POST api/doc/request-changes, POST api/doc/apply,
 		PUT api/plan/resources/{name}, DELETE api/plan/resources/{name}, PATCH api/threads/{id}, POST api/runs/{id}/steps/{step}/answer,
 		POST task/approve, POST task/take-branch, POST task/request-changes, POST task/discard, POST doc/approve, POST doc/request-changes,
 		POST task/review, POST task/permission, POST /threads/{id}/resolve, POST plan/connect, POST plan/planner/resources, MCP kanban_review, MCP apply_plan`,
@@ -112,6 +115,7 @@ var stated = map[*rule]string{
 		POST api/runs/{id}/complete, POST api/runs/{id}/fail, POST api/runs/{id}/block, GET api/runs/{id}/steering,
 		MCP kanban_heartbeat, MCP kanban_complete, MCP kanban_fail, MCP kanban_block`,
 	reporter: `POST api/runs/{id}/contents, POST api/runs/{id}/steps, POST api/runs/{id}/delivered, PUT api/runs/{id}/session`,
+	lender:   `PUT api/plan/repos/{name}, POST plan/repos, POST plan/repos/edit, POST plan/forges, POST plan/forges/remove`,
 	onlooker: `PUT api/task/diff/viewed, POST task/review/viewed`,
 	runner:   `POST api/runs/{id}/handoff`,
 	author:   `PATCH api/comments/{id}, DELETE api/comments/{id}, POST task/comments/{comment}, POST task/comments/{comment}/delete`,
@@ -120,6 +124,7 @@ var stated = map[*rule]string{
 		POST api/plan/columns, PATCH api/plan/columns/{column}, DELETE api/plan/columns/{column},
 		GET api/plan/members, PUT api/plan/members/{person}, DELETE api/plan/members/{person}, DELETE api/tokens/{id},
 		GET api/plan/shares, POST api/plan/shares, PATCH api/shares/{id}, DELETE api/shares/{id},
+		DELETE api/plan/repos/{name}, GET plan/repos, POST plan/repos/remove,
 		GET api/plan/webhooks, POST api/plan/webhooks, GET api/webhooks/{id}, PATCH api/webhooks/{id}, DELETE api/webhooks/{id},
 		GET api/webhooks/{id}/deliveries, POST api/webhooks/{id}/deliveries/{delivery}/redeliver,
 		GET plan/settings, POST plan/settings, POST plan/policy, POST plan/workflow, POST plan/planner/pace,

@@ -76,6 +76,7 @@ func newWorld(t *testing.T) *world {
 	}](c.Do("POST"+inPlan+"/messages", `{"type": "task_offer", "task_id": "`+c.Task(plan.ID, secret, "backlog").ID+`", "deadline_s": 3600}`))
 	const thread = "aaaaaaaaaaaa"
 	s.SQL(`INSERT INTO threads VALUES ($1, $2, 1, $3, 0, '', $4, 'new', 0, 1, $4, NULL, '[]', false, false, '', 'admin', 'person', now())`, plan.ID, task.ID, thread, secret)
+	s.SQL(`INSERT INTO forges VALUES ('home', 'gitea', $1, '', '', NULL, now())`, s.URL) // with a token that does not open, so that it is never called
 	share := webtest.OK[wire.Share](c.Do("POST"+inPlan+"/shares", nil))
 	_, spare := c.NewToken(wire.NewToken{Name: secret, PlanID: plan.ID})
 	boss := invited("boss", wire.RoleAdmin, "")
@@ -89,9 +90,10 @@ func newWorld(t *testing.T) *world {
 		"sessions":    webtest.All[wire.Session](bystander.Client, "/sessions")[0].ID, "charts": "flow",
 		"attachments": webtest.OK[wire.Attachment](c.Do("POST /tasks/"+task.ID+"/attachments", wire.NewAttachment{Name: secret, Content: []byte(secret)})).ID,
 		"views":       webtest.OK[wire.SavedView](c.Do("POST"+inPlan+"/views", wire.NewSavedView{Name: secret})).ID, "inbox": "mention.a.1",
-		"imports":   webtest.OK[wire.Imported](c.Do("POST /imports?plan_id="+plan.ID, "Title,Status\n"+secret+" from a file,backlog\n")).ID,
-		"comments":  webtest.OK[wire.Comment](claimer.Do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: secret})).ID,
-		"steps":     "ask",
+		"imports":  webtest.OK[wire.Imported](c.Do("POST /imports?plan_id="+plan.ID, "Title,Status\n"+secret+" from a file,backlog\n")).ID,
+		"comments": webtest.OK[wire.Comment](claimer.Do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: secret})).ID,
+		"steps":    "ask",
+		"forges":   "home", "repos": "app",
 		"threads":   thread,
 		"thread_id": thread,
 		"plan_id":   plan.ID, "task_id": task.ID, "run_id": claimed.Run.ID,

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/planboard-dev/planboard/internal/integrations/forge/forgetest"
+
 	"github.com/planboard-dev/planboard/db/dbtest"
 )
 
@@ -65,7 +67,7 @@ var readers = map[string]reader{
 			`"Do not stop that process"`, `"Do not stop that process" && planboard complete 1`,
 		},
 	},
-	"repository.md": {
+	"lander.md": {
 		before: inClone + `
 			runner() {
 				planboard work --agent coder --repo app=. --exec 'mkdir -p docs && echo more >> docs/port' --allow-checks --push --land --drain
@@ -73,12 +75,31 @@ var readers = map[string]reader{
 		// The guide's runner goes on in another terminal. Here it gets a turn whenever it would have work.
 		swaps: []string{
 			"planboard work --agent coder --repo app=. --preset claude --allow-checks --push --land", "runner",
-			"planboard approve 1", "runner && planboard approve 1 && runner",
+			"planboard approve 1", "planboard approve 1 && runner",
+			"make test", "test -s docs/port",
+		},
+		after: `git fetch -q && git show origin/main:docs/port`,
+	},
+}
+
+// onGitea is the reader of the guide on repositories, whose clone is of a real forge.
+func onGitea(t *testing.T) reader {
+	site := forgetest.New(t, "gitea")
+	return reader{
+		before: fmt.Sprintf(`
+			git config --global user.name Tester && git config --global user.email tester@example.com
+			git clone -q %s app && cd app && export PLANBOARD_FORGE_TOKEN=%s
+			runner() { planboard work --agent coder --repo app=. --exec 'mkdir -p docs && echo more >> docs/port' --allow-checks --push --drain; }
+			await() { for _ in $(seq 300); do planboard show 1 | grep "$1" > /dev/null && return; sleep 0.1; done; false; }`, site.CloneURL, site.Token),
+		swaps: []string{
+			"--forge github", "--forge gitea",
+			"planboard work --agent coder --repo app=. --preset claude --allow-checks --push", "runner && await 'no checks yet'",
+			"planboard approve 1", "runner && planboard approve 1 && await '(merged)'",
 			"make test", "test -s docs/port",
 			"--since 18:00", "--since 12h",
 		},
 		after: `git fetch -q && test "$(git show origin/main:docs/port | wc -l)" -eq 2`,
-	},
+	}
 }
 
 func TestTheCommandsOfEachGuideWork(t *testing.T) {
@@ -92,7 +113,13 @@ func TestTheCommandsOfEachGuideWork(t *testing.T) {
 			t.Fatal(err)
 		}
 		if name := filepath.Base(path); len(stepsOf(string(guide))) > 0 {
-			t.Run(name, func(t *testing.T) { newMachine(t).followGuide(string(guide), readers[name]) })
+			t.Run(name, func(t *testing.T) {
+				m, r := newMachine(t), readers[name]
+				if name == "repository.md" {
+					r = onGitea(t)
+				}
+				m.followGuide(string(guide), r)
+			})
 		}
 	}
 }
@@ -102,7 +129,7 @@ func (m machine) followGuide(guide string, r reader) {
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	m.t.Cleanup(receiver.Close)
 	m.env = append(m.env, "PLANBOARD_DATABASE_URL="+dbtest.URL(m.t), "PLANBOARD_METRICS_TOKEN=metrics-token-for-tests-only")
-	s := m.serve("--webhook-allow", "127.0.0.1")
+	s := m.serve("--webhook-allow", "127.0.0.1", "--forge-poll", "1s")
 	swaps := append([]string{"http://127.0.0.1:8766", s.url, "https://example.com/hooks", receiver.URL}, r.swaps...)
 	steps := stepsOf(strings.NewReplacer(swaps...).Replace(guide))
 

@@ -62,6 +62,7 @@ func New(a *app.App, g *gate.Gate, sockets *live.Sockets) http.Handler {
 	d.plannerRoutes()
 	d.messageRoutes()
 	d.webhookRoutes()
+	d.forgeRoutes()
 	d.importRoutes()
 	d.tokenRoutes()
 	d.peopleRoutes()

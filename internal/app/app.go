@@ -21,6 +21,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/feed"
+	"github.com/planboard-dev/planboard/internal/integrations/repos"
 	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/planner/team"
@@ -49,6 +50,7 @@ type Settings struct {
 	AdminToken   string
 	Decompose    decompose.Settings
 	WebhookAllow webhooks.Guard
+	Forges       repos.Settings
 	OIDC         sso.Settings
 	Log          *slog.Logger
 }
@@ -71,6 +73,7 @@ type App struct {
 	Shares    *shares.Service
 	Team      *team.Service
 	Webhooks  *webhooks.Service
+	Repos     *repos.Service
 	Search    *search.Service
 	Inbox     *inbox.Service
 	Visits    *visits.Service
@@ -118,12 +121,13 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Review = review.New(database, a.journal)
 	a.Search, a.Inbox, a.Visits = search.New(database), inbox.New(database, a.Runs), visits.New(database)
 	a.Webhooks = webhooks.New(database, a.journal, a.Runs, settings.WebhookAllow, settings.Log)
+	a.Repos = repos.New(database, a.journal, settings.Forges, settings.Log)
 	if err := errors.Join(a.tellNamesakesApart(ctx), store.CountOldChecklists(ctx, database)); err != nil {
 		return nil, errors.Join(err, database.Close())
 	}
 
 	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
-	for _, work := range []func(context.Context){a.Feed.Run, a.Auth.Run, a.Webhooks.Run, a.Charts.Run} {
+	for _, work := range []func(context.Context){a.Feed.Run, a.Auth.Run, a.Webhooks.Run, a.Repos.Run, a.Charts.Run} {
 		a.running.Go(func() { panics.Restart(ctx, a.Log, work) })
 	}
 	for _, j := range a.jobs() {

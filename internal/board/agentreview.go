@@ -24,6 +24,11 @@ func (s *step) settleReview() {
 	case !AwaitsVerdict(s.Task):
 		s.cancelReview("took the task out of review")
 		s.Task.Review = WithoutUnfinishedReview(s.Task.Review)
+	case s.Task.PullRequest.IsPersons(): // the agent would have no diff to read
+		s.cancelReview("joined a person's pull request to the task")
+		if review.Name != "" {
+			s.Task.Review = &wire.Review{Unverified: s.Task.Review.Unverified}
+		}
 	case s.hasNewWork():
 		s.cancelReview("reported newer work")
 		s.askForReview()

@@ -63,7 +63,7 @@ func (a Transfer) take(s *step) error {
 			return err
 		}
 	}
-	if s.inReview && s.Policy.Lands(task.Task) && task.Work != nil {
+	if s.inReview && s.Policy.Lands(task.Task) && task.ReviewedCommit() != "" {
 		return fault.Conflict("not_landed", "task #%d has work to land, which would stay behind; approve it, or ask for changes first", task.Number)
 	}
 	s.Did = wire.ActionTransfer

@@ -61,7 +61,7 @@ func CanTakeBranch(task wire.Task) bool { return MovedTo(task) != "" && ShowsWor
 func BranchNews(task wire.Task) string {
 	work, reviewed := task.Work, task.ReviewedCommit()
 	switch {
-	case work == nil:
+	case work == nil, task.PullRequest.IsPersons():
 		return ""
 	case !ShowsWork(task) && work.AsPushed && task.Run != nil:
 		return "A runner is reading the branch's new commit."
@@ -71,10 +71,14 @@ func BranchNews(task wire.Task) string {
 		return ""
 	case work.MovedTo != "" && task.State == wire.StateDone:
 		return fmt.Sprintf("The branch has moved on to %s, which did not land.", say.Commit(work.MovedTo))
+	case work.MovedTo != "" && task.PullRequest.IsOpen():
+		return fmt.Sprintf("The branch has moved on to %s. The board merges its pull request only once that commit is approved.", say.Commit(work.MovedTo))
 	case work.MovedTo != "" && task.Landing != nil:
 		return fmt.Sprintf("The branch has moved on to %s. Only the approved commit, %s, lands.", say.Commit(work.MovedTo), say.Commit(reviewed))
 	case work.MovedTo != "":
 		return fmt.Sprintf("The branch has moved on to %s. Approving lands only the reviewed commit, %s.", say.Commit(work.MovedTo), say.Commit(reviewed))
+	case work.Commit != reviewed && isMerged(task, reviewed):
+		return fmt.Sprintf("Its pull request was merged at %s, and attempt %d's commit is %s.", say.Commit(reviewed), work.Attempt, say.Commit(work.Commit))
 	case work.Commit != reviewed:
 		return fmt.Sprintf("Attempt %d saved %s after the approval, which is of %s alone.", work.Attempt, say.Commit(work.Commit), say.Commit(reviewed))
 	}

@@ -34,7 +34,7 @@ func (s Situation) Explain(task wire.Task, team []Worker, people []string) Obsta
 			assignee = obstacle
 		}
 	}
-	command := hint.ForTask(task, s.Policy.Workflow()).Command()
+	command := hint.ForTask(task, s.Policy.Workflow()).Joined(s.Policy.Joined.Names()).Command()
 	start := "start one with: " + command
 	paused := slices.IndexFunc(able, func(w Worker) bool { return w.Paused != nil })
 	switch {

@@ -21,7 +21,8 @@ var (
 	notABranch = regexp.MustCompile(`[ ~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|^/|[/.]$|\.lock(/|$)`)
 )
 
-func checkRepo(field, name string) error {
+// CheckRepo accepts the name that a plan has for a repository.
+func CheckRepo(field, name string) error {
 	if !repoName.MatchString(name) {
 		return fault.Invalid(field, "invalid_value", "cannot name the repository %s; use a name such as app, of up to 100 letters, digits and . _ / -. Each runner gives its path", say.Quote(name))
 	}
@@ -32,11 +33,30 @@ func checkRepo(field, name string) error {
 func CleanRepos(given []string) ([]string, error) {
 	names, err := input.CleanNames("repos", given)
 	for _, name := range names {
-		if err := checkRepo("repos", name); err != nil {
+		if err := CheckRepo("repos", name); err != nil {
 			return nil, err
 		}
 	}
 	return names, err
+}
+
+// RepoSet is some repositories' names, sorted and with a space between them. As text, it keeps a Policy comparable.
+type RepoSet string
+
+// Names lists them.
+func (r RepoSet) Names() []string {
+	if r == "" {
+		return nil
+	}
+	return strings.Fields(string(r))
+}
+
+// Has reports whether the name is among them.
+func (r RepoSet) Has(name string) bool { return slices.Contains(r.Names(), name) }
+
+// NewRepoSet returns the set of some names that CheckRepo has accepted.
+func NewRepoSet(names []string) RepoSet {
+	return RepoSet(strings.Join(slices.Sorted(slices.Values(names)), " "))
 }
 
 func cleanBranch(field, s string) (string, error) {
@@ -54,7 +74,8 @@ func checkCommit(field, id string) error {
 	return nil
 }
 
-func checkLink(field, link string) error {
+// CheckLink accepts an address that a page may link to, or "".
+func CheckLink(field, link string) error {
 	address, err := url.Parse(link)
 	if link != "" && (err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil) {
 		return fault.Invalid(field, "invalid_value", "must be an http or https link, with no user or password in it")

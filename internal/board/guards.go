@@ -48,7 +48,10 @@ func (s *step) guard() error {
 	if s.vouched {
 		return nil
 	}
-	var err error
+	err := s.checkMayLeaveBacklog()
+	if err != nil {
+		return err
+	}
 	if accepted(was, now) {
 		err = s.checkMayAccept()
 	} else if s.inReview && withdrawn(was, now) {
@@ -97,6 +100,8 @@ func (s *step) checkPushGoesOn() error {
 		return nil
 	case was.Run != nil && was.Run.Pushing && s.RunEnding != nil:
 		return fault.Conflict("being_pushed", "%s is pushing the work of task #%d now, so it is too late to call that off; wait for it to land", was.Run.Agent, was.Number)
+	case IsBeingMerged(was.Task) && (s.Task.Archived || !AwaitsMerge(s.Task)):
+		return fault.Conflict("being_pushed", "the forge has been asked to merge task #%d, so it is too late to call that off; wait for its answer, or block the task first", was.Number)
 	case mayHaveLanded(was.Task) && was.Blocked == nil && s.Task.Landing == nil && s.Task.State != wire.StateDone:
 		return fault.Conflict("being_pushed", "the push of task #%d was cut short, and may have got through; wait for a lander to find out, or block the task first", was.Number)
 	}

@@ -48,7 +48,7 @@ func CleanHandoff(h wire.Handoff) (_ wire.Handoff, err error) {
 	if h.Branch, err = cleanBranch("branch", h.Branch); err != nil {
 		return h, err
 	}
-	if err := cmp.Or(checkCommit("commit", h.Commit), checkCommit("base_commit", h.BaseCommit), checkLink("pull_request_url", h.PullRequestURL)); err != nil {
+	if err := cmp.Or(checkCommit("commit", h.Commit), checkCommit("base_commit", h.BaseCommit), CheckLink("pull_request_url", h.PullRequestURL)); err != nil {
 		return h, err
 	}
 	h.Check.Output = CleanOutput(h.Check.Output)

@@ -10,6 +10,7 @@ const (
 	MaxDeps            = 1000
 	MaxSubtaskDepth    = 32
 	MaxColumns         = 100
+	MaxPullChecks      = 50
 	MaxBatch           = 1000
 	MaxBatchDeps       = 50_000
 	MaxMagnitude       = 1_000_000_000 // of a priority, an effort or a WIP limit

@@ -29,7 +29,7 @@ func cleanWorkspace(s string) (string, error) {
 	}
 	kind, path, _ := strings.Cut(s, ":")
 	if kind == "repo" {
-		return s, checkRepo("workspace", path)
+		return s, CheckRepo("workspace", path)
 	}
 	if kind != "dir" && kind != "worktree" || strings.TrimSpace(path) == "" || strings.ContainsFunc(path, unicode.IsControl) {
 		return "", fault.Invalid("workspace", "invalid_value", "cannot be %s; use scratch, dir:PATH, worktree:PATH or repo:NAME", say.Quote(s))

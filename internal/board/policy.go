@@ -42,6 +42,8 @@ type Policy struct {
 	AssignedOnly bool          `json:"assigned_only"`
 	AgentLabel   string        `json:"agent_label"`
 	ReviewAgent  string        `json:"review_agent"`
+	// Joined are the repositories that are joined to a forge.
+	Joined RepoSet `json:"joined,omitempty"`
 }
 
 // Caps returns the caps as callers see them.

@@ -60,9 +60,36 @@ func Recheck(t wire.Task) (wire.Task, error) {
 	if w := t.Work; w != nil {
 		_, err := cleanBranch("work.branch", w.Branch)
 		errs = append(errs, err, input.CheckFilled("work.commit", w.Commit), checkCommit("work.commit", w.Commit), checkRange("work.attempt", w.Attempt, 1))
-		errs = append(errs, checkCommit("work.moved_to", w.MovedTo), checkCommit("work.accepted", w.Accepted))
+		errs = append(errs, checkCommit("work.moved_to", w.MovedTo), checkCommit("work.accepted", w.Accepted), input.CheckChars("work.no_pull", w.NoPull, MaxNoteChars))
+	}
+	if t.PullRequest != nil {
+		errs = append(errs, fault.Within("pull_request", CheckPull(*t.PullRequest)))
+	}
+	if o := t.Origin; o != nil {
+		errs = append(errs, CheckLink("origin.url", o.URL), input.CheckChars("origin.key", o.Key, maxLinkChars))
 	}
 	return t, cmp.Or(errs...)
+}
+
+// CheckPull accepts what a forge or a file says of a pull request.
+func CheckPull(p wire.PullRequest) error {
+	errs := []error{
+		checkRange("number", p.Number, 1), CheckLink("url", p.URL), CheckRepo("repo", p.Repo),
+		input.CheckChoice("state", p.State, wire.PullStates), input.CheckChoice("checks", p.Checks, wire.ChecksStates),
+		checkCommit("commit", p.Commit), checkCommit("merge_commit", p.MergeCommit),
+	}
+	if len(p.CheckList) > MaxPullChecks {
+		errs = append(errs, fault.Invalid("check_list", "too_many", "has %d entries; keep it to %d", len(p.CheckList), MaxPullChecks))
+	}
+	texts := []string{p.Branch, p.Base, p.Author, p.WaitsFor, p.MergedBy}
+	for _, check := range p.CheckList {
+		errs = append(errs, CheckLink("check_list.url", check.URL), input.CheckChoice("check_list.state", check.State, wire.ChecksStates))
+		texts = append(texts, check.Name, check.Description)
+	}
+	for _, text := range texts {
+		errs = append(errs, input.CheckChars("text", text, MaxNoteChars))
+	}
+	return cmp.Or(errs...)
 }
 
 func checkAgentReview(r wire.AgentReview) error {

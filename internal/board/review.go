@@ -49,8 +49,14 @@ func (s *step) approve(done wire.Column, seen string) error {
 	if task.Work != nil {
 		landing.Branch = task.Work.Branch
 	}
+	if task.PullRequest.IsPersons() {
+		landing.Branch = task.PullRequest.Branch
+	}
 	s.editWork(func(work *wire.TaskWork) { work.Accepted = landing.Commit })
 	next := s.Policy.accept(task.Task, landing, wire.Retry{})
+	if s.Policy.Merges(task.Task) && ChangesNothing(task.Task) { // no forge merges that
+		next = fate{kind: wire.KindDone}
+	}
 	if next.kind == wire.KindDone {
 		s.enter(done)
 	}
@@ -88,11 +94,11 @@ func (a RequestChanges) take(s *step) error {
 	s.Comment = Comment{"comment", a.Comment}
 	s.cancelRun("asked for changes")
 	s.editWork(func(work *wire.TaskWork) { work.AsPushed = false })
-	s.applyFate(fate{kind: wire.KindReady})
+	s.applyFate(fate{kind: s.reworkIn()})
 	if err := s.sendBack(); err != nil {
 		return err
 	}
-	return s.checkColumn(wire.KindReady)
+	return s.checkColumn(s.reworkIn())
 }
 
 // sendBack is for an action that has taken a task out of review without accepting its work.

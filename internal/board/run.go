@@ -92,6 +92,7 @@ func (a EndRun) take(s *step) error {
 		work := *a.Work
 		work.Accepted = work.Commit // settleWork takes this back, unless the work needed no review
 		s.Task.Work = &work
+		s.editPull(func(pull *wire.PullRequest) { pull.Author = "" }) // the card's work is its runs' again
 	default:
 		s.takeUnjudged(*a.Work)
 	}

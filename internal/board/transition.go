@@ -69,6 +69,8 @@ type Outcome struct {
 	LeftReview bool
 	// Requeued means that a task which an agent has worked on is in the queue again, where KeepFor may keep it.
 	Requeued bool
+	// PullEnding is what has become of the task's pull request, to be kept as a landing, or nil.
+	PullEnding *Ending
 	// Comment goes with the action, unless it is blank.
 	Comment Comment
 }
@@ -87,6 +89,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 		return Outcome{}, err
 	}
 	s.settleWork()
+	s.settleMerge()
 	s.settleReview()
 	s.settleReturn()
 	if err := s.guard(); err != nil {
@@ -98,7 +101,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 // checkReaches refuses an action on an archived task, but for those that are meant for one.
 func checkReaches(action Action, task wire.Task) error {
 	switch action.(type) {
-	case Archive, Purge, Restore, Refile, Import, UndoImport, HandOff:
+	case Archive, Purge, Restore, Refile, Import, UndoImport, HandOff, FollowPull, FollowIssue, FollowJoins:
 		return nil
 	default:
 		return CheckLive(task)

@@ -102,4 +102,12 @@ func (p Policy) OpenToAgents(task wire.Task) bool {
 }
 
 // Lands reports whether the task is done only once its work is on the base branch.
-func (p Policy) Lands(task wire.Task) bool { return p.Land && task.Repo() != "" && !task.Planning }
+func (p Policy) Lands(task wire.Task) bool {
+	return p.Land && task.Repo() != "" && !task.Planning || p.Merges(task)
+}
+
+// Merges reports whether a forge lands the task's work, by merging its pull request.
+func (p Policy) Merges(task wire.Task) bool {
+	inJoined := p.Joined.Has(task.Repo()) || task.PullRequest.IsOpen() && p.Joined.Has(task.PullRequest.Repo)
+	return inJoined && !task.Planning
+}

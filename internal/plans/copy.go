@@ -36,6 +36,7 @@ func (s *Service) Copy(ctx context.Context, by auth.Actor, id string, in wire.Pl
 			tx.Plan.Columns = append(tx.Plan.Columns, column)
 		}
 		tx.Plan.Policy = source.Policy
+		tx.Plan.Policy.Joined = "" // only a server's admin lends a plan a forge's token
 		if tx.Plan.Policy.Paused = false; !by.Trusted() {
 			tx.Plan.Policy.AgentsApprove = false
 			if err := tx.Plan.Policy.CheckGivesNoOrders(); err != nil {

@@ -64,15 +64,10 @@ func (m Machine) Failure() (err error) {
 	return err
 }
 
-// DefaultRepo returns the name of the repository that a plan's new cards are in, or "".
-func DefaultRepo(plan wire.Plan) string {
-	return wire.Task{Workspace: plan.Defaults.Workspace.Or("")}.Repo()
-}
-
 // basesOf returns the base branches of the plans that may have cards in a repository.
 func basesOf(plans []wire.Plan, repo string) (bases []string) {
 	for _, plan := range plans {
-		if usual := DefaultRepo(plan); (usual == "" || usual == repo) && !slices.Contains(bases, plan.BaseBranch) {
+		if usual := plan.DefaultRepo(); (usual == "" || usual == repo) && !slices.Contains(bases, plan.BaseBranch) {
 			bases = append(bases, plan.BaseBranch)
 		}
 	}
@@ -85,8 +80,14 @@ func basesOf(plans []wire.Plan, repo string) (bases []string) {
 // checkPlans warns of a plan whose cards the runner would never take.
 func (s Settings) checkPlans(plans []wire.Plan) (findings []doctor.Finding) {
 	for _, plan := range plans {
-		repo := DefaultRepo(plan)
+		repo := plan.DefaultRepo()
 		has := slices.ContainsFunc(s.Repos, func(mapping string) bool { return strings.HasPrefix(mapping, repo+"=") })
+		if len(plan.JoinedRepos) > 0 && len(s.Repos) > 0 && !s.pushes() {
+			findings = append(findings, doctor.Finding{
+				Check: "plan", Level: doctor.Warning, Detail: fmt.Sprintf("the cards of %q go by pull request, and this runner pushes no branch to open one from", plan.Name),
+				Fix: "add --push",
+			})
+		}
 		if repo != "" && !has {
 			findings = append(findings, doctor.Finding{
 				Check: "plan", Level: doctor.Warning, Detail: fmt.Sprintf("the new cards of %q are in repo:%s, and this runner takes none of those", plan.Name, repo),

@@ -46,7 +46,10 @@ func (a *allowance) fitHandoff(r row) wire.Handoff {
 	h := wire.Handoff{Summary: a.fit(r.Summary), Branch: r.Branch, Commit: r.Commit}
 	if check := r.Check.V; check != nil && !check.Passed {
 		lines := strings.Split(check.Output, "\n") // a failure is told at the end
-		h.Check = wire.CheckResult{Command: check.Command, Output: a.fit(strings.Join(lines[max(0, len(lines)-60):], "\n"))}
+		if r.run().PullNumber() == 0 {             // a forge's checks have each been cut to their ends already
+			lines = lines[max(0, len(lines)-60):]
+		}
+		h.Check = wire.CheckResult{Command: check.Command, Output: a.fit(strings.Join(lines, "\n"))}
 	}
 	if r.Metadata != "" && r.Metadata != "{}" && a.fit(r.Metadata) == r.Metadata {
 		h.Metadata = json.RawMessage(r.Metadata)
@@ -170,7 +173,7 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 	sayHandoff := func(h wire.Handoff) {
 		add(h.Summary, labelled("Commit: ", h.Commit), labelled("Metadata: ", string(h.Metadata)), labelled("The check printed:\n", h.Check.Output))
 	}
-	add(fmt.Sprintf("# Task #%d: %s", task.Number, task.Title), task.Description, labelled("It is done when this check passes: ", task.Check))
+	add(fmt.Sprintf("# Task #%d: %s", task.Number, task.Title), describe(task), labelled("It is done when this check passes: ", task.Check))
 	add(labelled("It fails if it changes a file outside these paths: ", strings.Join(task.Paths, ", ")))
 	if task.Planning {
 		add(planningOrders)
@@ -186,6 +189,10 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 	}
 	add(aboutThreads(task, c)...)
 	for _, a := range c.Attempts {
+		if number := (wire.Run{Kind: a.Kind, Metadata: a.Metadata}).PullNumber(); number > 0 {
+			add(aboutPull(number, a)...)
+			continue
+		}
 		what := fmt.Sprintf("Earlier attempt %d", a.Attempt)
 		if a.Kind == wire.RunLand {
 			what = "Merging the work into the base branch"

@@ -33,7 +33,7 @@ type digestRow struct {
 // selectDigest puts each task in one part at most.
 const selectDigest = `
 	WITH sorted AS (
-		SELECT t.id, t.number, t.title, t.state, t.blocked,
+		SELECT t.id, t.number, t.title, t.state, t.blocked, t.pull_request ->> 'url' AS pull_url,
 		       coalesce(t.landing ->> 'commit', t.work ->> 'accepted', t.work ->> 'commit') AS commit_id,
 		       CASE WHEN t.landing ->> 'commit' IS NOT NULL THEN (t.retry ->> 'at')::timestamptz END AS lands_at,
 		       failure.error,
@@ -54,7 +54,7 @@ const selectDigest = `
 	)
 	SELECT c.part, c.count, c.id, c.number, c.title, c.state, c.lands_at, coalesce(work.agent, '') AS agent,
 	       left(coalesce(c.blocked ->> 'reason', c.error, work.summary, ''), 1000) AS detail,
-	       coalesce(work.branch, '') AS branch, coalesce(work.pull_request_url, '') AS pull_request_url
+	       coalesce(work.branch, '') AS branch, coalesce(c.pull_url, work.pull_request_url, '') AS pull_request_url
 	FROM counted c LEFT JOIN LATERAL (
 		SELECT * FROM runs WHERE task_id = c.id AND kind = 'work'
 		ORDER BY (c.state IN ('review', 'done') AND commit_id = c.commit_id) IS TRUE DESC, ordinal DESC LIMIT 1) work ON true

@@ -81,6 +81,11 @@ func (c *change) carryOut(outcome board.Outcome) error {
 			return err
 		}
 	}
+	if outcome.PullEnding != nil {
+		if err := recordPullEnding(c.tx, outcome.Task, *outcome.PullEnding); err != nil {
+			return err
+		}
+	}
 	c.task, c.did = outcome.Task, cmp.Or(c.did, outcome.Did)
 	return c.followReturn(outcome)
 }

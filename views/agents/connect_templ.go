@@ -297,7 +297,7 @@ func Connection(plan wire.Plan, token wire.Token, server string) templ.Component
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		target := connect.Target{Server: server, PlanID: plan.ID, Runner: hint.ForPlan(plan.ID, plan.Workflow), Agent: token.Name, Token: token.Token}
+		target := connect.Target{Server: server, PlanID: plan.ID, Runner: hint.ForPlan(plan.ID, plan.Workflow).Joined(plan.JoinedRepos), Agent: token.Name, Token: token.Token}
 		templ_7745c5c3_Var13 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -73,6 +73,9 @@ func Seen(task wire.Task) templ.Component {
 
 // ApproveLabel is for the button that approves a task. lands is whether its plan lands it.
 func ApproveLabel(task wire.Task, lands bool) string {
+	if task.PullRequest.IsOpen() && !board.ChangesNothing(task) {
+		return "Approve and merge"
+	}
 	if lands && task.Work != nil && !board.ChangesNothing(task) {
 		return "Approve and land"
 	}

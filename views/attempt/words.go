@@ -36,6 +36,10 @@ func outcomeOf(run wire.Run) (code, name string) {
 	switch {
 	case run.Outcome == nil:
 		return "running", "Running"
+	case run.PullNumber() > 0 && *run.Outcome == wire.Completed:
+		return "completed", "Merged"
+	case run.PullNumber() > 0 && *run.Outcome == wire.Blocked:
+		return "blocked", "Closed"
 	case waited(run):
 		return "waiting", "Waiting to land"
 	case *run.Outcome == wire.Completed && run.NothingChanged():

@@ -50,6 +50,12 @@ func ReviewWords(task wire.Task) string {
 		return "Landing"
 	case task.BeingAnswered():
 		return "In review, its agent is answering"
+	case board.IsBeingMerged(task):
+		return "Merging"
+	case task.MergeWaitsFor() != "" && task.Landing.ApprovedBy != "":
+		return "Approved, waits for " + task.MergeWaitsFor()
+	case task.MergeWaitsFor() != "":
+		return "Waits for " + task.MergeWaitsFor()
 	case WaitsToLandAgain(task):
 		return "Waiting to land"
 	case task.Landing != nil && task.Landing.ApprovedBy != "":

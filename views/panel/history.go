@@ -42,6 +42,9 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 		return fmt.Sprintf("saved the work of attempt %d as %s", run.Attempt, say.Commit(run.Commit))
 	}
 	deed := attempt.Deed(run.Outcome, run.Attempt)
+	if run.PullRequest > 0 && (run.Outcome == wire.Completed || run.Outcome == wire.Blocked) {
+		return "" // the card's own event says so
+	}
 	if kind != wire.RunEnded || deed == "" {
 		return ""
 	}
@@ -83,6 +86,8 @@ func answerDeed(kind wire.EventType, run wire.RunEvent) string {
 
 func landingDeed(run wire.RunEvent) string {
 	switch outcome := run.Outcome; {
+	case run.PullRequest > 0:
+		return "sent it back"
 	case outcome == wire.Completed && run.Unchanged:
 		return "found nothing to land"
 	case wire.WaitedToLand(run.Kind, outcome) && run.WaitS > 0:
@@ -124,6 +129,21 @@ func actionDeed(event wire.Event, was, now wire.Task) string {
 		return "" // its column has only a new name
 	}
 	return actionDeeds[event.Action] + effect
+}
+
+// pullDeed tells of a pull request that is new to the card, or has another state. Its checks come and go untold.
+func pullDeed(was, now *wire.PullRequest) string {
+	switch {
+	case now == nil || was != nil && was.URL == now.URL && was.State == now.State:
+		return ""
+	case now.State == wire.PullMerged:
+		return fmt.Sprintf("merged pull request #%d", now.Number)
+	case now.State == wire.PullClosed:
+		return fmt.Sprintf("closed pull request #%d without merging it", now.Number)
+	case was != nil && was.URL == now.URL:
+		return fmt.Sprintf("reopened pull request #%d", now.Number)
+	}
+	return fmt.Sprintf("joined pull request #%d to it", now.Number)
 }
 
 // standingDeed tells of blocking and reviewing, which in some plans move a card nowhere.
@@ -186,9 +206,10 @@ func (p View) deed(event wire.Event) string {
 			deeds = append(deeds, words)
 		}
 	}
+	tell("pull_request", pullDeed(was.PullRequest, now.PullRequest))
 	if words := actionDeed(event, was, now); words != "" {
 		deeds = append(deeds, words)
-	} else {
+	} else if event.Action != wire.ActionFollowForge {
 		tell("state", standingDeed(was, now))
 		if now.Landing != nil && was.Landing == nil && now.Landing.ApprovedBy != "" {
 			tell("landing", "approved it to land, at commit "+say.Commit(now.Landing.Commit))

@@ -49,6 +49,8 @@ type View struct {
 	// Missed are the comments that its agent was not given, if it is in review.
 	Missed []wire.Comment
 	Why    wire.Diagnosis
+	// IssueEdit is the edit of its issue that waits, if the reader may see that.
+	IssueEdit wire.OriginEdit
 	// Everything is set when the earlier comments and history were asked for.
 	Everything  bool
 	Refusal     kit.Refusal

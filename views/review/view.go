@@ -76,7 +76,7 @@ func (s State) approvable() bool { return s.Current() && board.AwaitsVerdict(s.T
 
 // returnable reports whether changes can be asked for. That takes back an approval, until the push begins.
 func (s State) returnable() bool {
-	landing := s.Task.Landing != nil && (s.Task.Run == nil || !s.Task.Run.Pushing)
+	landing := s.Task.Landing != nil && (s.Task.Run == nil || !s.Task.Run.Pushing) && !board.IsBeingMerged(s.Task)
 	return s.Current() && (board.AwaitsVerdict(s.Task) || landing)
 }
 

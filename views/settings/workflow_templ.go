@@ -122,7 +122,7 @@ func workflowSettings(plan wire.Plan, saved bool, refusal kit.Refusal) templ.Com
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = settingChoice(refusal, "land", "Approving a card in a repository", strconv.FormatBool(plan.Land), "Merging takes a runner started with --land.", landChoices).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = settingChoice(refusal, "land", "Approving a card in a repository", strconv.FormatBool(plan.Land), "Merging takes a runner started with --land. A repository that is joined to a forge is always merged by pull request.", landChoices).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -72,6 +72,9 @@ func (h handlers) readReview(r *door.Request, need views.Need) (_ views.Need, er
 		return h.withLastRun(r, need)
 	}
 	need.Run, err = h.App.Runs.Reviewed(r.Context(), need.Task)
+	if need.Run != nil && need.Task.PullRequest != nil {
+		need.Run.PullRequestURL = "" // it would open a second
+	}
 	return need, err
 }
 
@@ -140,7 +143,8 @@ func (h handlers) act(r *door.Request, item wire.InboxItem) (err error) {
 	case action == "take-branch":
 		_, err = h.App.Tasks.TakeBranch(ctx, r.By, task)
 	case action == "request-changes":
-		_, err = h.App.Tasks.RequestChanges(ctx, r.By, task, wire.ReviewComment{Comment: text})
+		commit := r.Text("commit")
+		_, err = h.App.Tasks.RequestChanges(ctx, r.By, door.ToApprove(task, commit), wire.ReviewComment{Commit: commit, Comment: text})
 	case action == "answer" && strings.TrimSpace(text) == "":
 		err = input.CheckFilled("text", text)
 	case action == "answer", action == "retry":

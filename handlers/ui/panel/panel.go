@@ -63,6 +63,9 @@ func (h handlers) readPanel(r *door.Request) (panel views.View, err error) {
 	if err := h.readConversation(r, &panel); err != nil {
 		return panel, err
 	}
+	if err := h.readForge(r, &panel); err != nil {
+		return panel, err
+	}
 	why, err := h.App.Runs.Diagnose(r.Context(), r.By, panel.Plan.ID, panel.Task)
 	if err != nil {
 		return panel, err

@@ -35,6 +35,13 @@ func Mount(r chi.Router, d door.Door) {
 	r.Post("/plans/{id}/shares/{share}", h.Closed(h.updateShare))
 	r.Post("/plans/{id}/shares/{share}/revoke", h.Closed(h.revokeShare))
 
+	r.Get("/plans/{id}/repos", h.Closed(h.showRepos))
+	r.Post("/plans/{id}/repos", h.Closed(lending(h.joinRepo)))
+	r.Post("/plans/{id}/repos/edit", h.Closed(lending(h.editRepo)))
+	r.Post("/plans/{id}/repos/remove", h.Closed(h.removeRepo))
+	r.Post("/plans/{id}/forges", h.Closed(lending(h.editForge)))
+	r.Post("/plans/{id}/forges/remove", h.Closed(lending(h.removeForge)))
+
 	r.Get("/plans/{id}/webhooks", h.Closed(h.listWebhooks))
 	r.Post("/plans/{id}/webhooks", h.Closed(h.createWebhook))
 	r.Get("/webhooks/{id}", h.Closed(h.showWebhook))

@@ -17,6 +17,7 @@ func Commands() []*cobra.Command {
 		editCommentCommand(),
 		deleteCommentCommand(),
 		attachCommand(),
+		issueEditCommand(),
 		archiveCommand(),
 		unarchiveCommand(),
 	}

@@ -97,6 +97,7 @@ func (p cardPage) print(a *command.Action) {
 		a.Field("Commit", task.ReviewedCommit())
 	}
 	a.Field("Branch", command.BranchNews(task))
+	printForge(a, task)
 	a.Field("Review agent", task.AgentReview().Detail)
 	if board.AwaitsVerdict(task) {
 		a.Field("Warning", command.MissedWarning(p.comments))
@@ -135,6 +136,9 @@ func (p cardPage) print(a *command.Action) {
 	for i, run := range p.runs {
 		if i == len(p.runs)-1 || run.ID == work.ID {
 			a.Print("\n")
+			if task.PullRequest != nil {
+				run.PullRequestURL = "" // it would open a second
+			}
 			printRun(a, run)
 		}
 	}
@@ -145,6 +149,21 @@ func (p cardPage) print(a *command.Action) {
 	}
 	for _, comment := range p.comments {
 		a.Section(commentHeading(comment), comment.Body)
+	}
+}
+
+func printForge(a *command.Action, task wire.Task) {
+	if pull := task.PullRequest; pull != nil {
+		a.Field("Pull request", fmt.Sprintf("%s (%s)", pull.URL, say.Pull(*pull)))
+		for _, check := range pull.CheckList {
+			a.Field("Forge's check", strings.TrimSuffix(fmt.Sprintf("%s %s: %s", check.Name, check.State, check.Description), ": "))
+		}
+	}
+	if origin := task.Origin; origin != nil {
+		a.Field("From", origin.URL)
+		if origin.EditWaits {
+			a.Field("Edited there", fmt.Sprint("read it with: planboard issue-edit ", task.Number))
+		}
 	}
 }
 

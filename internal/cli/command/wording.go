@@ -34,6 +34,8 @@ func CardNote(task wire.Task) string {
 		return task.Blocked.Reason // it starts with "gave up"
 	case task.Blocked != nil:
 		return strings.TrimSuffix("blocked: "+task.Blocked.Reason, ": ")
+	case task.MergeWaitsFor() != "":
+		return "waits for " + task.MergeWaitsFor()
 	case task.Landing != nil && task.Retry.At != nil && task.Retry.At.After(time.Now()):
 		return "waiting to land; tried again at " + task.Retry.At.Local().Format(time.TimeOnly)
 	case task.Landing != nil:
@@ -52,6 +54,10 @@ func CardNote(task wire.Task) string {
 		return "its branch has moved on to " + say.Commit(task.Work.MovedTo)
 	case board.ShowsWork(task) && board.ChangesNothing(task):
 		return "nothing changed"
+	case task.PullRequest.IsOpen():
+		return fmt.Sprintf("pull request #%d: %s", task.PullRequest.Number, say.Checks(*task.PullRequest))
+	case task.State == wire.StateReview && task.Work != nil && task.Work.NoPull != "":
+		return "no pull request could be opened: " + task.Work.NoPull
 	}
 	return ""
 }
@@ -172,6 +178,9 @@ func RunName(kind wire.RunKind, attempt int) string {
 
 // RunTitle is what a heading calls a run.
 func RunTitle(run wire.Run) string {
+	if number := run.PullNumber(); number > 0 {
+		return fmt.Sprint("Pull request #", number)
+	}
 	if run.Kind == wire.RunLand {
 		return "Landing"
 	}

@@ -4,8 +4,11 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"strings"
+
+	"github.com/planboard-dev/planboard/internal/cli/command"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -62,4 +65,23 @@ func (i *interview) agrees(question string) bool {
 			return false
 		}
 	}
+}
+
+// askSecret reads a token from standard input. At a terminal it asks, and hides what is typed.
+func askSecret(cmd *cobra.Command, question string) (string, error) {
+	read := func() (string, error) { return command.ReadValue("the token", cmd.InOrStdin()) }
+	if stdin := int(os.Stdin.Fd()); atTerminal() {
+		before, err := term.GetState(stdin)
+		if err != nil {
+			return "", fmt.Errorf("cannot ask for the token at this terminal: %w", err)
+		}
+		defer cmd.PrintErrln()
+		defer func() { _ = term.Restore(stdin, before) }() // Ctrl-C would leave typing hidden
+		cmd.PrintErr(question)
+		read = func() (string, error) {
+			typed, err := term.ReadPassword(stdin)
+			return string(typed), err
+		}
+	}
+	return awaitInput(cmd.Context(), read)
 }

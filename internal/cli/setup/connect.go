@@ -62,7 +62,7 @@ CLIENT is one of: ` + choices + ".",
 			return err
 		}
 		config := client.Config(configs.Target{
-			Server: strings.TrimRight(a.URL, "/"), PlanID: plan.ID, Runner: hint.ForPlan(plan.ID, plan.Workflow), Agent: token.Name, Token: token.Token,
+			Server: strings.TrimRight(a.URL, "/"), PlanID: plan.ID, Runner: hint.ForPlan(plan.ID, plan.Workflow).Joined(plan.JoinedRepos), Agent: token.Name, Token: token.Token,
 		})
 		return a.Report(connection{token, config}, func() {
 			a.Hint("Made the token %s, which sees only %s. It is shown only now.", command.Quoted(token.Name), command.Quoted(plan.Name))

@@ -24,6 +24,9 @@ exists instead.
 In a git repository, it offers to set the plan up for it. The flags answer those
 questions, and change a plan that the folder has already.
 
+It also offers to join the plan to the forge of the clone's remote, so that cards
+go by pull request. It asks for that forge's token, or reads ` + forgeTokenVariable + `.
+
 The plan's id goes in a file called ` + command.PlanFile + `, which is safe to commit.`,
 		Example: `  planboard init "Release 2.0"
   planboard init --plan "Release 1.0"
@@ -32,6 +35,8 @@ The plan's id goes in a file called ` + command.PlanFile + `, which is safe to c
 	}
 	var workflow workflowFlags
 	workflow.addTo(cmd)
+	var forge joinFlags
+	forge.addTo(cmd)
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		dir, err := os.Getwd()
 		if err != nil {
@@ -57,6 +62,14 @@ The plan's id goes in a file called ` + command.PlanFile + `, which is safe to c
 		if err := rememberPlan(draft, path, plan.ID); err != nil {
 			return fmt.Errorf("plan %s exists, but this folder cannot remember it: %w", plan.ID, err)
 		}
+		repo, err := forge.joinAtInit(ctx, a, plan, found, workflow.asked, workflow.yes)
+		if err == nil && repo.Name != "" {
+			plan, err = a.Client.Plan(ctx, plan.ID)
+		}
+		if err != nil {
+			a.Hint("This folder uses plan %s. Its repository is not joined; try that again with: planboard repo join", command.Quoted(plan.Name))
+			return err
+		}
 		return a.Report(plan, func() {
 			if made {
 				a.Say("Made plan %s, and remembered it in %s", command.Quoted(plan.Name), command.PlanFile)
@@ -64,6 +77,7 @@ The plan's id goes in a file called ` + command.PlanFile + `, which is safe to c
 				a.Say("This folder uses plan %s", command.Quoted(plan.Name))
 			}
 			a.Say("Board: %s/plans/%s", a.URL, plan.ID)
+			describeJoin(a, repo)
 			describeWorkflow(a, plan, found)
 			if plan.Total == 0 {
 				a.Hint(`Next, add a card: planboard create "TITLE"`)

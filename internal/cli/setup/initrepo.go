@@ -7,7 +7,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/planboard-dev/planboard/internal/text/remote"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +23,8 @@ import (
 type clone struct {
 	top, name, base, check string
 	hasRemote              bool
+	// remote is the address of origin, or else of the only remote, or "".
+	remote string
 }
 
 var notInRepoName = regexp.MustCompile(`[^0-9A-Za-z_.]+`)
@@ -33,6 +38,9 @@ func findClone(ctx context.Context) *clone {
 	c := &clone{top: git("rev-parse", "--show-toplevel"), hasRemote: git("remote") != ""}
 	if c.top == "" {
 		return nil
+	}
+	for _, name := range []string{"origin", git("remote")} {
+		c.remote = cmp.Or(c.remote, git("config", "--get", "remote."+name+".url"))
 	}
 	c.name = cmp.Or(strings.Trim(notInRepoName.ReplaceAllString(filepath.Base(c.top), "-"), "-."), "app")
 	c.base = cmp.Or(strings.TrimPrefix(git("symbolic-ref", "refs/remotes/origin/HEAD"), "refs/remotes/origin/"), git("branch", "--show-current"))
@@ -48,6 +56,8 @@ func findClone(ctx context.Context) *clone {
 type workflowFlags struct {
 	repo, base, check, agentsTake, agentLabel, reviewAgent string
 	land, yes                                              bool
+	// asked means that a person has answered questions in their place.
+	asked bool
 }
 
 func (f *workflowFlags) addTo(cmd *cobra.Command) {
@@ -96,6 +106,7 @@ func (f *workflowFlags) choose(a *command.Action, found *clone, mayAsk bool) (wo
 		s.workspace, s.check = cmp.Or(s.workspace, wire.Set(wire.RepoWorkspace+found.name)), cmp.Or(s.check, wire.Set(found.check))
 		s.BaseBranch, s.Land = cmp.Or(s.BaseBranch, wire.Set(found.base)), cmp.Or(s.Land, wire.Set(found.hasRemote))
 	case s == workflowChange{} && found != nil && mayAsk && !a.AsJSON && atTerminal():
+		f.asked = true
 		return found.offer(newInterview(a.Cmd))
 	}
 	return s, nil
@@ -119,7 +130,7 @@ func (c *clone) offer(ask *interview) (s workflowChange, _ error) {
 // describeWorkflow says how a plan is set up, and what to do next.
 func describeWorkflow(a *command.Action, plan wire.Plan, found *clone) {
 	a.Field("Review agent", plan.ReviewAgent)
-	repo := wire.Task{Workspace: plan.Defaults.Workspace.Value}.Repo()
+	repo := plan.DefaultRepo()
 	if repo == "" {
 		if found != nil {
 			a.Hint("To have agents work on branches of this git repository: planboard init --yes")
@@ -129,15 +140,26 @@ func describeWorkflow(a *command.Action, plan wire.Plan, found *clone) {
 	a.Field("Repository", repo)
 	a.Field("Base branch", cmp.Or(plan.BaseBranch, "its default"))
 	a.Field("Check", plan.Defaults.Check.Value)
-	a.Field("Approving", map[bool]string{true: "merges a card into the base branch", false: "makes a card done, and merges nothing"}[plan.Land])
+	joined := slices.Contains(plan.JoinedRepos, repo)
+	switch {
+	case joined:
+		a.Field("Approving", "merges a card's pull request")
+	case plan.Land:
+		a.Field("Approving", "merges a card into the base branch")
+	default:
+		a.Field("Approving", "makes a card done, and merges nothing")
+	}
 	if plan.AgentsTake == wire.TakeAssigned {
 		a.Field("Agents take", strings.TrimSuffix("cards assigned to them, or labelled "+plan.AgentLabel, ", or labelled "))
 	}
-	runner := hint.ForPlan("", plan.Workflow) // init has linked this folder to the plan
+	runner := hint.ForPlan("", plan.Workflow).Joined(plan.JoinedRepos) // init has linked this folder to the plan
 	if found == nil {
 		runner.PlanID = plan.ID
 		a.Hint("Start a runner in a clone of %s: %s", repo, runner.Command())
 		return
+	}
+	if !joined && remote.Page(found.remote) != nil {
+		a.Hint("If %s is protected, or you want pull requests: planboard repo join", cmp.Or(plan.BaseBranch, "the base branch"))
 	}
 	runner.Path, runner.NoRemote = relativePath(found.top), !found.hasRemote
 	a.Hint("Start a runner: %s", runner.Command())

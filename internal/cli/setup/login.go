@@ -2,11 +2,8 @@ package setup
 
 import (
 	"cmp"
-	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
 )
@@ -52,22 +49,8 @@ only your account can read it. --url and --token still come first.`,
 	return cmd
 }
 
-func askToken(cmd *cobra.Command, url string) (token string, err error) {
-	read := func() (string, error) { return command.ReadValue("the token", cmd.InOrStdin()) }
-	if stdin := int(os.Stdin.Fd()); atTerminal() {
-		before, err := term.GetState(stdin)
-		if err != nil {
-			return "", fmt.Errorf("cannot ask for the token at this terminal: %w", err)
-		}
-		defer cmd.PrintErrln()
-		defer func() { _ = term.Restore(stdin, before) }() // Ctrl-C would leave typing hidden
-		cmd.PrintErrf("Make a token at %s/tokens, and paste it here: ", url)
-		read = func() (string, error) {
-			typed, err := term.ReadPassword(stdin)
-			return string(typed), err
-		}
-	}
-	token, err = awaitInput(cmd.Context(), read)
+func askToken(cmd *cobra.Command, url string) (string, error) {
+	token, err := askSecret(cmd, "Make a token at "+url+"/tokens, and paste it here: ")
 	if err == nil && token == "" {
 		err = command.Usagef("no token was given; make one at %s/tokens, and send it on standard input", url)
 	}

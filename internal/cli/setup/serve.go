@@ -11,6 +11,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/internal/documents/decompose/providers"
+	"github.com/planboard-dev/planboard/internal/integrations/repos"
 	"github.com/planboard-dev/planboard/web"
 )
 
@@ -25,7 +26,8 @@ func serveCommand() *cobra.Command {
 Each flag can also be set as PLANBOARD_<NAME>, such as PLANBOARD_DATA_DIR.
 PLANBOARD_ADMIN_TOKEN (24 characters or more) is a bearer token with admin
 rights, for unattended set-up. PLANBOARD_MODEL_KEY is the key for --model, and
-PLANBOARD_METRICS_TOKEN the bearer token that reads /metrics.`,
+PLANBOARD_METRICS_TOKEN the bearer token that reads /metrics.
+PLANBOARD_SECRET_KEY encrypts forges' tokens, in place of a file in the data folder.`,
 		Example: `  planboard serve --demo
   planboard serve --addr :8766 --base-url https://example.com/board --database-url postgres://planboard@db/planboard`,
 		Args: cobra.NoArgs,
@@ -48,6 +50,10 @@ PLANBOARD_METRICS_TOKEN the bearer token that reads /metrics.`,
 			}
 			settings.OIDC.ClientSecret = os.Getenv("PLANBOARD_OIDC_CLIENT_SECRET")
 			settings.MetricsToken = os.Getenv("PLANBOARD_METRICS_TOKEN")
+			settings.SecretKey = os.Getenv("PLANBOARD_SECRET_KEY")
+			if settings.ForgePoll == 0 { // which web.Serve would take for the default
+				return web.ErrForgePoll
+			}
 			settings.Out = cmd.OutOrStdout()
 			var err error
 			if settings.Log, err = newLog(cmd.ErrOrStderr(), logFormat, logLevel); err != nil {
@@ -76,6 +82,7 @@ PLANBOARD_METRICS_TOKEN the bearer token that reads /metrics.`,
 	flags.StringVar(&settings.TLSKey, "tls-key", "", "the PEM key of --tls-cert")
 	flags.StringSliceVar(&settings.WebhookAllow, "webhook-allow", nil, "private addresses or ranges that webhooks may post to")
 	flags.DurationVar(&settings.KeepLogs, "keep-run-logs", 90*24*time.Hour, "how long to keep a run's output after it ends; 0 keeps it for ever")
+	flags.DurationVar(&settings.ForgePoll, "forge-poll", repos.DefaultPoll, "how often a forge is asked about pull requests and issues; 1s at least")
 	flags.StringVar(&logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&logLevel, "log-level", "info", "debug, which logs each request, info, warn or error")
 	flags.IntVar(&settings.BackupKeep, "backup-keep", 0, "back up every night, and keep this many; 0 takes none")

@@ -11,6 +11,8 @@ func Commands() []*cobra.Command {
 		logoutCommand(),
 		initCommand(),
 		plansCommand(),
+		repoCommand(),
+		forgeCommand(),
 		connectCommand(),
 		tokenCommand(),
 		adminCommand(),

@@ -59,7 +59,7 @@ func (o workOptions) diagnose(cmd *cobra.Command) []doctor.Finding {
 	settings.Agent = cmp.Or(settings.Agent, "planboard")
 	if len(settings.Repos) == 0 && settings.Root == "" {
 		if name := repoHere(plans); name != "" {
-			settings.Repos, settings.Push = []string{name + "=."}, settings.Push || slices.ContainsFunc(plans, func(p wire.Plan) bool { return p.Land })
+			settings.Repos, settings.Push = []string{name + "=."}, settings.Push || slices.ContainsFunc(plans, func(p wire.Plan) bool { return p.Land || len(p.JoinedRepos) > 0 })
 		}
 	}
 	findings = append(findings, runner.Examine(cmd.Context(), settings, plans).Findings...)
@@ -74,8 +74,8 @@ func (o workOptions) diagnose(cmd *cobra.Command) []doctor.Finding {
 
 // repoHere returns the name under which to check this folder as a clone, or "".
 func repoHere(plans []wire.Plan) string {
-	if len(plans) > 0 && runner.DefaultRepo(plans[0]) != "" {
-		return runner.DefaultRepo(plans[0])
+	if len(plans) > 0 && plans[0].DefaultRepo() != "" {
+		return plans[0].DefaultRepo()
 	}
 	if _, err := os.Stat(".git"); err == nil {
 		return "this folder"

@@ -171,6 +171,8 @@ type MergeResult struct {
 	Outcome MergeOutcome
 	// WaitsFor, with MergeWaits, finishes the sentence "It waits for", such as "an approving review on GitHub".
 	WaitsFor string
+	// Brief, with MergeWaits, means that it is the forge itself that is not ready, and nobody need do anything.
+	Brief bool
 }
 
 // Issue is an issue on a forge.

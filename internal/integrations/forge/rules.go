@@ -8,6 +8,11 @@ import (
 // WaitFor is the result of a merge that the rules do not allow yet.
 func WaitFor(what string) MergeResult { return MergeResult{Outcome: MergeWaits, WaitsFor: what} }
 
+// WaitBriefly is the result of a merge that the forge is still making up its mind about.
+func WaitBriefly(what string) MergeResult {
+	return MergeResult{Outcome: MergeWaits, WaitsFor: what, Brief: true}
+}
+
 // Settled answers a request to merge commit, where the pull request alone decides it, whatever the base's rules.
 func (p Pull) Settled(commit string) (result MergeResult, settled bool) {
 	switch {

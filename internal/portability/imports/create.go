@@ -35,6 +35,7 @@ func (a *applying) proposed(i int) wire.Task {
 		task.ParentID = &a.ids[c.Parent]
 	}
 	a.disarm(&task)
+	board.Unjoin(&task)
 	if a.whole {
 		task.ColumnID, task.MadeByRun, task.UpdatedAt = a.renamer.ID(task.ColumnID), a.renamer.Ref(task.MadeByRun), a.stamp(task.UpdatedAt)
 		board.Derive(&task, columns)

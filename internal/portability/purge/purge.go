@@ -40,6 +40,7 @@ var ofTasks = []string{
 	`DELETE FROM comments WHERE task_id = ANY ($1)`,
 	`DELETE FROM task_deps WHERE task_id = ANY ($1)`,
 	`DELETE FROM proposed_tasks WHERE task_id = ANY ($1)`,
+	`UPDATE forge_issues SET (base_title, base_body, title, body) = ('', '', '', '') WHERE task_id = ANY ($1)`,
 	`UPDATE tasks SET parent_id = NULL WHERE id = ANY ($1) AND parent_id IS NOT NULL`,
 }
 

@@ -33,7 +33,7 @@ func New(database *db.DB, r *runs.Service) *Service { return &Service{db: databa
 
 var kinds = []wire.InboxKind{
 	wire.InboxPermission, wire.InboxQuestion, wire.InboxReview, wire.InboxPlan, wire.InboxGaveUp, wire.InboxCap,
-	wire.InboxRunnerPaused, wire.InboxRunnerGone, wire.InboxMention, wire.InboxOverdue,
+	wire.InboxRunnerPaused, wire.InboxRunnerGone, wire.InboxForge, wire.InboxIssueEdit, wire.InboxMention, wire.InboxOverdue,
 }
 
 type row struct {

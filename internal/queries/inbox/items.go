@@ -35,6 +35,13 @@ const selectItems = `
 		SELECT 'runner_gone', md5(name), extract(epoch FROM last_seen_at)::bigint::text, '', '', 0, 0, '', name, name, '', last_seen_at
 		FROM agents a WHERE runner AND NOT signed_off AND last_seen_at > now() - interval '24 hours' AND NOT ` + agents.Online + ` AND cardinality($2) > 0
 	UNION ALL
+		SELECT 'forge', md5(forge), extract(epoch FROM trouble_since)::bigint::text, plan_id, '', 0, 0, '', forge, forge, path || ': ' || trouble, trouble_since
+		FROM (SELECT DISTINCT ON (forge) * FROM repos WHERE plan_id = ANY ($2) AND trouble <> '' ORDER BY forge, trouble_since) troubled
+	UNION ALL
+		SELECT 'issue_edit', t.id, extract(epoch FROM i.updated_at)::bigint::text, t.plan_id, t.id, t.number, t.version, '', t.title, t.origin ->> 'key', '', i.updated_at
+		FROM tasks t JOIN forge_issues i ON i.task_id = t.id
+		WHERE t.plan_id = ANY ($2) AND t.origin ->> 'edit_waits' IS NOT NULL AND NOT t.archived AND t.state <> 'done'
+	UNION ALL
 		SELECT 'mention', t.id, (extract(epoch FROM m.created_at) * 1e6)::bigint::text, t.plan_id, t.id, t.number, t.version, '', t.title, m.author, m.excerpt, m.created_at
 		FROM mentions m JOIN tasks t ON t.id = m.task_id
 		WHERE m.person_id = $3 AND m.created_at > now() - interval '90 days' AND m.plan_id = ANY ($1) AND NOT t.archived
@@ -47,9 +54,11 @@ const selectItems = `
 		WHERE NOT EXISTS (SELECT FROM dismissals WHERE person_id = $3 AND item = named.id)
 	)
 	SELECT id, kind, plan_id, coalesce((SELECT name FROM plans WHERE id = open.plan_id), '') AS plan_name,
-	       coalesce(work ->> 'commit', '') AS commit_id, coalesce(work ->> 'moved_to', '') AS moved_to,
+	       coalesce(persons_commit, work ->> 'commit', '') AS commit_id, coalesce(work ->> 'moved_to', '') AS moved_to,
 	       task_id, number, version, doc, title, sender, left(detail, 4000) AS detail, since
-	FROM open LEFT JOIN LATERAL (SELECT work FROM tasks WHERE id = open.task_id AND open.kind = 'review') t ON true
+	FROM open LEFT JOIN LATERAL (
+		SELECT work, CASE WHEN pull_request ->> 'author' IS NOT NULL AND pull_request ->> 'state' <> 'closed' THEN pull_request ->> 'commit' END AS persons_commit
+		FROM tasks WHERE id = open.task_id AND open.kind = 'review') t ON true
 	WHERE place <= $6 ORDER BY place`
 
 // selectRequests reads the requests for permission. It takes the plans whose agents the reader directs, their id, and the most to read.

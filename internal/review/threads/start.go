@@ -90,22 +90,43 @@ func StartFindings(tx *journal.Tx, task wire.Task, findings []wire.Finding) ([]w
 	if err != nil {
 		return nil, err
 	}
-	if room := max(min(MaxAtOnce, MaxPerTask-b.earlier), 0); len(findings) > room {
+	if room := b.room(); len(findings) > room {
 		blocking := slices.DeleteFunc(slices.Clone(findings), func(f wire.Finding) bool { return !f.Blocking })
 		others := slices.DeleteFunc(slices.Clone(findings), func(f wire.Finding) bool { return f.Blocking })
 		findings = slices.Concat(blocking, others)[:room]
 	}
 	var started []wire.Thread
 	for _, finding := range findings {
-		c := mend(finding.LineComment)
-		if b.add(c) != nil {
-			b.addRow(c, nil)
-		}
+		b.addAnyhow(finding.LineComment)
 		r := &b.rows[len(b.rows)-1]
 		r.Finding, r.Blocking = true, finding.Blocking
 		started = append(started, r.thread())
 	}
 	return started, b.Store(0)
+}
+
+// StartFromForge starts a thread for each comment that the writer has made on a pull request. Like StartFindings, it
+// refuses none, and leaves out those that are over the limits.
+func StartFromForge(tx *journal.Tx, task wire.Task, comments []wire.LineComment) error {
+	if len(comments) == 0 {
+		return nil
+	}
+	b, err := newBatch(tx, task)
+	if err != nil {
+		return err
+	}
+	for _, c := range comments[:min(len(comments), b.room())] {
+		b.addAnyhow(c)
+	}
+	return b.Store(0)
+}
+
+func (b *Batch) room() int { return max(min(MaxAtOnce, MaxPerTask-b.earlier), 0) }
+
+func (b *Batch) addAnyhow(c wire.LineComment) {
+	if c = mend(c); b.add(c) != nil {
+		b.addRow(c, nil)
+	}
 }
 
 // mend makes a comment one that can be stored. One that names no line keeps 0.

@@ -1,9 +1,11 @@
 package clone
 
 import (
+	"cmp"
 	"net/url"
-	"regexp"
-	"strings"
+
+	"github.com/planboard-dev/planboard/internal/text/remote"
+	"github.com/planboard-dev/planboard/wire"
 )
 
 // forge is the web site of a repository's remote. The zero forge is none.
@@ -11,9 +13,6 @@ type forge struct {
 	page   string
 	gitLab bool // GitHub and Gitea open a pull request at the same address
 }
-
-// scpLike is the form user@host:path. A host of one letter is a Windows drive.
-var scpLike = regexp.MustCompile(`^(?:[^@/]+@)?([^:/]{2,}):(.+)$`)
 
 func (c *Clone) findForge() forge {
 	kind := c.settings["planboard.forge"]
@@ -30,19 +29,12 @@ func (c *Clone) PullRequestURL(base, branch string) string {
 }
 
 // forgeAt leaves out any user and password. kind may say gitlab for a host whose name does not.
-func forgeAt(remote, kind string) forge {
-	if parts := scpLike.FindStringSubmatch(remote); parts != nil && !strings.Contains(remote, "://") {
-		remote = "ssh://" + parts[1] + "/" + strings.TrimPrefix(parts[2], "/")
-	}
-	address, err := url.Parse(remote)
-	if err != nil || address.Host == "" {
+func forgeAt(address, kind string) forge {
+	page := remote.Page(address)
+	if page == nil {
 		return forge{}
 	}
-	page := url.URL{Scheme: address.Scheme, Host: address.Host, Path: strings.TrimSuffix(strings.TrimRight(address.Path, "/"), ".git")}
-	if page.Scheme != "http" && page.Scheme != "https" {
-		page.Scheme, page.Host = "https", address.Hostname()
-	}
-	return forge{page: page.String(), gitLab: kind == "gitlab" || kind == "" && strings.Contains(page.Host, "gitlab")}
+	return forge{page: page.String(), gitLab: cmp.Or(wire.ForgeKind(kind), remote.Kind(page.Host)) == wire.GitLab}
 }
 
 func (f forge) pullRequestURL(base, branch string) string {

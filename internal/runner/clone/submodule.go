@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/text/remote"
+
 	"github.com/planboard-dev/planboard/internal/runner/git"
 )
 
@@ -132,7 +134,7 @@ func (c *Clone) address() string {
 }
 
 func isLocalAddress(address string) bool {
-	return strings.HasPrefix(address, "file://") || !strings.Contains(address, "://") && !scpLike.MatchString(address)
+	return strings.HasPrefix(address, "file://") || !strings.Contains(address, "://") && remote.Page(address) == nil
 }
 
 // resolveAddress follows git: each ../ takes one name off the end of the parent's address.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/planboard-dev/planboard/internal/text/branchname"
+
 	"github.com/planboard-dev/planboard/internal/runner/clone"
 	"github.com/planboard-dev/planboard/internal/runner/worktree"
 )
@@ -74,7 +76,7 @@ func (l *Landing) Merge(ctx context.Context) (standing Standing, err error) {
 func (l *Landing) fetch(ctx context.Context) (err error) {
 	task := l.request.Task
 	var baseRef string
-	if l.Base, baseRef, err = l.repo.FetchBase(ctx, l.request.Checkout.BaseBranch, branchPattern(task)); err != nil {
+	if l.Base, baseRef, err = l.repo.FetchBase(ctx, l.request.Checkout.BaseBranch, branchname.Pattern(task)); err != nil {
 		return err
 	}
 	if l.Commit = l.repo.Find(ctx, task.Landing.Commit, task.Landing.Branch); l.Commit == "" {
@@ -142,7 +144,7 @@ func (l *Landing) checkReviewed() error {
 }
 
 func (l *Landing) delivery() clone.Delivery {
-	return clone.Delivery{Commit: l.Merged, From: l.BaseTip, Base: l.BaseTip, Branch: newBranch(l.request.Task)}
+	return clone.Delivery{Commit: l.Merged, From: l.BaseTip, Base: l.BaseTip, Branch: branchname.New(l.request.Task)}
 }
 
 // Complete makes sure that the remotes have all that the merge points at. With files, it also checks those out. Its
@@ -166,7 +168,7 @@ func (l *Landing) Push() error {
 // DeleteBranch deletes the card's branch, unless it has moved on from the work that landed.
 func (l *Landing) DeleteBranch() error {
 	task := l.request.Task
-	if !isBranchOf(task, task.Landing.Branch) { // any agent can report any name
+	if !branchname.IsOf(task, task.Landing.Branch) { // any agent can report any name
 		return nil
 	}
 	if l.BranchTip != "" && !l.repo.Contains(l.Commit, l.BranchTip) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/text/branchname"
+
 	"github.com/planboard-dev/planboard/internal/runner/git"
 	"github.com/planboard-dev/planboard/internal/runner/worktree"
 	"github.com/planboard-dev/planboard/wire"
@@ -62,7 +64,7 @@ func (b *Branch) locate(ctx context.Context, r Request) (from origin, err error)
 // findCopies fetches, and names the branch.
 func (b *Branch) findCopies(ctx context.Context, r Request) (has copies, err error) {
 	var baseRef string
-	if b.Base, baseRef, err = b.repo.FetchBase(ctx, r.Checkout.BaseBranch, branchPattern(r.Task)); err != nil {
+	if b.Base, baseRef, err = b.repo.FetchBase(ctx, r.Checkout.BaseBranch, branchname.Pattern(r.Task)); err != nil {
 		return has, err
 	}
 	if b.Name, err = b.repo.branchFor(r.Task); err != nil {
@@ -90,15 +92,15 @@ func (b *Branch) findCopies(ctx context.Context, r Request) (has copies, err err
 // branchFor returns the card's branch on the remote, or else the one in the clone, or else a new name.
 func (r repo) branchFor(task wire.Task) (string, error) {
 	places := []string{r.Tracking(""), git.Heads}
-	refs, err := r.Refs(places[0]+branchPattern(task), places[1]+branchPattern(task))
+	refs, err := r.Refs(places[0]+branchname.Pattern(task), places[1]+branchname.Pattern(task))
 	for _, place := range places {
 		for _, ref := range refs {
-			if branch, isThere := strings.CutPrefix(ref.Name, place); isThere && isBranchOf(task, branch) {
+			if branch, isThere := strings.CutPrefix(ref.Name, place); isThere && branchname.IsOf(task, branch) {
 				return branch, nil
 			}
 		}
 	}
-	return newBranch(task), err
+	return branchname.New(task), err
 }
 
 // chooseTip goes on from the newest copy of the branch.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/planboard-dev/planboard/internal/text/branchname"
+
 	"github.com/planboard-dev/planboard/internal/runner/clone"
 )
 
@@ -57,5 +59,5 @@ func (r repo) withLockAlways(change func() error) error {
 
 // Tips asks a repository's remote where the cards' branches are. It returns their commits, by branch.
 func (s *Site) Tips(ctx context.Context, name string) (map[string]string, error) {
-	return s.repos[name].Tips(ctx, branchPrefix+"*")
+	return s.repos[name].Tips(ctx, branchname.Prefix+"*")
 }

@@ -32,22 +32,24 @@ type identity struct {
 
 // standing changes without anyone editing the task.
 type standing struct {
-	Version      int64                   `db:"version"`
-	ColumnID     string                  `db:"column_id"`
-	Status       string                  `db:"status"`
-	Rank         string                  `db:"rank"`
-	State        wire.State              `db:"state"`
-	WaitingFor   db.JSON[[]wire.Wait]    `db:"waiting_for"`
-	WaitingCount int                     `db:"waiting_count"`
-	Blocked      db.JSON[*wire.Block]    `db:"blocked"`
-	Archived     bool                    `db:"archived"`
-	Run          db.JSON[*wire.OpenRun]  `db:"run"`
-	Work         db.JSON[*wire.TaskWork] `db:"work"`
-	Review       db.JSON[*wire.Review]   `db:"review"`
-	Retry        db.JSON[wire.Retry]     `db:"retry"`
-	Landing      db.JSON[*wire.Landing]  `db:"landing"`
-	FreshFrom    int                     `db:"fresh_from"`
-	UpdatedAt    time.Time               `db:"updated_at"`
+	Version      int64                      `db:"version"`
+	ColumnID     string                     `db:"column_id"`
+	Status       string                     `db:"status"`
+	Rank         string                     `db:"rank"`
+	State        wire.State                 `db:"state"`
+	WaitingFor   db.JSON[[]wire.Wait]       `db:"waiting_for"`
+	WaitingCount int                        `db:"waiting_count"`
+	Blocked      db.JSON[*wire.Block]       `db:"blocked"`
+	Archived     bool                       `db:"archived"`
+	Run          db.JSON[*wire.OpenRun]     `db:"run"`
+	Work         db.JSON[*wire.TaskWork]    `db:"work"`
+	Review       db.JSON[*wire.Review]      `db:"review"`
+	Retry        db.JSON[wire.Retry]        `db:"retry"`
+	Landing      db.JSON[*wire.Landing]     `db:"landing"`
+	PullRequest  db.JSON[*wire.PullRequest] `db:"pull_request"`
+	Origin       db.JSON[*wire.Origin]      `db:"origin"`
+	FreshFrom    int                        `db:"fresh_from"`
+	UpdatedAt    time.Time                  `db:"updated_at"`
 }
 
 // content is what people write.
@@ -93,6 +95,7 @@ func (r TaskRow) Task() wire.Task {
 		Version: r.Version, ColumnID: r.ColumnID, Status: r.Status, Rank: r.Rank, State: r.State,
 		WaitingFor: r.WaitingFor.V, WaitingCount: r.WaitingCount, Blocked: r.Blocked.V, Archived: r.Archived,
 		Run: r.Run.V, Work: r.Work.V, Review: r.Review.V, Retry: r.Retry.V, Landing: r.Landing.V, FreshFrom: r.FreshFrom, UpdatedAt: r.UpdatedAt.UTC(),
+		PullRequest: r.PullRequest.V, Origin: r.Origin.V,
 
 		Title: r.Title, Description: r.Description, Assignee: r.Assignee, Deps: OrEmpty(r.Deps), ParentID: r.ParentID,
 		Labels: OrEmpty(r.Labels), Due: r.Due, Priority: r.Priority, Effort: r.Effort,
@@ -127,7 +130,7 @@ func standingOf(t wire.Task) standing {
 		Version: t.Version, ColumnID: t.ColumnID, Status: t.Status, Rank: t.Rank, State: t.State,
 		WaitingFor: asJSON(t.WaitingFor), WaitingCount: t.WaitingCount, Blocked: asJSON(t.Blocked), Archived: t.Archived,
 		Run: asJSON(t.Run), Work: asJSON(t.Work), Review: asJSON(t.Review), Retry: asJSON(t.Retry), Landing: asJSON(t.Landing),
-		FreshFrom: t.FreshFrom, UpdatedAt: t.UpdatedAt,
+		PullRequest: asJSON(t.PullRequest), Origin: asJSON(t.Origin), FreshFrom: t.FreshFrom, UpdatedAt: t.UpdatedAt,
 	}
 }
 

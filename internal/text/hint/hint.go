@@ -3,6 +3,7 @@ package hint
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/text/say"
@@ -32,9 +33,13 @@ type Runner struct {
 
 // ForPlan returns the runner for a plan's new cards.
 func ForPlan(id string, workflow wire.Workflow) Runner {
-	defaults := workflow.Defaults
-	repo := wire.Task{Workspace: defaults.Workspace.Value}.Repo()
-	return Runner{PlanID: id, Repo: repo, Checks: defaults.Check.Value != "", Lands: workflow.Land}
+	return Runner{PlanID: id, Repo: workflow.DefaultRepo(), Checks: workflow.Defaults.Check.Value != "", Lands: workflow.Land}
+}
+
+// Joined returns the runner for a plan whose forges merge the work in some repositories.
+func (r Runner) Joined(repos []string) Runner {
+	r.Lands = r.Lands && !slices.Contains(repos, r.Repo)
+	return r
 }
 
 // ForTask returns the runner for one card of a plan.

@@ -23,7 +23,7 @@ const (
 func (p pull) baseMoved() bool { return p.MergeBase != p.Base.SHA }
 
 func (r *Repository) checkingOrConflict(ctx context.Context, current pull) (forge.MergeResult, error) {
-	checking := forge.WaitFor("Gitea to check it for conflicts")
+	checking := forge.WaitBriefly("Gitea to check it for conflicts")
 	age := r.refusals.age(current)
 	if !current.baseMoved() || age < checkingTime {
 		return checking, nil

@@ -44,7 +44,6 @@ var waits = []struct{ words, what string }{
 	{"requested changes", "the reviewer who asked for changes on Gitea"},
 	{"official review requests", "a review that was requested on Gitea"},
 	{"not allowed to merge pr", "someone to merge it on Gitea, since the token's account may not"},
-	{"out of date", "Gitea to catch up with a push"},
 }
 
 func (r *Repository) explain(ctx context.Context, current pull, refusal error) (forge.MergeResult, error) {
@@ -55,6 +54,8 @@ func (r *Repository) explain(ctx context.Context, current pull, refusal error) (
 		}
 	}
 	switch {
+	case strings.Contains(words, "out of date"):
+		return forge.WaitBriefly("Gitea to catch up with a push"), nil
 	case strings.Contains(words, "behind the base"):
 		return forge.MergeResult{Outcome: forge.MergeBehind}, nil
 	case strings.Contains(words, "try again later"):

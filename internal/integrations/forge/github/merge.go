@@ -12,7 +12,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/integrations/forge"
 )
 
-var waitsForGitHub = forge.WaitFor("GitHub to check whether it can be merged")
+var waitsForGitHub = forge.WaitBriefly("GitHub to check whether it can be merged")
 
 // Merge decides from GitHub's own verdict on the rules. Just trying would not do, since GitHub lets an
 // administrator's token merge past them, and past the queue.

@@ -68,6 +68,8 @@ func (p pull) obstacle() (result forge.MergeResult, stopped bool) {
 		return forge.MergeResult{Outcome: forge.MergeBehind}, true
 	case strings.HasSuffix(p.Pipeline.Ref, "/train") && p.Pipeline.Status == "failed": // to board again would never end
 		return forge.WaitFor("someone to put it back in the merge queue on GitLab (it was taken out: its train's pipeline failed)"), true
+	case waits[p.MergeStatus] == checking:
+		return forge.WaitBriefly(checking), true
 	case p.MergeStatus != "mergeable":
 		return forge.WaitFor(cmp.Or(waits[p.MergeStatus], fmt.Sprintf("the rule %.100q on GitLab", p.MergeStatus))), true
 	case !p.Viewer.CanMerge: // GitLab would answer 401, as if the token were revoked

@@ -1,0 +1,34 @@
+package board
+
+import (
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// Backlog returns the column for work that comes from outside the team. No agent takes a task from it.
+func (cs Columns) Backlog() (wire.Column, bool) {
+	column, found := cs.FirstOf(wire.KindBacklog)
+	return column, found && !cs.Queues(column)
+}
+
+// checkMayLeaveBacklog keeps work that came from outside the team from agents, until a person has seen it.
+func (s *step) checkMayLeaveBacklog() error {
+	if s.was.Origin == nil || s.by.Trusted || s.was.State != wire.StateBacklog || s.Task.State == wire.StateBacklog {
+		return nil
+	}
+	return fault.Forbidden("forbidden", "task #%d came from outside the team, so only people and admin tokens may take it out of the backlog; ask one", s.was.Number)
+}
+
+// FollowIssue gives a task the text that its issue has been merged into, and says whether an edit still waits.
+type FollowIssue struct {
+	Title, Description string
+	EditWaits          bool
+}
+
+func (a FollowIssue) take(s *step) (err error) {
+	origin := *s.was.Origin
+	origin.EditWaits = a.EditWaits
+	s.Task.Origin = &origin
+	s.Task, err = Edit(s.Task, wire.TaskFields{Title: wire.Set(a.Title), Description: wire.Set(a.Description)})
+	return err
+}
