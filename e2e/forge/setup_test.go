@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -177,4 +178,56 @@ func TestTheLogAndASignedWebhookNeedNoPoll(t *testing.T) {
 		t.approve(task)
 		t.await(task, "done, merged")
 	})
+}
+
+func TestAHundredOpenPullRequestsCostNothingWhileNothingChanges(t *testing.T) {
+	t.Parallel()
+	team := newTeam(t, forgetest.New(t, "github"))
+	commit := team.site.Push("seed", "file.txt", "text\n")
+	push := []string{"push", "--quiet", "origin"}
+	for i := range 100 {
+		push = append(push, fmt.Sprintf("%s:refs/heads/work-%d", commit, i))
+	}
+	team.site.Git(push...)
+	team.status(commit, forge.Passed)
+	for i := range 100 {
+		team.complete(team.claim(team.card("card")), wire.Handoff{Branch: fmt.Sprint("work-", i), Commit: commit})
+	}
+	team.join(wire.RepoFields{IssueLabel: "board"})
+	team.await(team.cards()[99], "review, open, passed")
+	counted := func() int { return team.proxy.Counts().Requests - team.proxy.Counts().NotModified }
+	team.polls()
+	opening := counted()
+	team.polls()
+	team.polls()
+	if more := counted() - opening; more > 1 { // one may be under way, and not yet known to be unchanged
+		t.Errorf("four more polls counted %d requests", more)
+	}
+	if t.Logf("opening them counted %d requests", opening); opening >= 5000/5 {
+		t.Error("that is over a fifth of an hour's allowance")
+	}
+}
+
+func TestAnExportKeepsWhatIsOverAndIsJoinedToNothing(t *testing.T) {
+	t.Parallel()
+	team := newTeam(t, forgetest.New(t, "github"))
+	team.join(wire.RepoFields{IssueLabel: "board"})
+	team.site.OpenIssue(forgetest.Stranger, "from an issue", "", "board")
+	team.awaitCards(1)
+	merged, open := team.offer("merged"), team.offer("open")
+	team.status(open.PullRequest.Commit, forge.Pending)
+	team.approve(open)
+	team.approve(merged)
+	merged = team.await(merged, "done, merged")
+
+	file := team.admin.Do("GET /plans/"+team.plan.ID+"/export", nil).Body
+	imported := webtest.OK[wire.Imported](team.admin.Do("POST /imports?keep_commands=true", string(file)))
+	team.plan = imported.Plan
+	cards := team.cards()
+	expect.Equal(t, "joined", team.plan.JoinedRepos, nil)
+	expect.Equal(t, "the merged one", cards[1].PullRequest, merged.PullRequest)
+	expect.Equal(t, "the open one", standing(cards[2]), "review, ")
+	team.join(wire.RepoFields{IssueLabel: "board"})
+	team.polls()
+	team.awaitCards(3) // the issue has its card
 }

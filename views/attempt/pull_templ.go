@@ -233,7 +233,7 @@ func Pull(task wire.Task) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(pull.CheckList) > 0 && pull.IsOpen() {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<ul class=\"checks\" aria-label=\"Checks\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<ul class=\"pull-checks\" aria-label=\"Checks\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

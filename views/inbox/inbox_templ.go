@@ -73,7 +73,7 @@ func (n Need) detail() string {
 	case wire.InboxRunnerGone:
 		return "It has stopped calling. Start it again, or dismiss this if it was meant to stop."
 	case wire.InboxForge:
-		return n.Detail + ". The board goes on, and catches up by itself."
+		return n.Detail + ". The board goes on meanwhile, and catches up afterwards."
 	case wire.InboxIssueEdit:
 		return "Its issue has been edited, and the card keeps its text until a person takes the edit. Open the card to read it."
 	case wire.InboxGaveUp:

@@ -142,8 +142,10 @@ func pullDeed(was, now *wire.PullRequest) string {
 		return fmt.Sprintf("closed pull request #%d without merging it", now.Number)
 	case was != nil && was.URL == now.URL:
 		return fmt.Sprintf("reopened pull request #%d", now.Number)
+	case now.Author != "":
+		return fmt.Sprintf("found %s’s pull request #%d for it", now.Author, now.Number)
 	}
-	return fmt.Sprintf("joined pull request #%d to it", now.Number)
+	return fmt.Sprintf("opened pull request #%d", now.Number)
 }
 
 // standingDeed tells of blocking and reviewing, which in some plans move a card nowhere.

@@ -72,7 +72,7 @@ func (s *Service) inspect(ctx context.Context, f forgeRow, path, issueLabel, fie
 	var missing []string
 	for _, lack := range found.Missing {
 		if issueLabel != "" || !lack.ForIssues {
-			missing = append(missing, lack.Permission)
+			missing = append(missing, `"`+lack.Permission+`"`)
 		}
 	}
 	if len(missing) > 0 {
