@@ -67,6 +67,8 @@ func TestAnAgentIsFollowedAndSteeredAcrossTwoServers(t *testing.T) {
 	b.sees(".permission .added", "+port := 8080")
 	b.sees(cardOf(task), "Needs permission")
 	b.audit(axeSource(t), "a transcript and a request")
+	b.click(".step [data-request]")
+	b.until("document.activeElement.matches('.permission')", "true")
 	b.click(".permission [value=yes]")
 	news = r.hear(news.Cursor)
 	expect.Equal(t, "the answer", news.Answers[0].Option, "yes")
@@ -142,4 +144,27 @@ func TestALongTranscriptStaysLightAndKeepsTheReadersPlace(t *testing.T) {
 	b.holds("#task-title", "longer")
 	b.sees(".steps > :last-child", "call 3500.")
 	b.until("Math.abs("+reading+" - 60) < 30", "true")
+}
+
+func TestLookingThroughRunningCardsDoesNotUseUpTheBrowsersConnections(t *testing.T) {
+	s := newSite(t)
+	var running []wire.Task
+	for range 8 {
+		running = append(running, s.card("busy", "todo"))
+		s.claim().steps(t, `{"id": "1", "kind": "message", "text": "Hello"}`)
+	}
+	b := s.board()
+	b.eval(`window.held = 0, window.fetch = ((fetch) => (url, options) => {
+		const waits = Number(String(url).includes("after="));
+		held += waits;
+		return fetch(url, options).finally(() => held -= waits);
+	})(window.fetch)`)
+	for _, task := range running {
+		b.eval(find(cardOf(task)+" a") + ".click()")
+		b.sees("#task-"+task.ID+" .step", "Hello")
+		if held := b.eval("held"); held != "0" && held != "1" {
+			t.Fatalf("%s requests wait for steps", held)
+		}
+		b.until("held", "1")
+	}
 }

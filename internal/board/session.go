@@ -32,11 +32,17 @@ func KeepFor(task wire.Task, holder SessionHolder, now time.Time) wire.Task {
 	return task
 }
 
+// KeptForNobody undoes KeepFor.
+func KeptForNobody(retry wire.Retry) wire.Retry {
+	retry.KeptFor, retry.KeptUntil = "", time.Time{}
+	return retry
+}
+
 // settleReturn follows every action. It says whether an agent's task has left review, or has come back to the queue.
 func (s *step) settleReturn() {
 	was, ready := s.was, s.Task.State == wire.StateReady
 	if !ready {
-		s.Task.Retry.KeptFor, s.Task.Retry.KeptUntil = "", time.Time{}
+		s.Task.Retry = KeptForNobody(s.Task.Retry)
 	}
 	worked := was.Runs.LastAttempt > 0 || was.Retry.Runs > 0
 	s.LeftReview = worked && AwaitsVerdict(was.Task) && !AwaitsVerdict(s.Task)

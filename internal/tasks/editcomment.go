@@ -55,5 +55,6 @@ func RevertComment(tx *journal.Tx, edit wire.EditedComment) error {
 	if edit.OldBody == "" {
 		return deleteComment(tx, edit.Comment, wire.ActionUndo)
 	}
+	edit.Delivery, edit.Interrupt = "", false // they told of the other text
 	return editComment(tx, edit.Comment, edit.OldBody, wire.ActionUndo)
 }

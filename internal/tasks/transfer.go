@@ -112,7 +112,7 @@ func arriving(tx *journal.Tx, source original, copyID string) pattern {
 	start := blankPattern(tx)
 	start.column = tx.Plan.Columns.Matching(source.column)
 	task := &start.task
-	task.ID, task.Blocked, task.Review, task.Retry = copyID, source.Blocked, source.Review, source.Retry
+	task.ID, task.Blocked, task.Review, task.Retry = copyID, source.Blocked, source.Review, board.KeptForNobody(source.Retry)
 	if source.State == wire.StateReview { // an agent's review stays behind, with the work
 		task.Review = &wire.Review{Unverified: source.Review != nil && source.Review.Unverified}
 	}

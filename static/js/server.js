@@ -21,8 +21,8 @@ export function failureOf(status, headers, text) {
   return new Failure(status, ours ? text.trim() : `The server answered with error ${status}. Try again.`);
 }
 
-// ask returns the HTML at url. With fields, or a file, it posts them.
-export async function ask(url, fields) {
+// ask returns the HTML at url. With fields, or a file, it posts them. A signal can call it off.
+export async function ask(url, fields, signal = new AbortController().signal) {
   const isFile = fields instanceof Blob;
   let response, text;
   try {
@@ -30,7 +30,7 @@ export async function ask(url, fields) {
       method: fields ? "POST" : "GET",
       body: isFile ? fields : fields && new URLSearchParams(fields),
       headers: { "HX-Request": "true", ...(isFile && { "Content-Type": "application/octet-stream" }) },
-      signal: AbortSignal.timeout(isFile ? 4 * patience : patience),
+      signal: AbortSignal.any([signal, AbortSignal.timeout(isFile ? 4 * patience : patience)]),
     });
     text = await response.text();
   } catch {

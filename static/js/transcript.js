@@ -19,8 +19,19 @@ const part = (root, selector) => /** @type {HTMLElement} */ (root.querySelector(
 /** @type {WeakMap<Element, Transcript>} */
 const shown = new WeakMap();
 
+/** @type {Map<Element, AbortController>} the transcripts that wait for their next step */
+const waiting = new Map();
+
+// A browser opens only a few connections to a server, so none is held for a transcript that is out of sight.
+function stopUnseen() {
+  for (const [element, wait] of waiting) if (document.hidden || !element.isConnected) wait.abort();
+}
+
+document.addEventListener("visibilitychange", stopUnseen);
+
 /** @param {HTMLElement} element */
 export function showTranscript(element) {
+  stopUnseen();
   if (!shown.has(element)) shown.set(element, new Transcript(element));
   shown.get(element)?.keepPlace();
 }
@@ -39,12 +50,16 @@ class Transcript {
     this.list = part(element, ".steps");
     this.list.addEventListener("scroll", () => this.notePlace());
     this.list.addEventListener("toggle", (event) => this.fill(/** @type {Element} */ (event.target)), true);
+    this.list.addEventListener("click", ({ target }) => {
+      const request = document.getElementById(/** @type {HTMLElement} */ (target).dataset.request ?? "");
+      request?.focus();
+    });
     this.follow();
   }
 
-  /** @param {string} query @returns {Promise<HTMLElement>} */
-  async fetch(query) {
-    return parse(await ask(`${this.element.dataset.transcript}?${query}`));
+  /** @param {string} query @param {AbortSignal} [signal] @returns {Promise<HTMLElement>} */
+  async fetch(query, signal) {
+    return parse(await ask(`${this.element.dataset.transcript}?${query}`, null, signal));
   }
 
   async follow() {
@@ -53,8 +68,10 @@ class Transcript {
         await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
         continue;
       }
+      const wait = new AbortController();
+      waiting.set(this.element, wait);
       try {
-        const batch = await this.fetch(query);
+        const batch = await this.fetch(query, wait.signal).finally(() => waiting.delete(this.element));
         const began = performance.now();
         const ended = "ended" in batch.dataset;
         if ("skipped" in batch.dataset) this.forgetUnfinished();
@@ -69,7 +86,7 @@ class Transcript {
         query = `after=${batch.dataset.revision}`;
         await sleep(leastRest + 2 * (performance.now() - began));
       } catch {
-        await sleep(retryWait); // the board says that the link is down
+        if (!wait.signal.aborted) await sleep(retryWait); // the board says that the link is down
       }
     }
   }
@@ -171,7 +188,8 @@ class Transcript {
       for (const position of positions.slice(0, -mostWhileFollowing)) this.remove(position);
     } else {
       // The reader is at the earlier steps, so those just before the last make room.
-      for (const position of positions.slice(mostSteps - mostWhileFollowing, -mostWhileFollowing)) this.remove(position);
+      for (const position of positions.slice(mostSteps - mostWhileFollowing, -mostWhileFollowing))
+        this.remove(position);
     }
   }
 

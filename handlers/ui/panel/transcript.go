@@ -45,7 +45,7 @@ func (h handlers) showSteps(w http.ResponseWriter, r *door.Request) error {
 	if err != nil {
 		return err
 	}
-	return door.Render(w, r, http.StatusOK, transcript.Batch(glimpse))
+	return door.Render(w, r, http.StatusOK, transcript.Batch(glimpse, r.ID()))
 }
 
 func (h handlers) showInside(w http.ResponseWriter, r *door.Request, position int64) error {

@@ -25,6 +25,7 @@ func (a *applying) proposed(i int) wire.Task {
 	task := c.Task
 	task.ID, task.PlanID, task.Run, task.CreatedAt = a.ids[i], a.tx.Plan.ID, nil, a.stamp(c.CreatedAt)
 	task.Review = board.WithoutUnfinishedReview(task.Review)
+	task.Retry = board.KeptForNobody(task.Retry) // sessions are not exported
 	task.Deps = make([]string, 0, len(c.Needs))
 	for _, other := range c.Needs {
 		if !a.cut[link{task.ID, a.ids[other], false}] {
