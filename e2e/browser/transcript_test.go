@@ -90,6 +90,7 @@ func TestAnAgentIsFollowedAndSteeredAcrossTwoServers(t *testing.T) {
 	b.sees("#comments", "You asked for it.")
 	b.click("#open-review")
 	b.sees("#standing .missed", "And add a test")
+	b.until("document.readyState", "complete")
 }
 
 func TestPermissionIsGivenInTheInboxOnAPhoneAndIsInNoShare(t *testing.T) {
