@@ -88,6 +88,7 @@ func (a *scriptedAgent) ResumeSession(_ context.Context, r acp.ResumeSessionRequ
 func (a *scriptedAgent) LoadSession(ctx context.Context, r acp.LoadSessionRequest) (acp.LoadSessionResponse, error) {
 	_, err := a.ResumeSession(ctx, acp.ResumeSessionRequest{SessionId: r.SessionId, Cwd: r.Cwd, McpServers: r.McpServers})
 	a.send(acp.UpdateAgentMessageText("From the history."))
+	a.do(ctx, "cost", "0.05 USD")
 	return acp.LoadSessionResponse{}, err
 }
 

@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/runner/acp"
 	"github.com/planboard-dev/planboard/internal/runner/process"
-	"github.com/planboard-dev/planboard/wire"
 )
 
 const (
@@ -84,6 +82,9 @@ func (r *run) runACP(plain io.WriteCloser) (result, error) {
 	<-exited
 	w.agent.Wait()
 	_ = plain.Close()
+	if w.opened { // its last word on the cost may have come after its turn
+		r.rememberSession()
+	}
 	if currency := r.meter.OtherCurrency(); currency != "" {
 		r.note("The agent gives its cost in %.10q. Only US dollars are counted.", currency)
 	}
@@ -108,46 +109,6 @@ func (w *acpWorker) talk() (err error) {
 		w.rememberSession()
 		return err == nil
 	})
-	return err
-}
-
-func (w *acpWorker) open() error {
-	if err := w.agent.Initialize(w.talking); err != nil {
-		return err
-	}
-	if err := w.openSession(); err != nil || w.Permissions == PermissionsAllow {
-		return err
-	}
-	return w.agent.LeaveAutoMode(w.talking)
-}
-
-// openSession resumes the card's session if it can, and otherwise starts one.
-func (w *acpWorker) openSession() error {
-	place := acp.Place{
-		Dir: w.workspace.Dir, URL: w.URL, Token: w.Token, Program: w.program,
-		Others: slices.Concat([]string{w.folder.Path(artifactsDir), w.folder.Path(inboxDir)}, w.workspace.GitDirs),
-	}
-	if earlier := w.earlierSession(); earlier.ID != "" && w.agent.CanResume() {
-		w.meter.Resume(earlier.Usage)
-		w.resuming = true
-		err := w.agent.Resume(w.talking, earlier.ID, place)
-		if err == nil {
-			w.resuming = false
-			w.resumeSession(earlier.ID)
-			return nil
-		}
-		if _, goesOn := errors.AsType[*acp.Error](err); !goesOn {
-			return err
-		}
-		w.meter.Resume(wire.Usage{})
-		w.session.Note = fmt.Sprintf("the agent was asked for it, and %v", err)
-	}
-	id, err := w.agent.NewSession(w.talking, place)
-	if err == nil && w.agent.CanResume() {
-		w.startSession(id)
-	} else if err == nil {
-		w.startSession("")
-	}
 	return err
 }
 

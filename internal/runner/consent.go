@@ -55,6 +55,12 @@ func (r *run) permit(ctx context.Context, request acp.Request) (option string, _
 }
 
 func (r *run) askPerson(ctx context.Context, question wire.StepChange) (option string, _ error) {
+	select {
+	case r.inbox.questions <- struct{}{}:
+		defer func() { <-r.inbox.questions }()
+	case <-ctx.Done():
+		return "", nil
+	}
 	step, answered, forget := r.inbox.expect(func() wire.StepChange { return r.steps.Add(question) })
 	defer forget()
 	r.note("Waiting for permission: %s", steps.Describe(step))

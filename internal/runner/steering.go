@@ -11,6 +11,7 @@ import (
 
 const (
 	steeringWait = 25 * time.Second
+	maxQuestions = 10 // the server's limit
 	// One prompt has this many comments at most, and no more once it has this many bytes. The rest go in the next.
 	commentsAtOnce     = 50
 	commentBytesAtOnce = 128 << 10
@@ -20,6 +21,8 @@ const (
 type inbox struct {
 	// interrupts has a value while the agent's turn should stop.
 	interrupts chan struct{}
+	// questions has a value for each request for permission that is shown. Any more wait their turn.
+	questions chan struct{}
 
 	mu      sync.Mutex
 	waiting comments
@@ -33,7 +36,9 @@ type comments struct {
 }
 
 func newInbox() *inbox {
-	return &inbox{interrupts: make(chan struct{}, 1), answers: map[string]chan wire.StepAnswer{}}
+	return &inbox{
+		interrupts: make(chan struct{}, 1), questions: make(chan struct{}, maxQuestions), answers: map[string]chan wire.StepAnswer{},
+	}
 }
 
 // listen fills the inbox until stop is called.

@@ -41,6 +41,9 @@ type Agent struct {
 	// forgotten is the prompt of a cancelled turn, for an agent that must be told it again.
 	forgotten string
 
+	// cancelling keeps a cancel that is meant for one turn from following the next prompt.
+	cancelling sync.Mutex
+
 	mu         sync.Mutex
 	turn       *turn // nil between turns, and while a session's history is replayed
 	heardAt    time.Time
@@ -97,7 +100,10 @@ func (a *Agent) Initialize(ctx context.Context) (err error) {
 func (a *Agent) Prompt(ctx context.Context, text string, begun func()) error {
 	current := &turn{begun: sync.OnceFunc(begun)}
 	current.ctx, current.cancel = context.WithCancel(ctx)
+	a.client.Meter.start()
+	a.cancelling.Lock()
 	a.setTurn(current)
+	a.cancelling.Unlock()
 	defer a.setTurn(nil)
 	defer current.cancel()
 	defer a.client.Steps.EndMessage()
@@ -131,6 +137,11 @@ func (a *Agent) Cancel() {
 	}
 	current.cancelled.Store(true)
 	go func() { // an agent that does not read would hold this up
+		a.cancelling.Lock()
+		defer a.cancelling.Unlock()
+		if a.currentTurn() != current {
+			return
+		}
 		_ = a.conn.SendNotification(context.Background(), sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: a.session})
 		current.cancel()
 	}()

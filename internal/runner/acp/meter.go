@@ -17,6 +17,8 @@ type Meter struct {
 	usage wire.Usage
 	// total is the session's cost in dollars, as the agent last gave it.
 	total float64
+	// working is false until the run's first prompt. Any cost before that is history.
+	working bool
 	// currency is one that is not dollars, if the agent has used one.
 	currency string
 }
@@ -49,6 +51,12 @@ func (m *Meter) OtherCurrency() string {
 	return m.currency
 }
 
+func (m *Meter) start() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.working = true
+}
+
 // charge takes the session's cost so far. An agent that does not know its model's price says 0, so that stays unknown.
 func (m *Meter) charge(cost *sdk.Cost) {
 	m.mu.Lock()
@@ -58,6 +66,9 @@ func (m *Meter) charge(cost *sdk.Cost) {
 		return
 	case !strings.EqualFold(cost.Currency, "USD"):
 		m.currency = cost.Currency
+		return
+	case !m.working:
+		m.total = max(m.total, cost.Amount)
 		return
 	case cost.Amount < m.total: // the agent has started its count again
 		m.total = 0

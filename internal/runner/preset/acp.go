@@ -15,7 +15,7 @@ var (
 		Passed: append([]string{"GEMINI_*", "GOOGLE_*"}, network...),
 		Command: func(l Launch) (args, env []string, _ error) {
 			// In a folder that it does not trust, it connects to no MCP server. A new worktree is never on its list.
-			return slices.Concat([]string{"gemini", "--acp"}, l.folders("--include-directories"), l.Args), nil, nil
+			return slices.Concat([]string{"gemini", "--acp", "--skip-trust"}, l.folders("--include-directories"), l.Args), nil, nil
 		},
 	}
 	qwen = Preset{
