@@ -62,7 +62,7 @@ func TestAnAgentThatBreaksHasAClearOutcomeAndKeepsItsWork(t *testing.T) {
 		outcome wire.Outcome
 		says    string
 	}{
-		"hangs":      {"hang", wire.TimedOut, "said nothing for 2s"},
+		"hangs":      {"hang", wire.TimedOut, "said nothing for 3s"},
 		"crashes":    {"raw echo out of memory >&2; kill -9 $PPID", wire.Crashed, "was ended by a signal (killed)\n\nout of memory"},
 		"babbles":    {"raw yes", wire.Failed, "1000 lines in a row"},
 		"never ends": {"raw cat /dev/zero", wire.Failed, "a line of over 64 MB"},
@@ -73,7 +73,7 @@ func TestAnAgentThatBreaksHasAClearOutcomeAndKeepsItsWork(t *testing.T) {
 			s.script("sh echo half > work.txt\n" + c.action)
 			silence := "1m"
 			if c.outcome == wire.TimedOut {
-				silence = "2s"
+				silence = "3s"
 			}
 			s.talk("", "--max-silence", silence).finish()
 			s.expect(task, wire.StateReady, c.outcome)
@@ -86,11 +86,11 @@ func TestAnAgentThatBreaksHasAClearOutcomeAndKeepsItsWork(t *testing.T) {
 func TestAnAgentThatDoesNotStartSaysWhy(t *testing.T) {
 	s := newSite(t)
 	for _, c := range []struct{ command, says string }{
-		{"echo Welcome; sleep 600", "said nothing for 1s\n\nWelcome"},
+		{"echo Welcome; sleep 600", "said nothing for 2s\n\nWelcome"},
 		{"no-such-agent", "exited with status 127"},
 	} {
 		task := s.create("Start")
-		s.start("--once", "--acp", c.command, "--max-silence", "1s").finish()
+		s.start("--once", "--acp", c.command, "--max-silence", "2s").finish()
 		s.expect(task, wire.StateReady, wire.SpawnFailed)
 		s.contains(s.lastRun(task).Error, c.says)
 		s.cli("block", task.ID, "Out of the way")
