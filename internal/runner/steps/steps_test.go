@@ -67,12 +67,12 @@ func TestALongMessageGoesOnInAnotherStepAndALongCommandSaysThatItIsCut(t *testin
 	message := strings.Repeat("é", wire.MaxStepTextBytes)
 	r.Say(wire.StepMessage, "a"+message)
 	r.EndMessage()
-	var whole string
+	var whole strings.Builder
 	for _, step := range takeAll(t, r) {
-		whole += step.Append
+		whole.WriteString(step.Append)
 		expect.Same(t, len(step.Append) <= wire.MaxStepTextBytes, true)
 	}
-	expect.Same(t, whole == "a"+message, true)
+	expect.Same(t, whole.String() == "a"+message, true)
 
 	escaped := strings.Repeat("\x01", 1<<20)
 	r.StartTool("a", wire.StepChange{StepDetail: wire.StepDetail{Command: escaped}})
