@@ -75,14 +75,16 @@ func Text(step wire.Step, full bool) string {
 
 // Action returns a step's command and edits, with their control characters spelled out, and then its text.
 func Action(step wire.Step) string {
-	text := exact(step.Command)
+	parts := []string{exact(step.Command)}
 	for _, edit := range step.Edits {
-		text += exact(cmp.Or(string(diff.Diff(edit.Path, []byte(edit.Old), edit.Path, []byte(edit.New))), edit.Path))
+		changes := diff.Diff(edit.Path, []byte(edit.Old), edit.Path, []byte(edit.New))
+		parts = append(parts, exact(cmp.Or(string(changes), edit.Path)))
 	}
-	if text += indent(step.Text); step.Cut {
-		text += "    [… some of it was too long to keep …]\n"
+	parts = append(parts, indent(step.Text))
+	if step.Cut {
+		parts = append(parts, indent("[… some of it was too long to keep …]"))
 	}
-	return text
+	return strings.Join(parts, "")
 }
 
 func exact(code string) string {
