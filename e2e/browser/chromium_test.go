@@ -26,6 +26,7 @@ func findChromium() (string, error) {
 		return exec.LookPath(path)
 	}
 	for _, name := range []string{
+		"chromium-headless-shell", // the same engine with no windows, for half the CPU time
 		"chromium", "google-chrome", "chromium-browser", "google-chrome-stable",
 		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", "/Applications/Chromium.app/Contents/MacOS/Chromium",
 	} {
