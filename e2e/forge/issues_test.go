@@ -27,7 +27,7 @@ func (t *team) awaitEdit(task wire.Task, title string) (edit wire.OriginEdit) {
 }
 
 func TestAnOutsidersIssueWaitsForAPersonAndSoDoItsLaterEdits(t *testing.T) {
-	onEachForge(t, func(t *team) {
+	withIssues(t, func(t *team) {
 		t.site.OpenIssue(forgetest.Writer, "Not for the board", "", "other")
 		number := t.site.OpenIssue(forgetest.Stranger, "Port", "one\r\ntwo\r\nthree", "board")
 		task := t.awaitCards(1)[0]
@@ -60,7 +60,7 @@ func TestAnOutsidersIssueWaitsForAPersonAndSoDoItsLaterEdits(t *testing.T) {
 }
 
 func TestAnIssueAndItsCardCloseEachOtherAndNeverDouble(t *testing.T) {
-	onEachForge(t, func(t *team) {
+	withIssues(t, func(t *team) {
 		finished := t.site.OpenIssue(forgetest.Writer, "finished", "text", "board")
 		dropped := t.site.OpenIssue(forgetest.Writer, "dropped", "", "board")
 		purged := t.site.OpenIssue(forgetest.Writer, "purged", "", "board")
@@ -79,7 +79,7 @@ func TestAnIssueAndItsCardCloseEachOtherAndNeverDouble(t *testing.T) {
 		t.admin.Move(cards[0].ID, wire.Move{Status: "done"})
 		t.site.CloseIssue(dropped)
 		t.await(cards[1], "archived backlog")
-		webtest.Until(t, "the issue is closed", func() bool { return t.site.Issues()[0].Closed })
+		t.waitUntil("the issue is closed", func() bool { return t.site.Issues()[0].Closed })
 		t.polls()
 		t.await(cards[0], "done")
 		t.site.ReopenIssue(dropped)

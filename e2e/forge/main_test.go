@@ -26,6 +26,9 @@ func TestMain(m *testing.M) {
 
 const secretKey = "a-secret-key-for-tests-only"
 
+// glance is how often a waiting test looks. The server acts twice a second at most, and a look at Gitea is costly.
+const glance = 250 * time.Millisecond
+
 func polling(s *web.Settings) { s.ForgePoll, s.SecretKey = time.Second, secretKey }
 
 // team is a plan whose repo:app is joined to a site, through a proxy.
@@ -39,11 +42,26 @@ type team struct {
 	plan   wire.Plan
 }
 
-func onEachForge(t *testing.T, test func(t *team)) {
+func onEachForge(t *testing.T, test func(t *team)) { eachJoined(t, wire.RepoFields{}, test) }
+
+// withIssues is onEachForge with the issues that have the label "board", which cost a request in each poll.
+func withIssues(t *testing.T, test func(t *team)) {
+	eachJoined(t, wire.RepoFields{IssueLabel: "board"}, test)
+}
+
+// onOneForge is for what is the same on every forge.
+func onOneForge(t *testing.T, fields wire.RepoFields) *team {
+	t.Parallel()
+	team := newTeam(t, forgetest.New(t, "github"))
+	team.join(fields)
+	return team
+}
+
+func eachJoined(t *testing.T, fields wire.RepoFields, test func(t *team)) {
 	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, site *forgetest.Site) {
 		team := newTeam(t, site)
-		team.join(wire.RepoFields{IssueLabel: "board"})
+		team.join(fields)
 		test(team)
 	})
 }
@@ -74,10 +92,19 @@ func (t *team) card(title string, deps ...string) wire.Task {
 	return t.admin.Task(t.plan.ID, title, "todo", deps...)
 }
 
+func (t *team) waitUntil(what string, holds func() bool) {
+	t.Helper()
+	for deadline, tick := time.Now().Add(webtest.Patience), time.Tick(glance); !holds(); <-tick {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain until %s", what)
+		}
+	}
+}
+
 // claim waits out any backoff.
 func (t *team) claim(task wire.Task) (claimed wire.Claimed) {
 	t.Helper()
-	webtest.Until(t, "the card can be claimed", func() bool {
+	t.waitUntil("the card can be claimed", func() bool {
 		res := t.coder.Do("POST /plans/"+t.plan.ID+"/claim", wire.Claim{TaskID: task.ID})
 		if res.Status < 300 {
 			claimed = webtest.OK[wire.Claimed](res)
@@ -139,7 +166,7 @@ func (t *team) await(task wire.Task, start string) wire.Task {
 
 func (t *team) awaitThat(task wire.Task, what string, holds func(wire.Task) bool) wire.Task {
 	t.Helper()
-	for deadline, tick := time.Now().Add(webtest.Patience), time.Tick(100*time.Millisecond); ; <-tick {
+	for deadline, tick := time.Now().Add(webtest.Patience), time.Tick(glance); ; <-tick {
 		if task = t.admin.Get(task.ID); holds(task) {
 			return task
 		}
@@ -154,14 +181,10 @@ func (t *team) polls() {
 	t.Helper()
 	for range 2 {
 		was := t.repo().PolledAt
-		for deadline, tick := time.Now().Add(webtest.Patience), time.Tick(100*time.Millisecond); ; <-tick {
-			if now := t.repo().PolledAt; now != nil && (was == nil || now.After(*was)) {
-				break
-			}
-			if time.Now().After(deadline) {
-				t.Fatal("waited in vain for a poll")
-			}
-		}
+		t.waitUntil("the next poll", func() bool {
+			now := t.repo().PolledAt
+			return now != nil && (was == nil || now.After(*was))
+		})
 	}
 }
 
@@ -172,7 +195,7 @@ func (t *team) cards() []wire.Task {
 // awaitCards returns the plan's cards once it has that many.
 func (t *team) awaitCards(n int) (cards []wire.Task) {
 	t.Helper()
-	webtest.Until(t, fmt.Sprint("there are ", n, " cards"), func() bool { cards = t.cards(); return len(cards) >= n })
+	t.waitUntil(fmt.Sprint("there are ", n, " cards"), func() bool { cards = t.cards(); return len(cards) >= n })
 	expect.Equal(t, "cards", len(cards), n)
 	return cards
 }

@@ -124,10 +124,10 @@ func TestAConflictGoesBackToItsAgentWithTheBaseToMerge(t *testing.T) {
 }
 
 func TestTheMergeQueueIsWaitedForAndLeftWithTheApproval(t *testing.T) {
-	onEachForge(t, func(t *team) {
-		if !t.site.HasQueue() {
-			return
-		}
+	t.Parallel()
+	forgetest.EachWithQueue(t, func(test *testing.T, site *forgetest.Site) {
+		t := newTeam(test, site)
+		t.join(wire.RepoFields{})
 		t.site.Protect(forgetest.Rules{Status: "ci", Queue: true})
 		kept, withdrawn := t.offer("kept"), t.offer("withdrawn")
 		for _, task := range []wire.Task{kept, withdrawn} {
@@ -175,7 +175,7 @@ func TestACardFollowsWhatPeopleDoWithItsPullRequest(t *testing.T) {
 		webtest.OK[wire.Task](t.admin.Do("POST /tasks/"+task.ID+"/block", `{"reason": "wrong way"}`))
 		t.admin.Do("POST /plans/"+t.plan.ID+"/retry", wire.BulkRetry{TaskIDs: wire.Set([]string{task.ID}), Discard: true})
 		t.work(task, "afresh", "Started again.")
-		webtest.Until(t, "the first is closed", func() bool { return t.pullStates() == "closed open" })
+		t.waitUntil("the first is closed", func() bool { return t.pullStates() == "closed open" })
 		t.polls()
 		expect.Equal(t, "its pull request", t.await(task, "review, open").PullRequest.Number, 2)
 

@@ -59,7 +59,7 @@ func TestJoiningTestsTheTokenAndStoresNothingThatFails(t *testing.T) {
 
 func (t *team) awaitTrouble(part string) {
 	t.Helper()
-	webtest.Until(t, "the trouble is "+part, func() bool {
+	t.waitUntil("the trouble is "+part, func() bool {
 		trouble := t.repo().Trouble
 		return strings.Contains(trouble, part) && (part != "" || trouble == "")
 	})
@@ -67,7 +67,7 @@ func (t *team) awaitTrouble(part string) {
 }
 
 func TestTheBoardGoesOnWithoutItsForgeAndCatchesUp(t *testing.T) {
-	onEachForge(t, func(t *team) {
+	withIssues(t, func(t *team) {
 		merged := t.offer("merged meanwhile")
 		t.proxy.SetDown(true)
 		t.awaitTrouble("does not answer")
@@ -110,7 +110,7 @@ func TestWithoutItsKeyAForgeAsksForItsTokenAgain(t *testing.T) {
 }
 
 func TestTwoServersDoEachThingOnce(t *testing.T) {
-	onEachForge(t, func(t *team) {
+	withIssues(t, func(t *team) {
 		webtest.Start(t.T, polling, webtest.Beside(t.server))
 		writes := make(chan string, 100)
 		t.proxy.Before(func(r *http.Request) bool {
@@ -154,7 +154,7 @@ func TestTheLogAndASignedWebhookNeedNoPoll(t *testing.T) {
 		fields.WebhookSecret = wire.Set(secret)
 		webtest.OK[wire.Forge](t.admin.Do("PUT /forges/home", fields))
 		t.join(wire.RepoFields{})
-		webtest.Until(t, "the first poll", func() bool { return t.repo().PolledAt != nil })
+		t.waitUntil("the first poll", func() bool { return t.repo().PolledAt != nil })
 		task := t.offer("Reject a bad port")
 
 		post := func(secret string) int {
@@ -209,9 +209,7 @@ func TestAHundredOpenPullRequestsCostNothingWhileNothingChanges(t *testing.T) {
 }
 
 func TestAnExportKeepsWhatIsOverAndIsJoinedToNothing(t *testing.T) {
-	t.Parallel()
-	team := newTeam(t, forgetest.New(t, "github"))
-	team.join(wire.RepoFields{IssueLabel: "board"})
+	team := onOneForge(t, wire.RepoFields{IssueLabel: "board"})
 	team.site.OpenIssue(forgetest.Stranger, "from an issue", "", "board")
 	team.awaitCards(1)
 	merged, open := team.offer("merged"), team.offer("open")

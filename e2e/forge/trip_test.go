@@ -95,7 +95,7 @@ func (l *laptop) killAt(when string, isStep func(*http.Request) bool) forgetest.
 // until starts the server again whenever it has been killed, until something holds.
 func (l *laptop) until(what string, holds func() bool) {
 	l.Helper()
-	for deadline, tick := time.Now().Add(2*webtest.Patience), time.Tick(100*time.Millisecond); !l.holds(holds); <-tick {
+	for deadline, tick := time.Now().Add(2*webtest.Patience), time.Tick(glance); !l.holds(holds); <-tick {
 		if time.Now().After(deadline) {
 			l.Fatalf("waited in vain until %s; the cards are %+v", what, l.cards())
 		}

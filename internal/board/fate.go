@@ -77,7 +77,8 @@ func (r Rules) fateOf(task wire.Task, end Ending) fate {
 func (r Rules) fateOfWork(task wire.Task, end Ending) fate {
 	unverified := task.Check != "" && !end.Verified && !task.Planning
 	_, canFinish := r.Columns.FirstOf(wire.KindDone)
-	if task.NeedsReview || task.Planning || AsPushed(task) || unverified || !canFinish {
+	unmerged := end.Work == nil && task.PullRequest.IsOpen() && HoldsWork(task) // an earlier attempt's work
+	if task.NeedsReview || task.Planning || AsPushed(task) || unverified || unmerged || !canFinish {
 		return fate{kind: wire.KindReview, review: &wire.Review{Unverified: unverified}, retry: task.Retry}
 	}
 	if end.Work == nil || end.Work.Unchanged && r.Policy.Merges(task) {

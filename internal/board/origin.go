@@ -11,9 +11,12 @@ func (cs Columns) Backlog() (wire.Column, bool) {
 	return column, found && !cs.Queues(column)
 }
 
+// AwaitsPerson reports whether a task came from outside the team, and is in the backlog.
+func AwaitsPerson(task wire.Task) bool { return task.Origin != nil && task.State == wire.StateBacklog }
+
 // checkMayLeaveBacklog keeps work that came from outside the team from agents, until a person has seen it.
 func (s *step) checkMayLeaveBacklog() error {
-	if s.was.Origin == nil || s.by.Trusted || s.was.State != wire.StateBacklog || s.Task.State == wire.StateBacklog {
+	if !AwaitsPerson(s.was.Task) || s.by.Trusted || s.Task.State == wire.StateBacklog {
 		return nil
 	}
 	return fault.Forbidden("forbidden", "task #%d came from outside the team, so only people and admin tokens may take it out of the backlog; ask one", s.was.Number)

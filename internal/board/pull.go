@@ -165,12 +165,12 @@ func (a RejectPull) take(s *step) error {
 }
 
 // ChangesAskedOnForge returns a task that is in review, with a reviewer's comment. A task that is elsewhere only gets the
-// comment. It renews no budget, since a bot may have the right to review.
+// comment, and loses any approval. It renews no budget, since a bot may have the right to review.
 type ChangesAskedOnForge struct{ Comment string }
 
 func (a ChangesAskedOnForge) take(s *step) error {
 	s.vouched = true // the reviewer may push to the repository
-	s.Comment = Comment{Text: a.Comment}
+	s.Comment, s.Task.Landing = Comment{Text: a.Comment}, nil
 	if s.was.State == wire.StateReview && s.checkColumn(s.reworkIn()) == nil {
 		s.Did = wire.ActionRequestChanges
 		s.cancelRun("asked for changes")

@@ -17,7 +17,9 @@ func IsBeingMerged(task wire.Task) bool {
 }
 
 // HoldsUpMerge says what a task's accepted work must wait for before its forge is asked to merge it, or is "".
-func (p Policy) HoldsUpMerge(task wire.Task, base string) string {
+// others are the tasks that the merge would finish too.
+func (p Policy) HoldsUpMerge(task wire.Task, others []wire.Task, base string) string {
+	unapproved := slices.IndexFunc(others, func(other wire.Task) bool { return !AwaitsMerge(other) })
 	switch pull := task.PullRequest; {
 	case !ShowsPulledCommit(task) && MovedTo(task) != "":
 		return "a review of " + say.Commit(pull.Commit) + ", which its branch has moved on to"
@@ -27,6 +29,8 @@ func (p Policy) HoldsUpMerge(task wire.Task, base string) string {
 		return fmt.Sprintf("its pull request to be for %s again, and not for %s", base, pull.Base)
 	case pull.Draft:
 		return "its pull request to be marked as ready"
+	case unapproved >= 0:
+		return fmt.Sprintf("the approval of #%d, which has the same pull request", others[unapproved].Number)
 	case p.Paused:
 		return "the plan to be resumed"
 	case pull.Queued: // any check that is pending now is the queue's own

@@ -53,7 +53,11 @@ func (s *step) approve(done wire.Column, seen string) error {
 		landing.Branch = task.PullRequest.Branch
 	}
 	s.editWork(func(work *wire.TaskWork) { work.Accepted = landing.Commit })
-	next := s.Policy.accept(task.Task, landing, wire.Retry{})
+	var retry wire.Retry
+	if !s.by.Trusted && s.Policy.Merges(task.Task) { // an agent may approve each attempt before its checks fail
+		retry.Failures = task.Retry.Failures
+	}
+	next := s.Policy.accept(task.Task, landing, retry)
 	if s.Policy.Merges(task.Task) && ChangesNothing(task.Task) { // no forge merges that
 		next = fate{kind: wire.KindDone}
 	}

@@ -108,6 +108,6 @@ func (p Policy) Lands(task wire.Task) bool {
 
 // Merges reports whether a forge lands the task's work, by merging its pull request.
 func (p Policy) Merges(task wire.Task) bool {
-	inJoined := p.Joined.Has(task.Repo()) || task.PullRequest.IsOpen() && p.Joined.Has(task.PullRequest.Repo)
+	inJoined := p.Joined.Has(task.Repo()) || task.PullRequest.IsOpen() && HoldsWork(task) && p.Joined.Has(task.PullRequest.Repo)
 	return inJoined && !task.Planning
 }

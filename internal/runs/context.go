@@ -87,7 +87,7 @@ func gather(tx *journal.Tx, task wire.Task, run startedRow) (c wire.WorkContext,
 		if err != nil {
 			return c, err
 		}
-		c.Parent = &wire.Brief{ID: parent.ID, Title: parent.Title, Description: goals.fit(parent.Description)}
+		c.Parent = &wire.Brief{ID: parent.ID, Title: parent.Title, Description: describeParent(parent, goals.fit(parent.Description))}
 	}
 	if c.Doc, err = documents.Briefing(tx, task, contextListChars); err != nil {
 		return c, err

@@ -10,6 +10,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -88,11 +89,35 @@ func loadOriginal(tx *journal.Tx, id string) (original, error) {
 }
 
 func addCopy(tx *journal.Tx, start pattern, source wire.Task) (wire.Task, error) {
-	made, err := createFrom(tx, start, []wire.BatchTask{{TaskFields: copiedFields(tx, source)}}, unblamed)
+	made, err := createCopies(tx, start, []wire.BatchTask{{TaskFields: copiedFields(tx, source)}}, []wire.Task{source})
 	if err != nil {
 		return wire.Task{}, err
 	}
 	return made[0], copyAttachments(tx, source.ID, made[0].ID)
+}
+
+// createCopies is createFrom for the copies of some tasks. What came from outside the team still says so.
+func createCopies(tx *journal.Tx, start pattern, copies []wire.BatchTask, sources []wire.Task) ([]wire.Task, error) {
+	for i, source := range sources {
+		if !board.AwaitsPerson(source) {
+			continue
+		}
+		if backlog, found := tx.Plan.Columns.Backlog(); found {
+			copies[i].Status = wire.Set(backlog.Name)
+		} else if !tx.By.Trusted() {
+			return nil, ErrNoBacklog
+		}
+	}
+	made, err := draft(tx, start, copies, unblamed)
+	if err != nil {
+		return nil, err
+	}
+	for i, source := range sources {
+		if from := source.Origin; from != nil {
+			made[i].Origin = &wire.Origin{URL: from.URL, Key: from.Key}
+		}
+	}
+	return enter(tx, made, func(i int) string { return say.Quote(copies[i].Key) }, unblamed)
 }
 
 func copyAttachments(tx *journal.Tx, fromID, toID string) error {
@@ -127,6 +152,6 @@ func CopyAll(tx *journal.Tx, from journal.Plan) error {
 		}
 		copies[i] = wire.BatchTask{Key: task.ID, TaskFields: fields}
 	}
-	_, err = create(tx, copies, unblamed)
+	_, err = createCopies(tx, blankPattern(tx), copies, tasks)
 	return err
 }

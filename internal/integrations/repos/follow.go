@@ -16,7 +16,7 @@ import (
 
 // follow brings a task in step with its pull request, and then does what the task needs of the forge.
 func (r *round) follow(l *link) error {
-	r.session.looked[l.Number] = time.Now()
+	r.session.looked[l.key()] = time.Now()
 	if l.pull.State != forge.Open || !l.Open { // a list may lag, and leaves out some of what is known of a merge
 		if err := r.readAgain(l); err != nil {
 			return err

@@ -31,7 +31,9 @@ type forgeRow struct {
 
 const selectForges = `
 	SELECT name, kind, url, account, token, webhook_secret, updated_at,
-	       coalesce((SELECT trouble FROM repos WHERE forge = f.name AND trouble <> '' ORDER BY trouble_since LIMIT 1), '') AS trouble
+	       coalesce((
+	           SELECT trouble FROM repos JOIN plans p ON p.id = plan_id
+	           WHERE forge = f.name AND trouble <> '' AND NOT p.archived ORDER BY trouble_since LIMIT 1), '') AS trouble
 	FROM forges f`
 
 // A token opens only for the address that it was given for.

@@ -1,14 +1,18 @@
 package repos
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lib/pq"
 
+	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/integrations/forge"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -38,6 +42,22 @@ type link struct {
 func (r *round) newLink(task wire.Task, pull forge.Pull) *link {
 	row := linkRow{PlanID: task.PlanID, Repo: r.repo.Name, Number: pull.Number, TaskID: task.ID, Ours: markedFor(pull) == task.ID, Heard: []string{}}
 	return &link{linkRow: row, task: task, pull: pull}
+}
+
+// linkKey tells a repository's links apart. One pull request may have several tasks.
+type linkKey struct {
+	number int
+	taskID string
+}
+
+func (l linkRow) key() linkKey { return linkKey{l.Number, l.TaskID} }
+
+// otherTasks returns the tasks besides the link's own that a merge of its pull request would finish.
+func (l linkRow) otherTasks(q db.Reader) ([]wire.Task, error) {
+	linked, err := store.Select(q, store.BriefFields, `
+		t.id IN (SELECT task_id FROM pull_requests WHERE plan_id = $1 AND repo = $2 AND number = $3 AND task_id <> $4)
+		AND NOT t.archived AND t.state <> 'done' ORDER BY t.number`, l.PlanID, l.Repo, l.Number, l.TaskID)
+	return slices.DeleteFunc(linked, func(task wire.Task) bool { return !l.isCurrent(task) || !board.HoldsWork(task) }), err
 }
 
 // isCurrent reports whether the pull request is the one that a task shows.

@@ -3,6 +3,7 @@ package repos
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
@@ -20,13 +21,17 @@ func (r *round) merge(l *link) error {
 	if !board.AwaitsMerge(l.task) || !board.HoldsWork(l.task) {
 		return r.holdBack(l, "")
 	}
-	if wait := r.holdsUp(l, r.plan.Policy, l.task); wait != "" {
+	others, err := l.otherTasks(r.db.With(r.ctx))
+	if err != nil || slices.ContainsFunc(others, board.IsBeingMerged) { // the forge has been asked already
+		return err
+	}
+	if wait := r.holdsUp(l, r.plan.Policy, l.task, others); wait != "" {
 		return r.holdBack(l, wait)
 	}
 	if may, err := r.beginMerge(l); !may {
 		return err
 	}
-	delete(r.session.inDoubt, l.Number)
+	delete(r.session.inDoubt, l.key())
 	result, err := r.remote.Merge(r.ctx, l.pull, forge.Method(r.repo.Merge))
 	switch cause := forge.CauseOf(err); {
 	case cause == forge.Refused, cause == forge.Forbidden, cause == forge.NotFound:
@@ -58,8 +63,8 @@ func (r *round) merge(l *link) error {
 }
 
 // holdsUp is Policy.HoldsUpMerge with what only the round knows.
-func (r *round) holdsUp(l *link, policy board.Policy, task wire.Task) string {
-	switch wait := policy.HoldsUpMerge(task, r.base); {
+func (r *round) holdsUp(l *link, policy board.Policy, task wire.Task, others []wire.Task) string {
+	switch wait := policy.HoldsUpMerge(task, others, r.base); {
 	case wait != "":
 		return wait
 	case task.PullRequest.Checks == wire.ChecksNone && time.Since(l.CommitSince) < min(r.poll, DefaultPoll):
@@ -121,7 +126,11 @@ func (r *round) beginMerge(l *link) (may bool, err error) {
 	}
 	approval, looking := approvalOf(l.task), l.Refused == standing(l)
 	err = r.withTask(r.repo.Forge, l.TaskID, func(tx *journal.Tx, task wire.Task) error {
-		may = l.isCurrent(task) && board.AwaitsMerge(task) && approvalOf(task) == approval && r.holdsUp(l, tx.Plan.Policy, task) == ""
+		others, err := l.otherTasks(tx)
+		if err != nil {
+			return err
+		}
+		may = l.isCurrent(task) && board.AwaitsMerge(task) && approvalOf(task) == approval && r.holdsUp(l, tx.Plan.Policy, task, others) == ""
 		if !may || looking {
 			return nil
 		}
@@ -157,13 +166,13 @@ func (r *round) askSoon(l *link, wait string) error {
 // twice if it were asked again meanwhile.
 func (r *round) mayStillMerge(l *link) bool {
 	if !l.task.PullRequest.Merging {
-		delete(r.session.inDoubt, l.Number)
+		delete(r.session.inDoubt, l.key())
 		return false
 	}
-	if r.session.inDoubt[l.Number].IsZero() {
-		r.session.inDoubt[l.Number] = time.Now()
+	if r.session.inDoubt[l.key()].IsZero() {
+		r.session.inDoubt[l.key()] = time.Now()
 	}
-	return time.Since(r.session.inDoubt[l.Number]) < 2*min(r.poll, DefaultPoll)
+	return time.Since(r.session.inDoubt[l.key()]) < 2*min(r.poll, DefaultPoll)
 }
 
 func (r *round) rejectUnmergeable(l *link, why string) error {

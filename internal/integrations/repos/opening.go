@@ -69,15 +69,28 @@ func (r *round) openFor(task wire.Task) error {
 	if err != nil {
 		return err
 	}
-	if other := markedFor(pull); pull.FromFork || other != "" && other != task.ID {
-		r.pause(try)
-		return r.noteNoPull(task, fmt.Sprintf("its branch has pull request #%d, which is for other work", pull.Number))
-	}
 	l := r.newLink(task, pull)
-	if pull.Title == draft.Title && pull.Body == draft.Body {
+	if pull.Title == draft.Title && pull.Body == draft.Body && !pull.FromFork {
 		l.Posted = hashOf(draft)
+	} else if why, err := r.whyUnfit(pull, task); err != nil {
+		return err
+	} else if why != "" {
+		r.pause(try)
+		return r.noteNoPull(task, fmt.Sprintf("its branch has pull request #%d, %s", pull.Number, why))
 	}
 	return r.start(l, func(now wire.Task) bool { return now.Work != nil && now.Work.Branch == draft.Branch })
+}
+
+// whyUnfit says why a task cannot take a pull request that its branch had already, or is "". Whoever may read a repository
+// can open one from any of its branches, and then writes the text that a merge acts on.
+func (r *round) whyUnfit(pull forge.Pull, task wire.Task) (string, error) {
+	if other := markedFor(pull); pull.FromFork || other != "" && other != task.ID {
+		return "which is for other work", nil
+	}
+	if trusted, err := r.canWrite(pull.Author); !trusted {
+		return "whose author may not push; close that one", err
+	}
+	return "", nil
 }
 
 // start gives a task a pull request that is new to it, if the task passes a test under the plan's lock.

@@ -67,10 +67,10 @@ func (r *round) loadLinks(listed []forge.Pull) (links []*link, err error) {
 	for _, row := range rows {
 		links = append(links, &link{linkRow: row, task: byID[row.TaskID], pull: pulls[row.Number]})
 	}
-	over := func(number int, _ time.Time) bool { return pulls[number].State != forge.Open }
+	over := func(key linkKey, _ time.Time) bool { return pulls[key.number].State != forge.Open }
 	maps.DeleteFunc(r.session.looked, over)
 	maps.DeleteFunc(r.session.inDoubt, over)
-	maps.DeleteFunc(r.session.reviewed, func(number int, _ reading) bool { return pulls[number].State != forge.Open })
+	maps.DeleteFunc(r.session.reviewed, func(key linkKey, _ reading) bool { return pulls[key.number].State != forge.Open })
 	return links, err
 }
 
@@ -92,10 +92,10 @@ func (r *round) choose(links []*link) (chosen []*link) {
 
 // waited is how long ago a link's checks were read, and more if news of it is likely.
 func (r *round) waited(l *link) time.Duration {
-	waited := min(time.Since(r.session.looked[l.Number]), idleTime)
+	waited := min(time.Since(r.session.looked[l.key()]), idleTime)
 	pull := l.task.PullRequest
 	unsettled := pull != nil && (pull.Checks == wire.ChecksPending || pull.Checks == wire.ChecksNone)
-	edited := !r.session.reviewed[l.Number].updatedAt.Equal(l.pull.UpdatedAt)
+	edited := !r.session.reviewed[l.key()].updatedAt.Equal(l.pull.UpdatedAt)
 	if unsettled || edited || l.task.Landing != nil {
 		waited += 2 * r.poll
 	}

@@ -88,7 +88,7 @@ func (r *round) hearReviews(l *link) error {
 	if !hears(l, l.task) {
 		return nil
 	}
-	read := r.session.reviewed[l.Number]
+	read := r.session.reviewed[l.key()]
 	if !read.updatedAt.Equal(l.pull.UpdatedAt) {
 		read = reading{updatedAt: l.pull.UpdatedAt, first: time.Now()}
 	}
@@ -110,7 +110,7 @@ func (r *round) hearReviews(l *link) error {
 			return err
 		}
 	}
-	r.session.reviewed[l.Number] = read
+	r.session.reviewed[l.key()] = read
 	return nil
 }
 

@@ -27,14 +27,14 @@ type session struct {
 	remote        forge.Repository
 	defaultBranch string
 	inspected     time.Time
-	// looked is when each pull request's checks were last read, and reviewed how it stood when its reviews were.
-	looked   map[int]time.Time
-	reviewed map[int]reading
+	// looked is when each link's checks were last read, and reviewed how it stood when its reviews were.
+	looked   map[linkKey]time.Time
+	reviewed map[linkKey]reading
 	// strangers is when each account was found unable to push.
 	strangers map[string]time.Time
 	pauses    map[string]pause
-	// inDoubt is since when each pull request has been seen waiting for the answer to a merge.
-	inDoubt map[int]time.Time
+	// inDoubt is since when each link has been seen waiting for the answer to a merge.
+	inDoubt map[linkKey]time.Time
 }
 
 // reading says when a pull request's reviews were first and last read, while it had one UpdatedAt.
@@ -57,8 +57,8 @@ func (r *round) openSession(f forgeRow) (*session, error) {
 			s.Unlock()
 			return nil, err
 		}
-		s.made, s.remote, s.inspected, s.inDoubt = made, remote, time.Time{}, map[int]time.Time{}
-		s.looked, s.reviewed, s.strangers, s.pauses = map[int]time.Time{}, map[int]reading{}, map[string]time.Time{}, map[string]pause{}
+		s.made, s.remote, s.inspected, s.inDoubt = made, remote, time.Time{}, map[linkKey]time.Time{}
+		s.looked, s.reviewed, s.strangers, s.pauses = map[linkKey]time.Time{}, map[linkKey]reading{}, map[string]time.Time{}, map[string]pause{}
 	}
 	maps.DeleteFunc(s.strangers, func(_ string, at time.Time) bool { return time.Since(at) > strangerPolls*r.poll })
 	maps.DeleteFunc(s.pauses, func(_ string, p pause) bool { return time.Since(p.until) > idleTime })

@@ -69,7 +69,7 @@ func (s *Site) git(args ...string) string {
 }
 
 func git(dir string, args ...string) (string, error) {
-	cmd := exec.Command("git", append([]string{"-c", "user.name=writer", "-c", "user.email=writer@example.com"}, args...)...)
+	cmd := exec.Command("git", append([]string{"-c", "user.name=writer", "-c", "user.email=writer@example.com", "-c", "maintenance.auto=false"}, args...)...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0")
 	var complaint strings.Builder

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -41,8 +39,6 @@ func onGitea(site *Site) {
 	site.People, site.URL, site.Path = g, address, string(giteaOwner)+"/"+g.name
 	site.CloneURL = strings.Replace(address, "//", fmt.Sprintf("//%s:%s@", Writer, giteaPassword), 1) + "/" + site.Path + ".git"
 	g.call(giteaOwner, "POST /user/repos", object{"name": g.name, "auto_init": true, "readme": "Default", "default_branch": "main"})
-	// This hook only guards refs/pull, and would start Gitea a third time for each push. A Gitea without it is fine too.
-	_ = os.Remove(filepath.Join(giteaDir, "repositories", site.Path+".git", "hooks", "update"))
 	for _, who := range []Person{Bot, Writer} {
 		g.call(giteaOwner, "PUT ~/collaborators/"+string(who), object{"permission": "write"})
 	}

@@ -10,14 +10,17 @@ import (
 )
 
 func (g *giteaPeople) OpenPull(by Person, draft forge.Draft) int {
-	head := draft.Branch
 	if by == Stranger {
-		head = string(by) + ":" + draft.Branch
 		_, _ = g.try(by, "POST ~/forks", object{}) // it exists the second time
 		g.call(by, fmt.Sprintf("POST /repos/%s/%s/contents/fork.txt", by, g.name),
 			object{"new_branch": draft.Branch, "content": base64.StdEncoding.EncodeToString([]byte(draft.Title))})
+		draft.Branch = string(by) + ":" + draft.Branch
 	}
-	return int(g.call(by, "POST ~/pulls", object{"title": draft.Title, "body": draft.Body, "head": head, "base": draft.Base}).Get("number").Int())
+	return g.OpenPullInPlace(by, draft)
+}
+
+func (g *giteaPeople) OpenPullInPlace(by Person, draft forge.Draft) int {
+	return int(g.call(by, "POST ~/pulls", object{"title": draft.Title, "body": draft.Body, "head": draft.Branch, "base": draft.Base}).Get("number").Int())
 }
 
 func (g *giteaPeople) RequestChanges(by Person, number int, body string, comments ...forge.LineComment) {
@@ -41,7 +44,7 @@ func (g *giteaPeople) DismissReviews(number int) {
 }
 
 func (g *giteaPeople) Merge(number int) {
-	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(300 * time.Millisecond) {
 		answer, err := g.try(Writer, fmt.Sprintf("POST ~/pulls/%d/merge", number), object{"Do": "merge"})
 		if err == nil {
 			return

@@ -40,6 +40,11 @@ SQLITE_TIMEOUT = 30000
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2$1$16
+[git.config]
+core.hooksPath = %[1]s/hooks
+core.fsync = none
+receive.autogc = false
+maintenance.auto = false
 [api]
 MAX_RESPONSE_ITEMS = %[3]d
 [oauth2]
@@ -58,6 +63,12 @@ ALLOWED_HOST_LIST = loopback
 [log]
 LEVEL = Error
 logger.router.MODE =
+`
+
+// giteaHook takes the folder and the hook's name. It is what Gitea's own hooks run, less the starts of Gitea that do
+// nothing, such as for its pushes to refs/pull. The hook "update", which only guards those refs, is left out.
+const giteaHook = `#!/bin/sh
+[ "$GITEA_INTERNAL_PUSH" = true ] || exec '%[1]s/gitea' hook --config '%[1]s/app.ini' %[2]s
 `
 
 // giteaScript runs Gitea until its input ends, which is when the test binary does, however that comes about.
@@ -117,6 +128,9 @@ func startGitea(dir string, port int, log *os.File) error {
 	if err := os.WriteFile(settings, fmt.Appendf(nil, giteaSettings, dir, port, giteaPageSize), 0o600); err != nil {
 		return err
 	}
+	if err := writeHooks(dir); err != nil {
+		return err
+	}
 	cmd := exec.Command("sh", "-c", giteaScript, "sh", string(giteaOwner), giteaPassword)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
 	// Git starts Gitea again for each hook of a push, and without the collector it starts in half the time.
@@ -132,6 +146,14 @@ func startGitea(dir string, port int, log *os.File) error {
 	}
 	go func() { _ = cmd.Wait() }() // which keeps the collector from closing the script's input
 	return nil
+}
+
+func writeHooks(dir string) error {
+	err := os.Mkdir(filepath.Join(dir, "hooks"), 0o755)
+	for _, name := range []string{"pre-receive", "post-receive"} {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, "hooks", name), fmt.Appendf(nil, giteaHook, dir, name), 0o755))
+	}
+	return err
 }
 
 // copyGitea puts the program where another user can run it, which root's cache folder is not.

@@ -32,7 +32,7 @@ func (g *gitHub) listPulls(c call) (int, any) {
 }
 
 func (g *gitHub) createPull(c call) (int, any) {
-	p := g.addPull(Bot, forge.Draft{Title: c.text("title", ""), Body: c.text("body", ""), Branch: c.text("head", ""), Base: c.text("base", "")})
+	p := g.addPull(Bot, forge.Draft{Title: c.text("title", ""), Body: c.text("body", ""), Branch: c.text("head", ""), Base: c.text("base", "")}, false)
 	if p == nil {
 		return http.StatusUnprocessableEntity, object{
 			"message": "Validation Failed", "errors": []object{{"resource": "PullRequest", "field": "head", "code": "invalid"}},

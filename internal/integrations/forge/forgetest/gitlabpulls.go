@@ -34,7 +34,7 @@ func (g gitLab) listPulls(c call) (int, any) {
 func (g gitLab) createPull(c call) (int, any) {
 	p := g.addPull(Bot, forge.Draft{
 		Title: c.text("title", ""), Body: c.text("description", ""), Branch: c.text("source_branch", ""), Base: c.text("target_branch", ""),
-	})
+	}, false)
 	if p == nil {
 		return http.StatusConflict, object{"message": []string{"Another open merge request already exists for this source branch"}}
 	}

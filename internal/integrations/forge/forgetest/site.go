@@ -52,6 +52,8 @@ type People interface {
 
 	// OpenPull returns the number. A Stranger's comes from a fork, whose branch is made for it.
 	OpenPull(by Person, draft forge.Draft) int
+	// OpenPullInPlace is OpenPull from a branch of the repository itself, whoever opens it.
+	OpenPullInPlace(by Person, draft forge.Draft) int
 	RequestChanges(by Person, number int, body string, comments ...forge.LineComment)
 	Approve(by Person, number int)
 	// DismissReviews sets aside every request for changes.
@@ -123,8 +125,15 @@ func New(t testing.TB, kind string) *Site {
 }
 
 // Each runs a test on every kind of forge, in parallel.
-func Each(t *testing.T, test func(t *testing.T, site *Site)) {
-	for _, kind := range Kinds {
+func Each(t *testing.T, test func(t *testing.T, site *Site)) { eachOf(t, Kinds, test) }
+
+// EachWithQueue is Each for the kinds that have a merge queue.
+func EachWithQueue(t *testing.T, test func(t *testing.T, site *Site)) {
+	eachOf(t, []string{kinds.GitHub, kinds.GitLab}, test)
+}
+
+func eachOf(t *testing.T, some []string, test func(t *testing.T, site *Site)) {
+	for _, kind := range some {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			test(t, New(t, kind))
@@ -134,9 +143,6 @@ func Each(t *testing.T, test func(t *testing.T, site *Site)) {
 
 // HasLogs reports whether the forge gives the logs of jobs.
 func (s *Site) HasLogs() bool { return s.Kind != kinds.Gitea }
-
-// HasQueue reports whether the forge has a merge queue.
-func (s *Site) HasQueue() bool { return s.Kind != kinds.Gitea }
 
 // PageSize is the most items that the forge puts on a page.
 func (s *Site) PageSize() int {

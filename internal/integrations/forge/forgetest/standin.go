@@ -171,8 +171,8 @@ func find[T interface{ common() *topic }](all []T, number int) (found T) {
 }
 
 // addPull returns nil if the branch is not there, or already has an open pull request to that base.
-func (s *standIn) addPull(by Person, draft forge.Draft) *standInPull {
-	p := &standInPull{branch: draft.Branch, base: draft.Base, commit: s.head(draft.Branch), fork: by == Stranger}
+func (s *standIn) addPull(by Person, draft forge.Draft, fork bool) *standInPull {
+	p := &standInPull{branch: draft.Branch, base: draft.Base, commit: s.head(draft.Branch), fork: fork}
 	if p.fork {
 		p.commit = s.git("commit-tree", "-p", draft.Base, "-m", rand.Text(), draft.Base+"^{tree}")
 	}

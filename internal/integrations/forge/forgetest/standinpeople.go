@@ -40,8 +40,16 @@ func (s *standIn) SetStatus(commit string, status Status) {
 }
 
 func (s *standIn) OpenPull(by Person, draft forge.Draft) int {
+	return s.openPullAs(by, draft, by == Stranger)
+}
+
+func (s *standIn) OpenPullInPlace(by Person, draft forge.Draft) int {
+	return s.openPullAs(by, draft, false)
+}
+
+func (s *standIn) openPullAs(by Person, draft forge.Draft, fork bool) int {
 	defer s.lock()()
-	if p := s.addPull(by, draft); p != nil {
+	if p := s.addPull(by, draft, fork); p != nil {
 		return p.number
 	}
 	s.site.t.Fatalf("no pull request can be opened from %s", draft.Branch)
