@@ -66,6 +66,7 @@ type AgentRecord struct {
 	Retries     int      `json:"retries" doc:"Runs of a task that had been worked on before."`
 	CostUSD     *float64 `json:"cost_usd" db:"cost_usd" doc:"null if no run reported one."`
 	Unpriced    int      `json:"unpriced" doc:"Runs whose cost is unknown."`
+	Incomplete  int      `json:"incomplete,omitempty" doc:"Runs that may have cost more than they reported."`
 }
 
 // PlanSummary is one plan in the overview.

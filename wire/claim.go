@@ -130,8 +130,9 @@ type Caps struct {
 
 // Spent is what a plan's runs are using, against its caps.
 type Spent struct {
-	Running  int     `json:"running"`
-	Tokens   int64   `json:"tokens" doc:"Against the caps, by the runs that started this UTC day."`
-	CostUSD  float64 `json:"cost_usd"`
-	Unpriced int     `json:"unpriced" doc:"Runs whose cost is unknown, and is not in cost_usd."`
+	Running    int     `json:"running"`
+	Tokens     int64   `json:"tokens" doc:"Against the caps, by the runs that started this UTC day."`
+	CostUSD    float64 `json:"cost_usd"`
+	Unpriced   int     `json:"unpriced" doc:"Runs whose cost is unknown, and is not in cost_usd."`
+	Incomplete int     `json:"incomplete,omitempty" doc:"Runs that may have used more than they reported. With any, the sums are lower bounds."`
 }

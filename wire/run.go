@@ -117,6 +117,7 @@ type Usage struct {
 	InputTokens  int64    `json:"input_tokens,omitempty"`
 	OutputTokens int64    `json:"output_tokens,omitempty"`
 	CostUSD      *float64 `json:"cost_usd" required:"false" doc:"null if it is unknown."`
+	Incomplete   bool     `json:"incomplete,omitempty" doc:"The run may have used more than this. The last report that has any usage decides."`
 }
 
 // Heartbeat renews a run's lease.

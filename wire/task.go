@@ -172,17 +172,19 @@ type TaskFilter struct {
 
 // Comment is a remark on a task.
 type Comment struct {
-	ID         string        `json:"id"`
-	TaskID     string        `json:"task_id"`
-	Body       string        `json:"body" doc:"Markdown."`
-	Author     string        `json:"author"`
-	AuthorID   string        `json:"author_id"`
-	AuthorKind ActorKind     `json:"author_kind"`
-	CreatedAt  time.Time     `json:"created_at"`
-	EditedAt   time.Time     `json:"edited_at,omitzero" doc:"Only if its author has changed it."`
-	Interrupt  bool          `json:"interrupt,omitempty" doc:"It was to stop the agent's turn."`
-	Asks       string        `json:"asks,omitempty" doc:"The agent that it mentions, and that is to answer it: the one whose work is in review."`
-	Delivery   DeliveryState `json:"delivery,omitempty" enum:"pending,delivered,missed" doc:"Whether an agent has been given it. Absent if none was at work, was asked, or has claimed the task since."`
+	ID              string        `json:"id"`
+	TaskID          string        `json:"task_id"`
+	Body            string        `json:"body" doc:"Markdown."`
+	Author          string        `json:"author"`
+	AuthorID        string        `json:"author_id"`
+	AuthorKind      ActorKind     `json:"author_kind"`
+	CreatedAt       time.Time     `json:"created_at"`
+	EditedAt        time.Time     `json:"edited_at,omitzero" doc:"Only if its author has changed it."`
+	Interrupt       bool          `json:"interrupt,omitempty" doc:"It was to stop the agent's turn."`
+	Asks            string        `json:"asks,omitempty" doc:"The agent that it mentions, and that is to answer it: the one whose work is in review."`
+	RequestsChanges bool          `json:"requests_changes,omitempty" doc:"A reviewer asked for changes with it."`
+	Answers         string        `json:"answers,omitempty" doc:"If it unblocked the task: the question that the task was blocked with, cut at 4,000 characters."`
+	Delivery        DeliveryState `json:"delivery,omitempty" enum:"pending,delivered,missed" doc:"Whether an agent has been given it. Absent if none was at work, was asked, or has claimed the task since."`
 }
 
 // CommentPatch gives a comment another text.

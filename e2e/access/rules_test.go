@@ -78,7 +78,7 @@ var stated = map[*rule]string{
 		GET plan, GET plan/board, GET plan/cards, GET plan/live, GET plan/archived, GET plan/charts, GET plan/digest, GET plan/connect,
 		GET plan/docs, GET doc, GET doc/history, GET doc/revisions/{revision},
 		GET plan/planner, GET plan/planner/graph, GET plan/planner/messages, GET plan/planner/team,
-		GET task, GET task/panel, GET task/matches, GET /runs/{id}/diff, GET /runs/{id}/log, GET /runs/{id}/steps, GET plan/doing,
+		GET task, GET task/panel, GET task/matches, GET /runs/{id}/diff, GET /runs/{id}/log, GET /runs/{id}/steps, GET plan/doing, GET plan/cap,
 		GET task/review, GET task/review/state, GET task/review/file, POST task/review/places,
 		MCP kanban_board, MCP kanban_list, MCP kanban_show, MCP kanban_diff, MCP kanban_wait, MCP kanban_messages,
 		MCP list_plans, MCP read_plan, MCP get_plan_status, MCP read_session_plan,

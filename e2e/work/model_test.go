@@ -57,6 +57,9 @@ func streamCall(w http.ResponseWriter, r *http.Request, turn int, call toolCall)
 func refusingModel(t *testing.T, status int, body string) (url string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
+		if status == http.StatusTooManyRequests {
+			w.Header().Set("Retry-After", "3000")
+		}
 		w.WriteHeader(status)
 		fmt.Fprint(w, body)
 	}))

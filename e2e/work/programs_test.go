@@ -124,6 +124,14 @@ func TestTheRealProgramsRefusalsSpendNoRetry(t *testing.T) {
 	}{
 		{"claude", "key", 401, "authentication_error", "invalid x-api-key"},
 		{"claude", "credit", 400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."},
+		{"claude", "spend", 400, "invalid_request_error", "You have reached your specified API usage limits."},
+		{"claude", "disabled", 400, "invalid_request_error", "This organization has been disabled."},
+		{"claude", "model", 404, "not_found_error", "model: unknown"},
+		{"claude", "overload", 529, "overloaded_error", "Overloaded"},
+		{"claude-acp", "spend", 400, "invalid_request_error", "You have reached your specified API usage limits."},
+		{"claude-acp", "disabled", 400, "invalid_request_error", "This organization has been disabled."},
+		{"claude-acp", "model", 404, "not_found_error", "model: unknown"},
+		{"claude-acp", "overload", 529, "overloaded_error", "Overloaded"},
 		{"codex", "key", 401, "invalid_request_error", "Incorrect API key provided"},
 		{"codex", "quota", 429, "insufficient_quota", "You exceeded your current quota"},
 		{"codex", "limit", 429, "usage_limit_reached", "The usage limit has been reached"},
@@ -132,7 +140,7 @@ func TestTheRealProgramsRefusalsSpendNoRetry(t *testing.T) {
 	} {
 		t.Run(c.program+"/"+c.name, func(t *testing.T) {
 			s := isolatedSite(t)
-			realPrograms[c.program].configure(s, refusingModel(t, c.status, fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%q}}`, c.kind, c.message)))
+			everyProgram()[c.program].configure(s, refusingModel(t, c.status, fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%q}}`, c.kind, c.message)))
 			task := s.create("Be refused", "--max-retries", "1")
 			s.start("--once", "--preset", c.program).finish()
 			s.expect(task, wire.StateReady, wire.Cancelled)

@@ -30,11 +30,13 @@ type door struct {
 	http   http.Handler
 	// audiences says who is offered each tool, by its name.
 	audiences map[string]audience
+	// inRun has each tool as it is listed to a run's token.
+	inRun map[string]*sdk.Tool
 }
 
 // New returns the door's handler, to be mounted at Path.
 func New(a *app.App, g *gate.Gate) http.Handler {
-	d := &door{app: a, gate: g, audiences: map[string]audience{}}
+	d := &door{app: a, gate: g, audiences: map[string]audience{}, inRun: map[string]*sdk.Tool{}}
 	d.server = sdk.NewServer(&sdk.Implementation{Name: "planboard", Version: version.String()}, &sdk.ServerOptions{
 		Instructions: instructions,
 		// Without these the SDK promises notifications of changed lists, which need a session.
@@ -89,6 +91,11 @@ func (d *door) tailor(next sdk.MethodHandler) sdk.MethodHandler {
 		result, err := next(ctx, method, req)
 		if list, ok := result.(*sdk.ListToolsResult); ok && list != nil {
 			list.Tools = slices.DeleteFunc(list.Tools, func(t *sdk.Tool) bool { return !d.audiences[t.Name](by) })
+			if by.RunID != "" {
+				for i, whole := range list.Tools {
+					list.Tools[i] = d.inRun[whole.Name]
+				}
+			}
 		}
 		return result, err
 	}

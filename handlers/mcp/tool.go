@@ -53,10 +53,12 @@ func add[In, Out any](d *door, t tool, call func(context.Context, auth.Actor, In
 		structs = append(structs, reflect.TypeFor[repeatable]())
 	}
 	d.audiences[t.name] = t.to
-	d.server.AddTool(&sdk.Tool{
+	listed := &sdk.Tool{
 		Name: t.name, Description: t.about, InputSchema: t.args.inputSchema(structs...),
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.reads, DestructiveHint: &t.overwrites, OpenWorldHint: new(false)},
-	}, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	}
+	d.inRun[t.name] = listedInRun(listed, t.args, structs)
+	d.server.AddTool(listed, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		x := exchangeOf(ctx)
 		// The SDK's context outlives the request. This one ends when the caller goes.
 		answer, err := invoke(x.r.Context(), x, t, req.Params.Arguments, call)
@@ -74,7 +76,7 @@ func invoke[In, Out any](ctx context.Context, x *exchange, t tool, arguments []b
 	var in In
 	var once repeatable
 	if string(arguments) != "null" {
-		if err := decode.JSON(arguments, &in, &once); err != nil {
+		if err := decode.JSON(withTaskNumbersAsText(arguments), &in, &once); err != nil {
 			return none, err
 		}
 	}

@@ -51,7 +51,10 @@ func (a Unblock) take(s *step) error {
 	if err := s.checkColumn(wire.KindReady); err != nil {
 		return err
 	}
-	s.Did, s.Comment = wire.ActionUnblock, Comment{"reason", a.Comment}
+	s.Did, s.Comment = wire.ActionUnblock, Comment{Field: "reason", Text: a.Comment}
+	if task.Blocked != nil && !task.Blocked.GaveUp {
+		s.Comment.Answers = say.Cut(task.Blocked.Reason, maxQuestionChars)
+	}
 	if task.Landing != nil && !a.Discard {
 		return s.landAgain()
 	}
@@ -70,3 +73,6 @@ func (s *step) landAgain() error {
 	s.applyFate(toLand(s.was.Landing, wire.Retry{}))
 	return nil
 }
+
+// maxQuestionChars is how much of a question is kept with its answer.
+const maxQuestionChars = 4000

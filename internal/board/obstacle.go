@@ -75,12 +75,21 @@ func (s Situation) Closed() *Obstacle {
 		return &Obstacle{"plan_paused", "the plan is paused", "resume the plan"}
 	case p.RunsAtOnce > 0 && s.Spent.Running >= p.RunsAtOnce:
 		return &Obstacle{"runs_cap", fmt.Sprintf("the plan's runs at once are capped at %d", p.RunsAtOnce), "wait for a run to end, or raise the cap"}
+	case s.DailyCap() != nil:
+		return s.DailyCap()
+	case s.FullActive != "":
+		return &Obstacle{"wip_limit", s.FullActive + " is at its WIP limit", "finish what is there, or raise the limit"}
+	}
+	return nil
+}
+
+// DailyCap returns the cap for the day that has been reached, or nil.
+func (s Situation) DailyCap() *Obstacle {
+	switch p := s.Policy; {
 	case p.TokensPerDay > 0 && s.Spent.Tokens >= int64(p.TokensPerDay):
 		return &Obstacle{"tokens_cap", fmt.Sprintf("today's runs have used %d tokens, and the cap is %d", s.Spent.Tokens, p.TokensPerDay), "wait until 00:00 UTC, or raise the cap"}
 	case p.USDPerDay > 0 && s.Spent.CostUSD >= p.USDPerDay:
 		return &Obstacle{"cost_cap", fmt.Sprintf("today's runs have cost $%.2f, and the cap is $%.2f", s.Spent.CostUSD, p.USDPerDay), "wait until 00:00 UTC, or raise the cap"}
-	case s.FullActive != "":
-		return &Obstacle{"wip_limit", s.FullActive + " is at its WIP limit", "finish what is there, or raise the limit"}
 	}
 	return nil
 }

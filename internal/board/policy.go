@@ -58,7 +58,7 @@ func (p Policy) Caps() wire.Caps {
 func (p Policy) DailyEffort() float64 { return cmp.Or(p.EffortPerDay, 1) }
 
 // Metered reports whether a claim must know what the plan has spent.
-func (p Policy) Metered() bool { return p.RunsAtOnce > 0 || p.TokensPerDay > 0 || p.USDPerDay > 0 }
+func (p Policy) Metered() bool { return p.RunsAtOnce > 0 || p.CappedDaily() }
 
 // Edit returns the policy with a patch's settings checked and written.
 func (p Policy) Edit(patch wire.PlanPatch) (Policy, error) {
@@ -89,3 +89,6 @@ func CheckFollowUps(maker wire.Task, total int) error {
 	}
 	return nil
 }
+
+// CappedDaily reports whether there is a cap on a day's tokens or cost.
+func (p Policy) CappedDaily() bool { return p.TokensPerDay > 0 || p.USDPerDay > 0 }

@@ -170,7 +170,7 @@ type ChangesAskedOnForge struct{ Comment string }
 
 func (a ChangesAskedOnForge) take(s *step) error {
 	s.vouched = true // the reviewer may push to the repository
-	s.Comment, s.Task.Landing = Comment{Text: a.Comment}, nil
+	s.Comment, s.Task.Landing = Comment{Text: a.Comment, RequestsChanges: true}, nil
 	if s.was.State == wire.StateReview && s.checkColumn(s.reworkIn()) == nil {
 		s.Did = wire.ActionRequestChanges
 		s.cancelRun("asked for changes")

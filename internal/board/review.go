@@ -27,7 +27,7 @@ func (a Approve) take(s *step) error {
 	if err := s.approve(done, a.Commit); err != nil {
 		return err
 	}
-	s.Comment = Comment{"comment", a.Comment}
+	s.Comment = Comment{Field: "comment", Text: a.Comment}
 	return s.checkColumn(wire.KindDone)
 }
 
@@ -95,7 +95,7 @@ func (a RequestChanges) take(s *step) error {
 	if err := cmp.Or(s.checkMayReview(), checkSeen(s.was.Task, a.Commit, "ask for changes")); err != nil {
 		return err
 	}
-	s.Comment = Comment{"comment", a.Comment}
+	s.Comment = Comment{Field: "comment", Text: a.Comment, RequestsChanges: true}
 	s.cancelRun("asked for changes")
 	s.editWork(func(work *wire.TaskWork) { work.AsPushed = false })
 	s.applyFate(fate{kind: s.reworkIn()})

@@ -76,7 +76,12 @@ type Outcome struct {
 }
 
 // Comment is a text that goes with an action, and the field that it came in.
-type Comment struct{ Field, Text string }
+type Comment struct {
+	Field, Text string
+	// RequestsChanges and Answers are as in wire.Comment.
+	RequestsChanges bool
+	Answers         string
+}
 
 // Transition says what an action makes of a task, or why this actor may not take it.
 func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error) {

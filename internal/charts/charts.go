@@ -154,7 +154,8 @@ func (s *Service) agents(ctx context.Context, planID string, since time.Time, fi
 			       count(*) FILTER (WHERE outcome = 'completed') AS completed,
 			       count(*) FILTER (WHERE outcome NOT IN ('completed', 'blocked', 'cancelled', 'rate_limited')) AS failed,
 			       count(*) FILTER (WHERE attempt > 1) AS retries,
-			       round(sum(cost_usd::numeric), 6) AS cost_usd, count(*) - count(cost_usd) AS unpriced
+			       round(sum(cost_usd::numeric), 6) AS cost_usd, count(*) - count(cost_usd) AS unpriced,
+			       count(*) FILTER (WHERE usage_incomplete) AS incomplete
 			FROM runs r JOIN tasks t ON t.id = r.task_id
 			WHERE r.plan_id = $4 AND started_at >= $5 AND kind = 'work' AND outcome IS NOT NULL AND `+queries.Admitted+`
 			GROUP BY r.agent) sums

@@ -92,12 +92,15 @@ type Cost struct {
 	// Runs counts those that call a model, which a landing does not. The cost of the Unpriced ones is unknown.
 	Runs     int `db:"runs"`
 	Unpriced int `db:"unpriced"`
+	// Incomplete means that a run may have cost more than it reported.
+	Incomplete bool `db:"incomplete"`
 }
 
 // Cost adds up a task's runs. The caller has read the task as its actor.
 func (s *Service) Cost(ctx context.Context, task wire.Task) (cost Cost, err error) {
 	_, err = s.db.Find(ctx, &cost, `
-		SELECT coalesce(sum(cost_usd), 0) AS usd, count(*) AS runs, count(*) - count(cost_usd) AS unpriced
+		SELECT coalesce(sum(cost_usd::numeric), 0) AS usd, count(*) AS runs, count(*) - count(cost_usd) AS unpriced,
+		       coalesce(bool_or(usage_incomplete), false) AS incomplete
 		FROM runs WHERE task_id = $1 AND kind <> 'land'`, task.ID)
 	return cost, fault.While("adding up the task's cost", err)
 }

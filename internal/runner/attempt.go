@@ -124,6 +124,8 @@ func (r *run) judge(worker result) ending {
 		failure = r.transcript.Failure()
 	}
 	switch {
+	case failure.Advice != "":
+		end.outcome, end.refused, end.reason = wire.Cancelled, true, fmt.Sprintf("%s could not begin: %s %s", r.Preset, failure.Text, failure.Advice)
 	case failure.Refused: // the card is not to blame
 		end.outcome, end.refused, end.reason = wire.Cancelled, true, fmt.Sprintf("%s was refused by its provider: %s", r.Preset, failure.Text)
 	case exit.Signal != "":

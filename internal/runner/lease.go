@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,8 +81,9 @@ func (r *run) keepLease(asked time.Time, background *sync.WaitGroup) {
 
 func (r *run) heartbeat() bool {
 	answer, open := r.ask(func(ctx context.Context, c *client.Client) (wire.Run, error) {
-		return c.Heartbeat(ctx, r.Run.ID, wire.Heartbeat{Usage: r.usage()})
+		return c.Heartbeat(ctx, r.Run.ID, wire.Heartbeat{Usage: r.usage(), Cursor: wire.Set(r.commentsRead)})
 	})
+	r.commentsRead = cmp.Or(answer.Cursor, r.commentsRead)
 	for _, comment := range answer.Comments {
 		if err := r.passOn(comment); err != nil {
 			r.note("A comment could not be passed to the worker: %v", err)

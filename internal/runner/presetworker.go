@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 
@@ -33,16 +34,16 @@ func (r *run) runPreset(plain io.Writer) (last result, err error) {
 
 	take := func(prompt string, begun func()) bool {
 		var began, interrupted bool
-		last.exit, interrupted, err = r.runTurn(prompt, plain, func() {
+		last, interrupted, err = r.runTurn(prompt, plain, func() {
 			began = true
 			begun()
 		})
 		r.rememberSession()
-		stoppedWell := interrupted || last.exit == process.Exit{} && r.transcript.Failure() == preset.Failure{}
+		stoppedWell := interrupted || last == result{} && r.transcript.Failure() == preset.Failure{}
 		return err == nil && began && stoppedWell && r.transcript.Session() != ""
 	}
 	r.converse(take)
-	ranItsCourse := err == nil && r.working.Err() == nil && !r.transcript.Failure().Refused
+	ranItsCourse := err == nil && r.working.Err() == nil && last.trouble == nil && !r.transcript.Failure().Refused
 	if ranItsCourse && r.session.Resumed && r.session.ID == "" {
 		r.session.Resumed, r.session.Note = false, r.Preset+" could not open it"
 		r.transcript.Resume("", wire.Usage{})
@@ -54,14 +55,14 @@ func (r *run) runPreset(plain io.Writer) (last result, err error) {
 	return last, err
 }
 
-// runTurn stops the program at an interrupt, once it has a session to go on with.
-func (r *run) runTurn(prompt string, plain io.Writer, begun func()) (exit process.Exit, interrupted bool, err error) {
+// runTurn stops the program at an interrupt, once it has a session to go on with, and when it has been silent too long.
+func (r *run) runTurn(prompt string, plain io.Writer, begun func()) (_ result, interrupted bool, _ error) {
 	command, err := r.presetCommand(r.transcript.Session())
 	if err != nil {
-		return exit, false, err
+		return result{}, false, err
 	}
-	ctx, stop := context.WithCancel(r.working)
-	defer stop()
+	ctx, stop := context.WithCancelCause(r.working)
+	defer stop(nil)
 	r.transcript.StartTurn(func(session string) {
 		if begun(); session == "" {
 			return
@@ -71,19 +72,24 @@ func (r *run) runTurn(prompt string, plain io.Writer, begun func()) (exit proces
 			select {
 			case <-r.inbox.interrupts:
 				r.note("The agent's turn is interrupted.")
-				stop()
+				stop(nil)
 			case <-ctx.Done():
 			}
 		}()
 	})
 	command.Stdout, command.Stderr = r.transcript, plain
-	exit, err = r.startWithPrompt(ctx, command, prompt)
+	stopWatching := r.watchSilence(stop)
+	exit, err := r.startWithPrompt(ctx, command, prompt)
+	stopWatching()
 	_ = r.transcript.Close()
 	r.steps.Abandon()
-	if exit.Stopped && r.working.Err() == nil {
-		return process.Exit{}, true, err
+	if !exit.Stopped || r.working.Err() != nil {
+		return result{exit: exit}, false, err
 	}
-	return exit, false, err
+	if quiet, ok := errors.AsType[silent](context.Cause(ctx)); ok {
+		return r.resultOfSilence(quiet), false, err
+	}
+	return result{}, true, err
 }
 
 // adoptSession takes note of the session that the program says it is in.

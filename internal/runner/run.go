@@ -49,6 +49,8 @@ type run struct {
 	reports    stepReports
 	inbox      *inbox
 	session    wire.AgentSession
+	// commentsRead is the cursor of the last heartbeat whose answer arrived.
+	commentsRead string
 
 	// The worker may go on until working ends. Until reporting ends, the server may still listen.
 	working, reporting context.Context

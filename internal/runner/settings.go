@@ -49,7 +49,7 @@ type Settings struct {
 	Permissions    string
 	AllowKinds     []string
 	PermissionWait time.Duration
-	// MaxSilence is how long an ACP agent may say nothing in a turn.
+	// MaxSilence is how long a coding agent may say nothing in a turn.
 	MaxSilence time.Duration
 
 	Repos    []string // each is NAME=PATH

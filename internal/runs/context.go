@@ -143,6 +143,9 @@ func gather(tx *journal.Tx, task wire.Task, run startedRow) (c wire.WorkContext,
 	c.Comments = takeFitting(&c, comments, func(a *allowance, comment wire.Comment) wire.Comment {
 		whole := comment.Body
 		comment.Body = a.fit(whole)
+		if comment.Answers != "" {
+			comment.Answers = a.fit(comment.Answers)
+		}
 		if comment.Body == whole && tasks.ForWorker(task, comment) {
 			comment.Delivery, delivered = wire.DeliveryDone, append(delivered, comment.ID)
 		}
@@ -185,7 +188,7 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 		add("Metadata: " + say.Cut(string(task.Metadata), contextItemChars))
 	}
 	for _, comment := range c.Comments {
-		add(fmt.Sprintf("## Comment by %s, %s", comment.Author, comment.CreatedAt.Format("2006-01-02 15:04 UTC")), comment.Body)
+		add(aboutComment(comment)...)
 	}
 	add(aboutThreads(task, c)...)
 	for _, a := range c.Attempts {

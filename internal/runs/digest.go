@@ -100,6 +100,13 @@ func (s *Service) Digest(ctx context.Context, by auth.Actor, planID, since strin
 			Detail: say.Cut(r.Detail, board.MaxNoteChars), Branch: r.Branch, PullRequestURL: r.PullRequestURL,
 		})
 	}
+	reached, err := s.DailyCapOf(ctx, by, planID)
+	if err != nil {
+		return digest, err
+	}
+	if reached != nil {
+		digest.CapReached = reached.Detail
+	}
 	digest.Paused, err = s.agents.Paused(ctx, by)
 	return digest, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -75,7 +76,8 @@ func storeReport(tx *journal.Tx, r head, end board.Ending, report wire.Completio
 	}
 	if r.Supervised && tx.By.RunID == r.ID {
 		verdict := wire.Verdict{Outcome: end.Outcome, Summary: report.Summary, Metadata: report.Metadata, Error: end.Error, Findings: report.Findings}
-		err = tx.Exec(`UPDATE runs SET verdict = $2 WHERE id = $1`, r.ID, db.JSON[wire.Verdict]{V: verdict})
+		err = tx.Exec(`UPDATE runs SET verdict = $2, `+store.RaiseUsage(3)+` WHERE id = $1`,
+			store.WithUsage(report.Usage, r.ID, db.JSON[wire.Verdict]{V: verdict})...)
 	} else {
 		err = finish(tx, r, task, end, report)
 	}

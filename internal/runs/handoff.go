@@ -9,6 +9,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -57,12 +58,10 @@ func storeHandoff(tx *journal.Tx, id string, in wire.Handoff) (wire.Run, error) 
 	err := tx.ExecReturning(&r, `
 		UPDATE runs
 		SET handoff_due = false, reporter_id = $2, summary = coalesce(nullif($3, ''), summary), metadata = coalesce(nullif($4, '')::json, metadata),
-		    branch = $5, commit_id = $6, base_commit = $7, pull_request_url = $8,
-		    input_tokens = greatest(input_tokens, $9), output_tokens = greatest(output_tokens, $10), cost_usd = greatest(cost_usd, $11)
+		    branch = $5, commit_id = $6, base_commit = $7, pull_request_url = $8, `+store.RaiseUsage(9)+`
 		WHERE id = $1
 		RETURNING `+runFields,
-		id, tx.By.CredentialID, in.Summary, string(in.Metadata), in.Branch, in.Commit, in.BaseCommit, in.PullRequestURL,
-		in.Usage.InputTokens, in.Usage.OutputTokens, in.Usage.CostUSD)
+		store.WithUsage(in.Usage, id, tx.By.CredentialID, in.Summary, string(in.Metadata), in.Branch, in.Commit, in.BaseCommit, in.PullRequestURL)...)
 	if err != nil {
 		return wire.Run{}, fault.While("storing the run's handoff", err)
 	}

@@ -70,10 +70,9 @@ func renew(tx *journal.Tx, r head, in wire.Heartbeat) (wire.Run, error) {
 	var renewed row
 	err = tx.ExecReturning(&renewed, `
 		UPDATE runs
-		SET lease_expires_at = `+renewedLease+`, note = coalesce(nullif($2, ''), note), `+cursor+` = $3,
-		    input_tokens = greatest(input_tokens, $4), output_tokens = greatest(output_tokens, $5), cost_usd = greatest(cost_usd, $6)
+		SET lease_expires_at = `+renewedLease+`, note = coalesce(nullif($2, ''), note), `+cursor+` = $3, `+store.RaiseUsage(4)+`
 		WHERE id = $1
-		RETURNING `+runFields, r.ID, in.Note, at.Seq, in.Usage.InputTokens, in.Usage.OutputTokens, in.Usage.CostUSD)
+		RETURNING `+runFields, store.WithUsage(in.Usage, r.ID, in.Note, at.Seq)...)
 	if err != nil {
 		return wire.Run{}, fault.While("renewing the lease", err)
 	}

@@ -28,14 +28,16 @@ func situationOf(plan journal.Plan, now time.Time, q db.Reader) (situation board
 }
 
 type spentRow struct {
-	Running  int     `db:"running"`
-	Tokens   int64   `db:"tokens"`
-	CostUSD  float64 `db:"cost_usd"`
-	Unpriced int     `db:"unpriced"`
+	Running    int     `db:"running"`
+	Tokens     int64   `db:"tokens"`
+	CostUSD    float64 `db:"cost_usd"`
+	Unpriced   int     `db:"unpriced"`
+	Incomplete int     `db:"incomplete"`
 }
 
-const spentSums = `coalesce(sum(input_tokens + output_tokens), 0) AS tokens, coalesce(sum(cost_usd), 0) AS cost_usd,
-	count(*) - count(cost_usd) AS unpriced`
+// spentSums adds money up as decimals, in which ten times 0.10 is 1.
+const spentSums = `coalesce(sum(input_tokens + output_tokens), 0) AS tokens, coalesce(sum(cost_usd::numeric), 0) AS cost_usd,
+	count(*) - count(cost_usd) AS unpriced, count(*) FILTER (WHERE usage_incomplete) AS incomplete`
 
 // spent leaves out landings, which call no model.
 func spent(planID string, q db.Reader) (wire.Spent, error) {
@@ -52,12 +54,6 @@ func (s *Service) Spent(ctx context.Context, by auth.Actor, planID string) (wire
 		return wire.Spent{}, err
 	}
 	return spent(planID, s.db.With(ctx))
-}
-
-// Closed returns what stops every claim in a plan, or nil.
-func (s *Service) Closed(ctx context.Context, plan journal.Plan) (*board.Obstacle, error) {
-	situation, err := situationOf(plan, time.Now(), s.db.With(ctx))
-	return situation.Closed(), err
 }
 
 // Diagnostics says why each of a plan's tasks that is queued, blocked or in review is not being worked on.

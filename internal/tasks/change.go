@@ -73,7 +73,7 @@ func (c *change) applyAt(wanted position, action board.Action) error {
 
 // carryOut does all that an outcome asks for, but to find the task's rank and to save it.
 func (c *change) carryOut(outcome board.Outcome) error {
-	if err := remark(c.tx, c.task, outcome.Comment.Field, outcome.Comment.Text); err != nil {
+	if err := remark(c.tx, c.task, outcome.Comment); err != nil {
 		return err
 	}
 	if outcome.RunEnding != nil {

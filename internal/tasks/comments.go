@@ -51,15 +51,17 @@ func Remark(tx *journal.Tx, id, body string) error {
 	if err != nil {
 		return err
 	}
-	return remark(tx, task, "body", body)
+	return remark(tx, task, board.Comment{Field: "body", Text: body})
 }
 
 // remark adds the comment that may go with an action.
-func remark(tx *journal.Tx, task wire.Task, field, body string) error {
-	if strings.TrimSpace(body) == "" {
+func remark(tx *journal.Tx, task wire.Task, said board.Comment) error {
+	if strings.TrimSpace(said.Text) == "" {
 		return nil
 	}
-	return addComment(tx, task, field, newComment(tx, task, body))
+	comment := newComment(tx, task, said.Text)
+	comment.RequestsChanges, comment.Answers = said.RequestsChanges, said.Answers
+	return addComment(tx, task, said.Field, comment)
 }
 
 func newComment(tx *journal.Tx, task wire.Task, body string) wire.Comment {
@@ -78,6 +80,7 @@ func addComment(tx *journal.Tx, task wire.Task, field string, c wire.Comment) er
 		return err
 	}
 	return tx.Exec(`
-		INSERT INTO comments (plan_id, `+store.CommentFields+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, 0, $10, $11, $12)`,
-		task.PlanID, tx.Plan.Seq, c.ID, task.ID, c.Body, c.Author, c.AuthorID, c.AuthorKind, c.CreatedAt, c.Interrupt, c.Asks, c.Delivery)
+		INSERT INTO comments (plan_id, `+store.CommentFields+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, 0, $10, $11, $12, $13, $14)`,
+		task.PlanID, tx.Plan.Seq, c.ID, task.ID, c.Body, c.Author, c.AuthorID, c.AuthorKind, c.CreatedAt, c.Interrupt, c.Asks, c.Delivery,
+		c.RequestsChanges, c.Answers)
 }

@@ -71,7 +71,7 @@ func AddAnswer(tx *journal.Tx, task wire.Task, end board.Ending, answer string) 
 	reporter := tx.By
 	defer func() { tx.By = reporter }()
 	tx.By = author
-	return remark(tx, task, "summary", answer)
+	return remark(tx, task, board.Comment{Field: "summary", Text: answer})
 }
 
 // followReturn does what becomes due when an agent's task leaves review, or comes back to the queue.

@@ -50,6 +50,7 @@ func ImportComments(tx *journal.Tx, comments []wire.Comment, seqs []int64) error
 		rows[i] = planRow{store.CommentRow{
 			Seq: seqs[i], ID: c.ID, TaskID: c.TaskID, Body: c.Body, Author: c.Author, AuthorID: c.AuthorID, AuthorKind: c.AuthorKind, CreatedAt: c.CreatedAt,
 			EditedAt: store.EditedAt(c), Interrupt: c.Interrupt, Asks: c.Asks, Delivery: c.Delivery,
+			RequestsChanges: c.RequestsChanges, Answers: c.Answers,
 		}, tx.Plan.ID}
 	}
 	return fault.While("importing comments", tx.Copy("comments", rows))

@@ -30,7 +30,7 @@ func (s *Service) CreateLoosely(ctx context.Context, by auth.Actor, planID strin
 			return wire.Task{}, err
 		}
 		dropIfEmptied(tx, fields.Status.Value) // an agent's task may have gone to review instead
-		return made[0], remark(tx, made[0], "deps", note)
+		return made[0], remark(tx, made[0], board.Comment{Field: "deps", Text: note})
 	})
 }
 
@@ -54,7 +54,7 @@ func (s *Service) UpdateLoosely(ctx context.Context, by auth.Actor, planID, id s
 		if fields.Status.Given { // an agent's task may have gone to review instead
 			dropIfEmptied(tx, fields.Status.Value)
 		}
-		return after, remark(tx, after, "deps", note)
+		return after, remark(tx, after, board.Comment{Field: "deps", Text: note})
 	})
 }
 

@@ -57,13 +57,12 @@ func closeRun(tx *journal.Tx, task wire.Task, end board.Ending, h Report) error 
 		UPDATE runs
 		SET outcome = $2, ended_at = $3, gave_up = $4, error = $5, summary = $6, metadata = coalesce(nullif($7, ''), '{}')::json,
 		    branch = coalesce(nullif($8, ''), branch), commit_id = coalesce(nullif($9, ''), commit_id),
-		    check_result = $10, base_commit = $14, pull_request_url = $15,
-		    handoff_due = supervised AND kind = 'work' AND NOT $16,
-		    input_tokens = greatest(input_tokens, $11), output_tokens = greatest(output_tokens, $12), cost_usd = greatest(cost_usd, $13)
+		    check_result = $10, base_commit = $11, pull_request_url = $12,
+		    handoff_due = supervised AND kind = 'work' AND NOT $13, `+store.RaiseUsage(14)+`
 		WHERE id = $1
 		RETURNING EXISTS (SELECT FROM comments WHERE task_id = runs.task_id AND delivery = 'pending')`,
-		run.ID, end.Outcome, tx.Now, end.GaveUp, end.Error, h.Summary, string(h.Metadata), h.Branch, h.Commit,
-		db.JSON[*wire.CheckResult]{V: reported.Check}, h.Usage.InputTokens, h.Usage.OutputTokens, h.Usage.CostUSD, h.BaseCommit, h.PullRequestURL, h.Final)
+		store.WithUsage(h.Usage, run.ID, end.Outcome, tx.Now, end.GaveUp, end.Error, h.Summary, string(h.Metadata), h.Branch, h.Commit,
+			db.JSON[*wire.CheckResult]{V: reported.Check}, h.BaseCommit, h.PullRequestURL, h.Final)...)
 	if err != nil {
 		return fault.While("ending the run", err)
 	}

@@ -104,7 +104,7 @@ func arrive(tx *journal.Tx, sourceID, copyID string) (wire.Task, error) {
 	if copied, err = addCopy(tx, arriving(tx, source, copyID), source.Task); err != nil {
 		return copied, err
 	}
-	return copied, remark(tx, copied, "", "Moved here from [a card in another plan](./"+sourceID+"), which keeps its comments and history.")
+	return copied, remark(tx, copied, board.Comment{Text: "Moved here from [a card in another plan](./" + sourceID + "), which keeps its comments and history."})
 }
 
 // arriving returns the start of a task's copy, which stands as the task did even if this plan has no column to say so.
@@ -140,7 +140,7 @@ func linkToCopy(tx *journal.Tx, source wire.Task, copyID string) error {
 	if err != nil || !first {
 		return fault.While("finishing the transfer", err)
 	}
-	return remark(tx, source, "", "Moved to [a card in another plan](./"+copyID+").")
+	return remark(tx, source, board.Comment{Text: "Moved to [a card in another plan](./" + copyID + ")."})
 }
 
 // notArrived is SQL for a row x of transfers whose copy is yet to be made.

@@ -50,7 +50,7 @@ func (s *Service) giveVerdict(ctx context.Context, by auth.Actor, ref Ref, actio
 		if err := NoteMentions(tx, task.ID, bodies.String()); err != nil {
 			return task, err
 		}
-		return task, remark(tx, task, "", deed+", with "+say.OnLines(len(comments))+".")
+		return task, remark(tx, task, board.Comment{Text: deed + ", with " + say.OnLines(len(comments)) + "."})
 	})
 }
 
@@ -58,9 +58,9 @@ func (s *Service) giveVerdict(ctx context.Context, by auth.Actor, ref Ref, actio
 func undoThreads(tx *journal.Tx, task wire.Task, version int64) error {
 	switch withdrawn, restored, err := threads.Undo(tx, task, version); {
 	case withdrawn > 0 && err == nil:
-		return remark(tx, task, "", "Took back "+say.OnLines(withdrawn)+".")
+		return remark(tx, task, board.Comment{Text: "Took back " + say.OnLines(withdrawn) + "."})
 	case restored > 0 && err == nil:
-		return remark(tx, task, "", "Brought back "+say.OnLines(restored)+".")
+		return remark(tx, task, board.Comment{Text: "Brought back " + say.OnLines(restored) + "."})
 	default:
 		return err
 	}

@@ -1,5 +1,6 @@
 // Starts the board page.
 
+import "./cap.js";
 import "./counts.js";
 import "./doing.js";
 import "./editing.js";

@@ -60,12 +60,12 @@ func costOf(usage wire.Usage) string {
 	if usage.CostUSD == nil {
 		return "Unknown"
 	}
-	return kit.Capital(say.Dollars(*usage.CostUSD))
+	return kit.Capital(say.AtLeast(say.Dollars(*usage.CostUSD), usage.Incomplete))
 }
 
 func tokensOf(usage wire.Usage) string {
 	if usage.InputTokens == 0 && usage.OutputTokens == 0 {
 		return "None reported"
 	}
-	return kit.Thousands(usage.InputTokens) + " in, " + kit.Thousands(usage.OutputTokens) + " out"
+	return kit.Capital(say.AtLeast(kit.Thousands(usage.InputTokens)+" in, "+kit.Thousands(usage.OutputTokens)+" out", usage.Incomplete))
 }

@@ -245,7 +245,7 @@ func costOf(cost review.Cost) string {
 	if cost.Unpriced == cost.Runs {
 		return "Unknown"
 	}
-	words := kit.Capital(say.Dollars(cost.USD)) + " for " + say.Count(cost.Runs-cost.Unpriced, "run")
+	words := kit.Capital(say.AtLeast(say.Dollars(cost.USD), cost.Incomplete)) + " for " + say.Count(cost.Runs-cost.Unpriced, "run")
 	if cost.Unpriced > 0 {
 		words += ", and " + say.Count(cost.Unpriced, "run") + " of unknown cost"
 	}

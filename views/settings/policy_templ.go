@@ -22,7 +22,8 @@ import (
 type capField struct{ name, label, stored, hint, step, empty string }
 
 func capFields(caps wire.Caps, spent wire.Spent) []capField {
-	usd, cost := "", kit.Capital(say.Dollars(spent.CostUSD))+" spent today (UTC)"
+	tokens := kit.Capital(say.AtLeast(kit.Thousands(spent.Tokens), spent.Incomplete > 0))
+	usd, cost := "", kit.Capital(say.AtLeast(say.Dollars(spent.CostUSD), spent.Incomplete > 0))+" spent today (UTC)"
 	if caps.USDPerDay.Value > 0 {
 		usd = strconv.FormatFloat(caps.USDPerDay.Value, 'f', -1, 64)
 	}
@@ -30,7 +31,7 @@ func capFields(caps wire.Caps, spent wire.Spent) []capField {
 		cost += ", and " + say.Count(spent.Unpriced, "run") + " of unknown cost"
 	}
 	return []capField{
-		{"caps.tokens_per_day", "Tokens a day", limitText(caps.TokensPerDay.Value), kit.Thousands(spent.Tokens) + " used today (UTC).", "1", "No cap"},
+		{"caps.tokens_per_day", "Tokens a day", limitText(caps.TokensPerDay.Value), tokens + " used today (UTC).", "1", "No cap"},
 		{"caps.usd_per_day", "US dollars a day", usd, cost + ".", "any", "No cap"},
 		{"caps.runs_at_once", "Runs at once", limitText(caps.RunsAtOnce.Value), fmt.Sprint(spent.Running, " running now."), "1", "No cap"},
 		{"caps.attempts", "Attempts at one card", limitText(caps.Attempts.Value), "Before it gives up. Landings do not count.", "1", "Default"},
@@ -84,7 +85,7 @@ func policySettings(plan wire.Plan, spent wire.Spent, saved bool, refusal kit.Re
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(kit.PlanLink(ctx, plan.ID, "/resume")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/policy.templ`, Line: 46, Col: 70}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/policy.templ`, Line: 47, Col: 70}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 			if templ_7745c5c3_Err != nil {
@@ -102,7 +103,7 @@ func policySettings(plan wire.Plan, spent wire.Spent, saved bool, refusal kit.Re
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(kit.PlanLink(ctx, plan.ID, "/pause")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/policy.templ`, Line: 48, Col: 69}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/policy.templ`, Line: 49, Col: 69}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -120,7 +121,7 @@ func policySettings(plan wire.Plan, spent wire.Spent, saved bool, refusal kit.Re
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(kit.PlanLink(ctx, plan.ID, "/policy")).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/policy.templ`, Line: 51, Col: 82}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/policy.templ`, Line: 52, Col: 82}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {

@@ -12,8 +12,12 @@ func (h handlers) listAgents(w http.ResponseWriter, r *door.Request) error {
 	if err != nil {
 		return err
 	}
-	if r.FromScript() {
-		return door.Render(w, r, http.StatusOK, views.Fragment(agents))
+	capped, err := h.App.Runs.DailyCaps(r.Context(), r.By)
+	if err != nil {
+		return err
 	}
-	return door.Render(w, r, http.StatusOK, views.Page(agents))
+	if r.FromScript() {
+		return door.Render(w, r, http.StatusOK, views.Fragment(agents, capped))
+	}
+	return door.Render(w, r, http.StatusOK, views.Page(agents, capped))
 }

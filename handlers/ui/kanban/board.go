@@ -34,7 +34,19 @@ func (h handlers) readBoard(r *door.Request, planID string) (views.Board, error)
 		depth.Least = cardsInLane
 	}
 	view, err := h.App.Queries.FirstCards(r.Context(), r.By, planID, toolbar.Filter, toolbar.Lanes, depth)
-	return views.Board{View: view, Toolbar: toolbar, API: h.Gate.URL(r.Request, door.APIRoot)}, err
+	if err != nil {
+		return views.Board{}, err
+	}
+	reached, err := h.App.Runs.DailyCap(r.Context(), view.Plan)
+	return views.Board{View: view, Toolbar: toolbar, API: h.Gate.URL(r.Request, door.APIRoot), Cap: reached}, err
+}
+
+func (h handlers) showCap(w http.ResponseWriter, r *door.Request) error {
+	reached, err := h.App.Runs.DailyCapOf(r.Context(), r.By, r.ID())
+	if err != nil {
+		return err
+	}
+	return door.Render(w, r, http.StatusOK, views.Cap(r.ID(), reached))
 }
 
 // readLoadedCells reads how many cards a browser has in its longer cells, so that a refresh keeps its place. Each is

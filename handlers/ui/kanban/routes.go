@@ -14,6 +14,7 @@ func Mount(r chi.Router, d door.Door) {
 	h := handlers{d}
 	r.Get("/plans/{id}", h.Closed(h.showBoard))
 	r.Get("/plans/{id}/board", h.Closed(h.refreshBoard))
+	r.Get("/plans/{id}/cap", h.Closed(h.showCap))
 	r.Get("/plans/{id}/cards", h.Closed(h.showMoreCards))
 	r.Get("/plans/{id}/matching", h.Closed(h.showMatching))
 	r.Get("/plans/{id}/live", h.Closed(h.followBoard))

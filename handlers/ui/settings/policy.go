@@ -1,10 +1,14 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
+	"strconv"
+	"strings"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/fault"
 	views "github.com/planboard-dev/planboard/views/settings"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -37,8 +41,18 @@ func (h handlers) updatePolicy(w http.ResponseWriter, r *door.Request) error {
 		door.ReadEdited(r, "caps.usd_per_day", door.ReadDecimal, &patch.Caps.USDPerDay),
 		door.ReadEdited(r, "agents_approve", door.ReadBool, &patch.AgentsApprove),
 	)
+	err = cmp.Or(err,
+		refuseZero(r, "caps.tokens_per_day"), refuseZero(r, "caps.usd_per_day"), refuseZero(r, "caps.runs_at_once"))
 	if err == nil {
 		_, err = h.App.Plans.Update(r.Context(), r.By, r.ID(), patch)
 	}
 	return h.answerSettings(w, r, views.FormPolicy, err)
+}
+
+// refuseZero is for a cap that the API takes 0 to remove, which is the opposite of what someone who types it means.
+func refuseZero(r *door.Request, field string) error {
+	if number, err := strconv.ParseFloat(strings.TrimSpace(r.Text(field)), 64); err == nil && number == 0 {
+		return fault.Invalid(field, "invalid_value", "cannot be 0; to have agents spend nothing, pause the plan, and for no cap, leave this empty")
+	}
+	return nil
 }

@@ -22,6 +22,7 @@ func (f *handoffFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.metadata, "metadata", "", "a `JSON` object, @FILE, or - for standard input")
 	flags.StringVar(&f.branch, "branch", "", "the git branch that holds the work")
 	flags.StringVar(&f.commit, "commit", "", "the git commit that holds the work, in hex")
+	command.AddUsageFlags(cmd)
 }
 
 func (f *handoffFlags) read(ctx context.Context, a *command.Action) (runID string, handoff wire.Handoff, err error) {
@@ -37,6 +38,9 @@ func (f *handoffFlags) read(ctx context.Context, a *command.Action) (runID strin
 		return "", handoff, err
 	}
 	if handoff.Metadata, err = a.ReadMetadata(f.metadata); err != nil {
+		return "", handoff, err
+	}
+	if handoff.Usage, err = a.Usage(); err != nil {
 		return "", handoff, err
 	}
 	runID, err = a.OpenRun(ctx, a.Arg(0))

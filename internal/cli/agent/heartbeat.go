@@ -21,12 +21,16 @@ func heartbeatCommand() *cobra.Command {
 	}
 	note := cmd.Flags().String("note", "", "one line on what is happening, shown on the card")
 	cursor := cmd.Flags().String("cursor", "", "print the comments that follow this `cursor` from --json, or all if it is empty, however many were printed before")
+	command.AddUsageFlags(cmd)
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		id, err := a.OpenRun(ctx, a.Arg(0))
 		if err != nil {
 			return err
 		}
 		beat := wire.Heartbeat{Note: *note}
+		if beat.Usage, err = a.Usage(); err != nil {
+			return err
+		}
 		if cmd.Flags().Changed("cursor") {
 			beat.Cursor = wire.Set(*cursor)
 		}

@@ -171,20 +171,23 @@ func printForge(a *command.Action, task wire.Task) {
 func (p cardPage) totalCost() string {
 	var usd float64
 	var priced, unpriced int
+	var incomplete bool
 	for _, run := range p.runs {
+		incomplete = incomplete || run.Usage.Incomplete
 		if run.Usage.CostUSD != nil {
 			usd, priced = usd+*run.Usage.CostUSD, priced+1
 		} else if run.Kind != wire.RunLand {
 			unpriced++
 		}
 	}
+	cost := say.AtLeast(say.Dollars(usd), incomplete)
 	switch {
 	case priced == 0:
 		return ""
 	case unpriced > 0:
-		return fmt.Sprintf("%s, and %d of unknown cost", say.Dollars(usd), unpriced)
+		return fmt.Sprintf("%s, and %d of unknown cost", cost, unpriced)
 	}
-	return say.Dollars(usd)
+	return cost
 }
 
 // work returns the attempt that is shown besides the last run: the one that is reviewed, or else the latest.
@@ -211,7 +214,11 @@ func printRun(a *command.Action, run wire.Run) {
 	a.Field("Branch", run.Branch)
 	a.Field("Commit", run.Commit)
 	a.Field("Pull request", run.PullRequestURL)
-	a.Field("Tokens", command.UnlessDefault(run.Usage.InputTokens+run.Usage.OutputTokens, 0))
+	if tokens := run.Usage.InputTokens + run.Usage.OutputTokens; tokens > 0 {
+		a.Field("Tokens", say.AtLeast(fmt.Sprint(tokens), run.Usage.Incomplete))
+	} else if run.Usage.Incomplete {
+		a.Field("Tokens", "unknown")
+	}
 	if run.Kind != wire.RunLand {
 		a.Field("Cost", cmp.Or(command.Cost(run.Usage), "unknown"))
 	}

@@ -151,7 +151,7 @@ func Cost(usage wire.Usage) string {
 	if usage.CostUSD == nil {
 		return ""
 	}
-	return say.Dollars(*usage.CostUSD)
+	return say.AtLeast(say.Dollars(*usage.CostUSD), usage.Incomplete)
 }
 
 // UnlessDefault is a value as text, or "" if it is the usual one, so that only what applies is shown.

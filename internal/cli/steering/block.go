@@ -10,7 +10,7 @@ import (
 )
 
 func blockCommand() *cobra.Command {
-	return command.WithAction(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "block [ID] REASON",
 		Short: "Keep a card from agents until someone unblocks it",
 		Long: `Keep a card from agents until someone unblocks it. Blocking a running card
@@ -22,7 +22,13 @@ a run's id does the same.`,
   planboard block "Which database should this use?"   # inside a run`,
 		Args:              command.Takes(1, 2),
 		ValidArgsFunction: command.CompleteArgs(command.CardNumbers),
-	}, func(ctx context.Context, a *command.Action) error {
+	}
+	command.AddUsageFlags(cmd)
+	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
+		usage, err := a.Usage()
+		if err != nil {
+			return err
+		}
 		// A lone number is a card whose reason was forgotten.
 		if len(a.Args) == 1 && (a.OwnRun() == "" || command.LooksLikeID(a.Arg(0))) {
 			return command.Usagef("give a card and a reason, as in `planboard block 12 \"needs a fixture\"`; only inside a run may the card be left out")
@@ -31,22 +37,26 @@ a run's id does the same.`,
 		if err != nil {
 			return err
 		}
+		block := wire.RunBlock{Reason: reason, Handoff: wire.Handoff{Usage: usage}}
 		if len(a.Args) == 1 {
-			return blockRun(ctx, a, a.OwnRun(), reason)
+			return blockRun(ctx, a, a.OwnRun(), block)
 		}
 		run, err := a.FindRun(ctx, a.Arg(0))
 		if err != nil {
 			return err
 		}
 		if run != nil {
-			return blockRun(ctx, a, run.ID, reason)
+			return blockRun(ctx, a, run.ID, block)
 		}
 		task, err := a.Card(ctx, a.Arg(0))
 		if err != nil {
 			return err
 		}
 		if task.ID == a.OwnTask() && a.OwnRun() != "" {
-			return blockRun(ctx, a, a.OwnRun(), reason)
+			return blockRun(ctx, a, a.OwnRun(), block)
+		}
+		if usage != (wire.Usage{}) {
+			return command.Usagef("usage belongs to a run; give the run's id in place of the card's")
 		}
 		if task, err = a.Client.BlockTask(ctx, task.ID, wire.Reason{Reason: reason}); err != nil {
 			return err
@@ -57,8 +67,8 @@ a run's id does the same.`,
 	})
 }
 
-func blockRun(ctx context.Context, a *command.Action, runID, reason string) error {
-	run, err := a.Client.BlockRun(ctx, runID, wire.RunBlock{Reason: reason})
+func blockRun(ctx context.Context, a *command.Action, runID string, block wire.RunBlock) error {
+	run, err := a.Client.BlockRun(ctx, runID, block)
 	return a.ReportVerdict(ctx, run, err)
 }
 

@@ -61,14 +61,18 @@ func printDigest(a *command.Action, plan wire.Plan, digest wire.Digest) {
 	for _, agent := range digest.Paused {
 		a.Say("%s is paused until %s: %s", agent.Name, command.LocalTime(agent.Paused.Until), agent.Paused.Reason)
 	}
-	cost := say.Dollars(digest.Spent.CostUSD)
+	if digest.CapReached != "" {
+		a.Say("Agents take no more cards today: %s", digest.CapReached)
+	}
+	incomplete := digest.Spent.Incomplete > 0
+	cost := say.AtLeast(say.Dollars(digest.Spent.CostUSD), incomplete)
 	switch unpriced := digest.Spent.Unpriced; {
 	case unpriced > 0 && unpriced == digest.Runs:
 		cost = "cost unknown"
 	case unpriced > 0:
 		cost += fmt.Sprintf(", and %s of unknown cost", say.Count(unpriced, "run"))
 	}
-	a.Say("Spent: %s, %d tokens, %s", say.Count(digest.Runs, "run"), digest.Spent.Tokens, cost)
+	a.Say("Spent: %s, %s tokens, %s", say.Count(digest.Runs, "run"), say.AtLeast(fmt.Sprint(digest.Spent.Tokens), incomplete), cost)
 	if digest.Spent.Running > 0 {
 		a.Say("Still running: %d", digest.Spent.Running)
 	}

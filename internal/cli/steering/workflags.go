@@ -37,7 +37,7 @@ func (o *workOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.Permissions, "permissions", runner.PermissionsAsk, "`how` to answer an ACP agent's requests for permission: ask a person, or allow")
 	flags.StringSliceVar(&o.AllowKinds, "allow-kind", nil, "a `kind` of tool that is allowed without asking: "+strings.Join(acp.Kinds, ", ")+" (repeatable)")
 	command.DurationVar(flags, &o.PermissionWait, "permission-wait", 15*time.Minute, "how long a request for permission waits, before its card is blocked")
-	command.DurationVar(flags, &o.MaxSilence, "max-silence", 15*time.Minute, "how long an ACP agent may say nothing in a turn, before it is stopped")
+	command.DurationVar(flags, &o.MaxSilence, "max-silence", 15*time.Minute, "how long a coding agent may say nothing in a turn, before it is stopped")
 	flags.StringVar(&o.Preset, "preset", "", "coding agent to run for each card: "+strings.Join(preset.Names(), ", "))
 	flags.IntVar(&o.Concurrency, "concurrency", 1, "cards to work on at once")
 	flags.StringVar(&o.Reviews, "reviews", runner.ReviewsAlso, "`when` to review others' work, if a plan names this agent as its review agent: also, only or never")

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
@@ -32,13 +31,12 @@ func (s *Service) look(ctx context.Context, h hook, plan journal.Plan, now time.
 	if err != nil {
 		return nil, nil, err
 	}
-	spent, err := s.runs.Spent(ctx, auth.Server, plan.ID)
+	stop, err := s.runs.DailyCap(ctx, plan)
 	if err != nil {
 		return nil, nil, err
 	}
-	daily := board.Policy{TokensPerDay: plan.Policy.TokensPerDay, USDPerDay: plan.Policy.USDPerDay}
-	if stop := (board.Situation{Policy: daily, Spent: spent}).Closed(); stop != nil {
-		key := fmt.Sprintln(stop.Code, now.UTC().Format(time.DateOnly), daily.TokensPerDay, daily.USDPerDay)
+	if stop != nil {
+		key := fmt.Sprintln(stop.Code, now.UTC().Format(time.DateOnly), plan.Policy.TokensPerDay, plan.Policy.USDPerDay)
 		conditions = append(conditions, condition{noticeCap, key, "agents take no more cards: " + stop.Detail + "; " + stop.Fix, "/plans/" + plan.ID + "/settings"})
 	}
 	daysEnd := condition{kind: noticeDigest, key: h.digestKey(now), route: "/plans/" + plan.ID}

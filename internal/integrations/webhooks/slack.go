@@ -112,11 +112,14 @@ func digestText(digest wire.Digest) string {
 		}
 	}
 	if digest.Runs > 0 {
-		spent := fmt.Sprintf("Runs: %d, costing %s", digest.Runs, say.Dollars(digest.Spent.CostUSD))
+		spent := fmt.Sprintf("Runs: %d, costing %s", digest.Runs, say.AtLeast(say.Dollars(digest.Spent.CostUSD), digest.Spent.Incomplete > 0))
 		if digest.Spent.Unpriced > 0 {
 			spent += fmt.Sprintf(", and %d of unknown cost", digest.Spent.Unpriced)
 		}
 		lines = append(lines, spent)
+	}
+	if digest.CapReached != "" {
+		lines = append(lines, "Agents take no more cards today: "+digest.CapReached)
 	}
 	if len(lines) == 0 {
 		return ""

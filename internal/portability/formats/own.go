@@ -75,7 +75,7 @@ func (b *Board) readOwn(d *document, top gjson.Result) error {
 		comments[c.TaskID] = append(comments[c.TaskID], *c)
 		_, badName := input.CleanOptionalName("asks", c.Asks)
 		return cmp.Or(checkID("id", c.ID), input.CheckStorable("author_id", c.AuthorID), input.CheckChoice("author_kind", c.AuthorKind, wire.ActorKinds),
-			badName, input.CheckChoice("delivery", cmp.Or(c.Delivery, wire.DeliveryDone), wire.DeliveryStates))
+			input.CheckText("answers", c.Answers, board.MaxTextBytes), badName, input.CheckChoice("delivery", cmp.Or(c.Delivery, wire.DeliveryDone), wire.DeliveryStates))
 	})
 	if err != nil {
 		return err

@@ -63,6 +63,7 @@ type Run struct {
 	InputTokens    int64          `json:"input_tokens" db:"input_tokens"`
 	OutputTokens   int64          `json:"output_tokens" db:"output_tokens"`
 	CostUSD        *float64       `json:"cost_usd" db:"cost_usd"`
+	Incomplete     bool           `json:"usage_incomplete,omitempty" db:"usage_incomplete"`
 	LeaseS         int            `json:"lease_s" db:"lease_s"`
 	MaxRuntimeS    int            `json:"max_runtime_s" db:"max_runtime_s"`
 	StartedAt      time.Time      `json:"started_at" db:"started_at"`

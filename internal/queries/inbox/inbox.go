@@ -100,14 +100,14 @@ func (s *Service) caps(ctx context.Context, by auth.Actor, plans []journal.PlanR
 	today := time.Now().UTC().Truncate(24 * time.Hour)
 	for _, r := range plans {
 		plan := r.Plan()
-		if plan.Policy.RunsAtOnce = 0; !plan.Policy.Metered() || by.Can(wire.RoleMember, plan.ID) != nil || len(items) == maxOfAKind {
+		if by.Can(wire.RoleMember, plan.ID) != nil || len(items) == maxOfAKind {
 			continue
 		}
-		obstacle, err := s.runs.Closed(ctx, plan)
+		obstacle, err := s.runs.DailyCap(ctx, plan)
 		if err != nil {
 			return nil, err
 		}
-		if obstacle == nil || obstacle.Code != "tokens_cap" && obstacle.Code != "cost_cap" {
+		if obstacle == nil {
 			continue
 		}
 		id := fmt.Sprintf("cap.%s.%s.%d.%g", plan.ID, today.Format(time.DateOnly), plan.Policy.TokensPerDay, plan.Policy.USDPerDay)

@@ -115,11 +115,13 @@ func (a *Agent) Prompt(ctx context.Context, text string, begun func()) error {
 		a.forgotten = text + "\n\nYou had begun on all of that, so some of it may be done.\n\n"
 	}
 	if err != nil {
+		a.client.Meter.endTurn(false)
 		return err
 	}
 	if !a.countsByRequest() {
 		a.client.Meter.count(answer.Usage)
 	}
+	a.client.Meter.endTurn(a.gaveAllTokens(answer))
 	if answer.StopReason != sdk.StopReasonCancelled || !current.cancelled.Load() {
 		current.begun()
 	}

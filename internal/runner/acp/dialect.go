@@ -62,6 +62,15 @@ func (a *Agent) forgetsCancelledTurns() bool { return a.is("gemini-cli") }
 // countsByRequest reports whether the agent gives its tokens with its messages, and not at the end of a turn.
 func (a *Agent) countsByRequest() bool { return a.is("qwen-code") }
 
+// gaveAllTokens reports whether a turn's count can be taken as whole. OpenCode gives only its last request's, Claude Code
+// only its main loop's, and a request that is broken off has none.
+func (a *Agent) gaveAllTokens(answer sdk.PromptResponse) bool {
+	if a.is("OpenCode") || a.is("@agentclientprotocol/claude-agent-acp") || answer.StopReason == sdk.StopReasonCancelled {
+		return false
+	}
+	return answer.Usage != nil || a.countsByRequest()
+}
+
 // LeaveAutoMode has the agent put its requests for permission to the client. Claude Code and Qwen Code start in a mode
 // in which a model decides. Any other mode is left as it is.
 func (a *Agent) LeaveAutoMode(ctx context.Context) error {

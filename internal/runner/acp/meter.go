@@ -19,6 +19,8 @@ type Meter struct {
 	total float64
 	// working is false until the run's first prompt. Any cost before that is history.
 	working bool
+	// inTurn means that tokens are being used which the agent has yet to give.
+	inTurn bool
 	// currency is one that is not dollars, if the agent has used one.
 	currency string
 }
@@ -34,7 +36,9 @@ func (m *Meter) Resume(earlier wire.Usage) {
 func (m *Meter) Usage() wire.Usage {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.usage
+	usage := m.usage
+	usage.Incomplete = usage.Incomplete || m.inTurn
+	return usage
 }
 
 // Session returns what a later run must pass to Resume.
@@ -54,7 +58,14 @@ func (m *Meter) OtherCurrency() string {
 func (m *Meter) start() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.working = true
+	m.working, m.inTurn = true, true
+}
+
+// endTurn says whether all of the turn's tokens have been counted.
+func (m *Meter) endTurn(whole bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.inTurn, m.usage.Incomplete = false, m.usage.Incomplete || !whole
 }
 
 // charge takes the session's cost so far. An agent that does not know its model's price says 0, so that stays unknown.

@@ -59,8 +59,9 @@ var (
 	opencodeACP = Preset{
 		Name: "opencode-acp", Program: "opencode", ACP: true, Passed: opencode.Passed,
 		Command: func(l Launch) (args, env []string, _ error) {
+			settings, err := l.opencodeSettings(nil)
 			rules := cmp.Or(l.variable("OPENCODE_PERMISSION"), "{"+l.opencodeFolders()+"}")
-			return append([]string{"opencode", "acp"}, l.Args...), []string{"OPENCODE_PERMISSION=" + rules}, nil
+			return append([]string{"opencode", "acp"}, l.Args...), []string{settings, "OPENCODE_PERMISSION=" + rules}, err
 		},
 	}
 )
@@ -68,7 +69,7 @@ var (
 // IsRefusal reports whether an ACP agent's error is one that another card would meet too. The protocol has no code for
 // that, so this knows each agent's own way.
 func IsRefusal(code int, kind, text string) bool {
-	return isRefusal(code) || slices.Contains(claudeRefusals, kind) || qwenRefusal.MatchString(text)
+	return isRefusal(code) || slices.Contains(claudeRefusals, kind) || claudeRefusal.MatchString(text) || qwenRefusal.MatchString(text)
 }
 
 var qwenRefusal = regexp.MustCompile(`^Internal error: (401|402|403|429) `)

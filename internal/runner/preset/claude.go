@@ -1,9 +1,9 @@
 package preset
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,8 +78,10 @@ func (c claudeContent) record(t *Transcript, fromAgent bool) {
 				texts = append(texts, part.Text)
 			}
 			t.endTool(block.Call, strings.Join(texts, "\n"), block.IsError)
+			t.tools--
 		case block.Type == "tool_use":
 			t.startTool(block.ID, block.Name, block.Input)
+			t.tools++
 		case fromAgent:
 			t.message(wire.StepThought, block.Thinking)
 			t.message(wire.StepMessage, block.Text)
@@ -88,7 +90,35 @@ func (c claudeContent) record(t *Transcript, fromAgent bool) {
 }
 
 // claudeRefusals are the kinds of error that another card would meet too.
-var claudeRefusals = []string{"authentication_failed", "billing_error", "rate_limit"}
+var claudeRefusals = []string{"authentication_failed", "billing_error", "rate_limit", "model_not_found", "overloaded"}
+
+// claudeRefusal matches the text of such an error that has no kind of its own.
+var claudeRefusal = regexp.MustCompile(`^(Internal error: )?(API Error: (503|529) |API Error: 400 .{0,60}(usage|spend) limit|.{0,60}disabled organization|.{0,60}organization has been disabled)`)
+
+// claudeModelUsage is what a whole session has used of one model, with its subagents and side requests.
+type claudeModelUsage struct {
+	InputTokens, CacheCreationInputTokens, CacheReadInputTokens, OutputTokens int64
+}
+
+func claudeSession(models map[string]claudeModelUsage, usd float64) wire.Usage {
+	whole := wire.Usage{CostUSD: &usd}
+	for _, used := range models {
+		whole.InputTokens += used.InputTokens + used.CacheCreationInputTokens + used.CacheReadInputTokens
+		whole.OutputTokens += used.OutputTokens
+	}
+	return whole
+}
+
+// rememberedMessages is how many may be under way at once, of the main loop and its subagents.
+const rememberedMessages = 100
+
+// countMessage counts a message once, though each of its blocks is an event.
+func (t *Transcript) countMessage(id string, used claudeUsage) {
+	if id != "" && !slices.Contains(t.counted, id) {
+		t.counted = append(t.counted[max(0, len(t.counted)-rememberedMessages):], id)
+		t.count(used.input(), used.Output)
+	}
+}
 
 func readClaude(t *Transcript, line []byte) error {
 	var event struct {
@@ -96,7 +126,7 @@ func readClaude(t *Transcript, line []byte) error {
 		Session               string `json:"session_id"`
 		Error                 json.RawMessage
 		Message               json.RawMessage
-		Usage                 claudeUsage
+		ModelUsage            map[string]claudeModelUsage
 		CostUSD               float64 `json:"total_cost_usd"`
 		IsError               bool    `json:"is_error"`
 		Status                int     `json:"api_error_status"`
@@ -109,6 +139,7 @@ func readClaude(t *Transcript, line []byte) error {
 	case "system":
 		if event.Subtype == "init" {
 			t.begin(event.Session)
+			t.unsettled = true
 		}
 		if event.Subtype == "api_retry" {
 			t.say("warning: trying again after ", kind)
@@ -124,19 +155,13 @@ func readClaude(t *Transcript, line []byte) error {
 		}
 		message.Content.show(t)
 		message.Content.record(t, event.Type == "assistant")
-		if message.ID != "" && message.ID != t.counted {
-			t.counted = message.ID
-			t.count(message.Usage.input(), message.Usage.Output)
-		}
+		t.countMessage(message.ID, message.Usage)
+		t.unsettled = true
 		t.failure = Failure{Text: kind, Refused: slices.Contains(claudeRefusals, kind)}
-	case "result": // its totals replace the running count
-		if event.Usage != (claudeUsage{}) {
-			t.usage = wire.Usage{}
-			t.count(event.Usage.input(), event.Usage.Output)
-		}
-		refused := t.failure.Refused || isRefusal(event.Status)
+	case "result":
+		t.settle(claudeSession(event.ModelUsage, event.CostUSD))
+		refused := t.failure.Refused || isRefusal(event.Status) || claudeRefusal.MatchString(event.Result)
 		t.failure = Failure{}
-		t.charge(thisTurn(event.CostUSD, *cmp.Or(t.session.total.CostUSD, new(0.0))))
 		if event.IsError {
 			t.fail(strings.TrimPrefix(event.Subtype, "success")+" "+event.Result, refused)
 		}

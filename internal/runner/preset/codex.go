@@ -1,8 +1,10 @@
 package preset
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,13 +36,26 @@ var codex = Preset{
 		for _, dir := range writable {
 			args = append(args, "--add-dir", dir)
 		}
-		return slices.Concat(args, l.Args, l.resume("resume"), []string{"-"}), nil, nil
+		return slices.Concat(args, l.Args, l.resume("resume"), []string{"-"}), l.codexKey(), nil
 	},
 	read: readCodex,
 }
 
+// codexKey hands it OPENAI_API_KEY under the only name that it reads. That would win over a sign-in, so one comes first.
+func (l Launch) codexKey() (env []string) {
+	home := cmp.Or(l.variable("CODEX_HOME"), filepath.Join(l.home(), ".codex"))
+	signedIn := operatorsFile(home, "auth.json") != "" || codexKeyring.MatchString(operatorsFile(home, "config.toml"))
+	if key := l.variable("OPENAI_API_KEY"); key != "" && l.variable("CODEX_API_KEY") == "" && !signedIn {
+		return []string{"CODEX_API_KEY=" + key}
+	}
+	return nil
+}
+
+// codexKeyring matches the setting with which it may keep a sign-in outside its folder.
+var codexKeyring = regexp.MustCompile(`(?m)^\s*cli_auth_credentials_store\s*=\s*.(keyring|auto)`)
+
 // codexRefusal matches how Codex itself starts such an error. Its events have no code for one.
-var codexRefusal = regexp.MustCompile(`^((unexpected status|exceeded retry limit, last status:) (401|402|403|429)\b|Quota exceeded|` +
+var codexRefusal = regexp.MustCompile(`^((unexpected status|exceeded retry limit, last status:) (401|402|403|404|429|503|529)\b|Quota exceeded|` +
 	`You.ve hit your usage limit|You hit your spend cap|Your workspace is out of credits|` +
 	`Your access token could not be refreshed|Missing environment variable)`)
 
@@ -91,6 +106,9 @@ func (item codexItem) record(t *Transcript, over bool) {
 	}
 	if over {
 		call.Status = finalStatus(item.Status == "failed" || item.Status == "declined")
+		t.tools = max(t.tools-1, 0)
+	} else {
+		t.tools++
 	}
 	t.steps.StartTool(item.ID, call)
 }
@@ -126,6 +144,8 @@ func readCodex(t *Transcript, line []byte) error {
 	switch item := event.Item; event.Type {
 	case "thread.started":
 		t.begin(event.Thread)
+	case "turn.started":
+		t.unsettled = true
 	case "item.started":
 		t.say("> shell ", item.Command)
 	case "item.completed":
@@ -140,8 +160,7 @@ func readCodex(t *Transcript, line []byte) error {
 			t.say("> ", change.Kind+" "+change.Path)
 		}
 	case "turn.completed":
-		earlier := t.session.total
-		t.count(thisTurn(event.Usage.Input, earlier.InputTokens), thisTurn(event.Usage.Output, earlier.OutputTokens))
+		t.settle(wire.Usage{InputTokens: event.Usage.Input, OutputTokens: event.Usage.Output})
 	case "error":
 		t.say("warning: ", event.Message)
 	case "turn.failed":

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -15,21 +14,23 @@ var opencode = Preset{
 	Name: "opencode", Program: "opencode",
 	Passed: append([]string{
 		"OPENCODE_*", "ANTHROPIC_*", "OPENAI_*", "OPENROUTER_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY",
+		"XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME",
 	}, network...),
 	Command: func(l Launch) (args, env []string, err error) {
-		const settings = "OPENCODE_CONFIG_CONTENT"
 		server := fmt.Sprintf(`{"type":"remote","url":%s,"oauth":false,"headers":{"Authorization":"Bearer {env:%s}"}}`, quote(l.MCP), tokenVariable)
-		config, err := withMember(json.RawMessage(l.variable(settings)), json.RawMessage(server), "mcp", "planboard")
+		// Without the second, a tool that is refused ends its session.
+		settings, err := l.opencodeSettings(map[string]string{"mcp.planboard": server, "experimental.continue_loop_on_deny": "true"})
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s must be a plain JSON object, so that the board's server can be added to it: %w", settings, err)
+			return nil, nil, err
 		}
 		// These are added to the rules in the operator's files.
 		rules := fmt.Sprintf(`{"planboard_*":"allow","bash":{"planboard *":"allow"},%s}`, l.opencodeFolders())
 		if rules = cmp.Or(l.variable("OPENCODE_PERMISSION"), rules); l.ReadOnly {
 			rules = `{"planboard_*":"allow","edit":"deny","bash":{"*":"deny","git log*":"allow","git show*":"allow","git status*":"allow"}}`
 		}
-		env = []string{settings + "=" + string(config), "OPENCODE_PERMISSION=" + rules}
-		return slices.Concat([]string{"opencode", "run", "--format", "json"}, l.resume("--session"), l.Args), env, nil
+		env = []string{settings, "OPENCODE_PERMISSION=" + rules}
+		// With no title it would ask a model for one, and not report what that used.
+		return slices.Concat([]string{"opencode", "run", "--format", "json", "--title", "planboard"}, l.resume("--session"), l.Args), env, nil
 	},
 	read: readOpencode,
 }
@@ -37,23 +38,6 @@ var opencode = Preset{
 // opencodeFolders returns the rule that lets it into the run's own folders.
 func (l Launch) opencodeFolders() string {
 	return fmt.Sprintf(`"external_directory":{%s:"allow",%s:"allow"}`, quote(filepath.Join(l.Artifacts, "*")), quote(filepath.Join(l.Inbox, "*")))
-}
-
-// withMember returns a JSON object, which may be absent, with a value set at a path in it.
-func withMember(object, value json.RawMessage, path ...string) (_ json.RawMessage, err error) {
-	if len(path) == 0 {
-		return value, nil
-	}
-	members := map[string]json.RawMessage{}
-	if text := strings.TrimSpace(string(object)); text != "" && text != "null" {
-		if err := json.Unmarshal(object, &members); err != nil {
-			return nil, err
-		}
-	}
-	if members[path[0]], err = withMember(members[path[0]], value, path[1:]...); err != nil {
-		return nil, err
-	}
-	return json.Marshal(members)
 }
 
 func readOpencode(t *Transcript, line []byte) error {
@@ -86,12 +70,17 @@ func readOpencode(t *Transcript, line []byte) error {
 		t.begin(event.SessionID)
 	}
 	switch part := event.Part; event.Type {
+	case "step_start": // it tells of a tool only once that has ended, so any step may be running one
+		t.unsettled, t.tools = true, 1
 	case "reasoning":
 		t.message(wire.StepThought, part.Text)
 	case "text":
 		t.message(wire.StepMessage, part.Text)
 		t.say("", part.Text)
 	case "tool_use":
+		if part.Tool == "task" { // it prints nothing of a subagent's steps
+			t.usage.Incomplete = true
+		}
 		t.startTool(part.CallID, part.Tool, part.State.Input)
 		t.endTool(part.CallID, part.State.Output+part.State.Error, part.State.Error != "")
 		t.call(part.Tool, part.State.Input)
@@ -100,9 +89,13 @@ func readOpencode(t *Transcript, line []byte) error {
 	case "step_finish":
 		t.count(part.Tokens.Input+part.Tokens.Cache.Read+part.Tokens.Cache.Write, part.Tokens.Output+part.Tokens.Reasoning)
 		t.charge(part.Cost)
+		t.unsettled, t.tools = false, 0
 	case "error":
 		problem := event.Error
 		t.fail(cmp.Or(problem.Data.Message, problem.Name), problem.Name == "ProviderAuthError" || isRefusal(problem.Data.StatusCode))
+		if problem.Name == "UnknownError" && t.session.id == "" { // all that it says when it has no model
+			t.failure.Refused, t.failure.Advice = true, opencodeHasNoModel
+		}
 	}
 	return nil
 }

@@ -2,9 +2,13 @@
 package preset
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -44,6 +48,24 @@ func (l Launch) variable(name string) string {
 		}
 	}
 	return ""
+}
+
+func (l Launch) home() string { return cmp.Or(l.variable("HOME"), l.variable("USERPROFILE")) }
+
+// operatorsFile returns the start of one of a program's own files, or "" if that is no plain file.
+func operatorsFile(path ...string) string {
+	const maxBytes = 1 << 20
+	name := filepath.Join(path...)
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	content, _ := io.ReadAll(io.LimitReader(file, maxBytes)) // what cannot be read says nothing
+	return string(content)
 }
 
 // resume returns the arguments that name the session, if there is one.

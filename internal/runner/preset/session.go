@@ -1,8 +1,8 @@
 package preset
 
 import (
-	"cmp"
 	"regexp"
+	"time"
 
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -14,6 +14,8 @@ type session struct {
 	earlierTurns wire.Usage
 	// total is what the whole session had used when this turn began, for a program that counts that way.
 	total wire.Usage
+	// reported is the program's own figure for the whole session, if it has given one in this turn.
+	reported *wire.Usage
 	// begun is called once the program has started on its prompt, which due says.
 	begun func(id string)
 	due   bool
@@ -26,7 +28,9 @@ var sessionID = regexp.MustCompile(`^\w[\w-]{0,199}$`)
 func (t *Transcript) Resume(id string, used wire.Usage) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.session.id, t.session.total = id, used
+	s := &t.session
+	s.earlierTurns = sum(s.earlierTurns, t.turnUsage())
+	s.id, s.total, s.reported, t.usage, t.unsettled = id, used, nil, wire.Usage{}, false
 }
 
 // StartTurn readies the Transcript for a start of the program. begun gets the session's id, or "".
@@ -34,8 +38,9 @@ func (t *Transcript) StartTurn(begun func(id string)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s := &t.session
-	s.earlierTurns, s.total, s.begun = sum(s.earlierTurns, t.usage), sum(s.total, t.usage), begun
-	t.usage, t.failure = wire.Usage{}, Failure{}
+	s.earlierTurns, s.total, s.begun = sum(s.earlierTurns, t.turnUsage()), t.sessionUsage(), begun
+	t.usage, t.failure, s.reported = wire.Usage{}, Failure{}, nil
+	t.unsettled, t.heard, t.tools = false, time.Now(), 0
 }
 
 // Session returns the session's id, or "" if the program has given none.
@@ -49,7 +54,7 @@ func (t *Transcript) Session() string {
 func (t *Transcript) SessionUsage() wire.Usage {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return sum(t.session.total, t.usage)
+	return t.sessionUsage()
 }
 
 func (t *Transcript) begin(id string) {
@@ -69,21 +74,4 @@ func (t *Transcript) announce() {
 	if s.due {
 		s.begun(s.id)
 	}
-}
-
-// thisTurn returns what is left of a figure for the whole session. One that has fallen was counted afresh.
-func thisTurn[N int64 | float64](whole, earlier N) N {
-	if whole < earlier {
-		return whole
-	}
-	return whole - earlier
-}
-
-func sum(a, b wire.Usage) wire.Usage {
-	a.InputTokens += b.InputTokens
-	a.OutputTokens += b.OutputTokens
-	if b.CostUSD != nil {
-		a.CostUSD = new(*b.CostUSD + *cmp.Or(a.CostUSD, new(0.0)))
-	}
-	return a
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/planboard-dev/planboard/internal/runner/steps"
 	"github.com/planboard-dev/planboard/wire"
@@ -29,21 +30,34 @@ type Transcript struct {
 
 	mu    sync.Mutex
 	usage wire.Usage // of this turn
-	// counted is the last message whose tokens are in usage, for a program that repeats them.
-	counted string
-	failure Failure
-	session session
+	// counted has the latest messages whose tokens are in usage, for a program that repeats them.
+	counted []string
+	// unsettled means that the program has begun on work for which it has yet to give its figures.
+	unsettled bool
+	heard     time.Time // when it last printed, or was started
+	tools     int       // how many it may be running
+	failure   Failure
+	session   session
 }
 
 // Failure is the error with which a program ended its session, if it did.
 type Failure struct {
 	Text string
-	// Refused means that its provider took neither its key nor more requests, whatever the card.
+	// Refused means that its provider would serve no card: for its key, its quota, its model or an overload.
 	Refused bool
+	// Advice is for a refusal that came before any provider was asked.
+	Advice string
 }
 
+// statusOverloaded is Anthropic's own.
+const statusOverloaded = 529
+
+// isRefusal reports whether a provider's status is about the account, the model or the provider, and not the card.
 func isRefusal(status int) bool {
-	return slices.Contains([]int{http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusTooManyRequests}, status)
+	return slices.Contains([]int{
+		http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests,
+		http.StatusServiceUnavailable, statusOverloaded,
+	}, status)
 }
 
 // Transcript returns a Transcript that writes to a log, and records steps.
@@ -69,11 +83,18 @@ func (t *Transcript) Close() error {
 	return nil
 }
 
+// Silence returns how long the program has printed nothing, and whether one of its tools may be why.
+func (t *Transcript) Silence() (length time.Duration, inTool bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return time.Since(t.heard), t.tools > 0
+}
+
 // Usage returns the totals so far.
 func (t *Transcript) Usage() wire.Usage {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return sum(t.session.earlierTurns, t.usage)
+	return sum(t.session.earlierTurns, t.turnUsage())
 }
 
 // Failure is read from the program's own events, never from what a model or a tool has said.
@@ -92,6 +113,7 @@ func (t *Transcript) endLine() {
 	defer t.announce()
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.heard = time.Now()
 	var event struct{ Type string }
 	if t.tooLong {
 		t.say("", fmt.Sprintf("[planboard] An event of over %d MB is left out.", maxLineBytes>>20))
@@ -111,16 +133,4 @@ func (t *Transcript) say(prefix, text string) {
 // call shows the use of a tool by the argument that says most.
 func (t *Transcript) call(tool string, input json.RawMessage) {
 	t.say("> ", tool+" "+cmp.Or(readInput(input).subject(), string(input)))
-}
-
-func (t *Transcript) count(input, output int64) {
-	t.usage.InputTokens += max(input, 0)
-	t.usage.OutputTokens += max(output, 0)
-}
-
-// charge adds to the cost. A program that does not know a model's price says 0, so that stays unknown.
-func (t *Transcript) charge(usd float64) {
-	if usd > 0 {
-		t.usage.CostUSD = new(usd + *cmp.Or(t.usage.CostUSD, new(0.0)))
-	}
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // CommentFields selects a CommentRow.
-const CommentFields = `seq, id, task_id, body, author, author_id, author_kind, created_at, edited_at, edited_seq, interrupt, asks, delivery`
+const CommentFields = `seq, id, task_id, body, author, author_id, author_kind, created_at, edited_at, edited_seq, interrupt, asks, delivery,
+	requests_changes, answers`
 
 // CommentRow is a row of comments.
 type CommentRow struct {
@@ -26,17 +27,20 @@ type CommentRow struct {
 	Interrupt  bool               `db:"interrupt"`
 	Asks       string             `db:"asks"`
 	Delivery   wire.DeliveryState `db:"delivery"`
+
+	RequestsChanges bool   `db:"requests_changes"`
+	Answers         string `db:"answers"`
 }
 
 // Size implements db.Sized.
-func (r CommentRow) Size() int { return len(r.Body) }
+func (r CommentRow) Size() int { return len(r.Body) + len(r.Answers) }
 
 // Comment returns the row's comment.
 func (r CommentRow) Comment() wire.Comment {
 	comment := wire.Comment{
 		ID: r.ID, TaskID: r.TaskID, Body: r.Body,
 		Author: r.Author, AuthorID: r.AuthorID, AuthorKind: r.AuthorKind, CreatedAt: r.CreatedAt.UTC(),
-		Interrupt: r.Interrupt, Asks: r.Asks, Delivery: r.Delivery,
+		Interrupt: r.Interrupt, Asks: r.Asks, Delivery: r.Delivery, RequestsChanges: r.RequestsChanges, Answers: r.Answers,
 	}
 	if r.EditedAt != nil {
 		comment.EditedAt = r.EditedAt.UTC()

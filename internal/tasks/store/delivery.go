@@ -20,7 +20,7 @@ const remarks = `
 		UNION ALL
 		SELECT seq, body #>> '{data,id}', task_id,
 		       format(E'In thread %s:\n\n%s', body #>> '{data,id}', body #>> '{data,body}'),
-		       body ->> 'actor', body ->> 'actor_id', body ->> 'actor_kind', (body ->> 'at')::timestamptz, NULL, 0, false, '', ''
+		       body ->> 'actor', body ->> 'actor_id', body ->> 'actor_kind', (body ->> 'at')::timestamptz, NULL, 0, false, '', '', false, ''
 		FROM events WHERE task_id = $1 AND seq > $2 AND type = 'thread.replied') remark`
 
 // LastSeq returns the seq at which the comment got the text that it has.

@@ -24,6 +24,8 @@ const (
 	Dropped
 	// Silent sends the text, and then nothing until the caller goes.
 	Silent
+	// Failed sends an error as an event, with the text as its message.
+	Failed
 )
 
 // Reply is the answer to one call.
@@ -131,6 +133,10 @@ func (p *Provider) serve(t testing.TB, f format) http.HandlerFunc {
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
 		fmt.Fprint(w, f.start)
+		if reply.Ending == Failed {
+			fmt.Fprintf(w, "data: "+f.refusal+"\n\n", quote(reply.Text))
+			return
+		}
 		for piece := range slices.Chunk([]rune(reply.Text), 5+len(reply.Text)/100) {
 			fmt.Fprintf(w, f.piece, quote(string(piece)))
 		}

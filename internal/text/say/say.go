@@ -14,7 +14,9 @@ func Count(n int, noun string) string {
 // Dollars never rounds a cost down to nothing.
 func Dollars(usd float64) string {
 	if usd > 0 && usd < 0.01 {
-		return "under $0.01"
+		return underACent
 	}
 	return fmt.Sprintf("$%.2f", usd)
 }
+
+const underACent = "under $0.01"

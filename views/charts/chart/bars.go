@@ -64,7 +64,7 @@ func agents(records []wire.AgentRecord) Figure {
 		}
 		value := fmt.Sprintf("%s · %d retried", rate, r.Retries)
 		if r.CostUSD != nil {
-			if cost = say.Dollars(*r.CostUSD); r.Unpriced > 0 {
+			if cost = say.Dollars(*r.CostUSD); r.Unpriced+r.Incomplete > 0 {
 				cost = "≥ " + cost
 			}
 			value += " · " + cost

@@ -82,7 +82,7 @@ func (m anthropic) Answer(ctx context.Context, question decompose.Question, writ
 	}
 	switch stopReason {
 	case "":
-		return errBroken("")
+		return errBroken()
 	case "refusal":
 		return errRefused()
 	case "max_tokens", "model_context_window_exceeded":

@@ -69,7 +69,7 @@ func (m openAI) Answer(ctx context.Context, question decompose.Question, write f
 	case err != nil:
 		return err
 	case finishReason == "":
-		return errBroken("")
+		return errBroken()
 	case refused || finishReason == "content_filter":
 		return errRefused()
 	case finishReason == "length":

@@ -39,11 +39,11 @@ func stream[Event any](ctx context.Context, e endpoint, request any, handle func
 			return nil
 		}
 		if message, failed := errorMessage(data); failed {
-			return errBroken(e.quote(message))
+			return e.errInStream(message)
 		}
 		var event Event
 		if json.Unmarshal(data, &event) != nil {
-			return errBroken("")
+			return errBroken()
 		}
 		handle(event)
 	}
