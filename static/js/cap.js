@@ -8,7 +8,7 @@ const interval = 3000;
 async function update() {
   if (document.hidden || !document.querySelector("#cap") || document.querySelector("#link[data-state=stale]")) return;
   const html = await ask(`${board().dataset.plan}/cap`).catch(() => null); // the top bar says that the link is down
-  const fresh = html && parse(html).firstElementChild;
+  const fresh = html && parse(html);
   const shown = document.querySelector("#cap");
   if (fresh && shown && shown.textContent !== fresh.textContent) shown.replaceWith(fresh);
 }
