@@ -141,6 +141,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/planboard-dev/planboard/client
+            - github.com/planboard-dev/planboard/internal/internet
             - github.com/planboard-dev/planboard/internal/runner
             - github.com/planboard-dev/planboard/internal/text/branchname
             - github.com/planboard-dev/planboard/internal/text/hint

@@ -15,6 +15,8 @@ type AgentInfo struct {
 	Runner       bool        `json:"runner" doc:"It takes a repo: task only if it has that repository."`
 	Lands        bool        `json:"lands" doc:"It lands accepted work in its repositories."`
 	LandsOnly    bool        `json:"lands_only" doc:"It lands, and works on no task."`
+	Machine      string      `json:"machine" doc:"The name of the machine that it runs on, as it says."`
+	Sandboxed    bool        `json:"sandboxed" doc:"Its workers run in a sandbox, as it says."`
 	Paused       *AgentPause `json:"paused"`
 	Working      []Work      `json:"working"`
 }
@@ -40,6 +42,8 @@ type Registration struct {
 	Lands        bool              `json:"lands,omitempty"`
 	LandsOnly    bool              `json:"lands_only,omitempty" doc:"It lands, and the planner gives it no task."`
 	Answers      bool              `json:"answers,omitempty" doc:"It makes claims of the kind answer."`
+	Machine      string            `json:"machine,omitempty" doc:"The name of the machine that it runs on."`
+	Sandboxed    bool              `json:"sandboxed,omitempty" doc:"Its workers run in a sandbox."`
 }
 
 // AgentPause says why an agent is taking no work for a while.

@@ -46,15 +46,16 @@ type site struct {
 	home   string
 	root   string
 	env    []string
+	user   *syscall.Credential // nil for the test's own
 }
 
-func newSite(t *testing.T) *site {
+func newSite(t *testing.T, options ...webtest.Option) *site {
 	t.Helper()
 	binary := webtest.Install(t)
 	t.Parallel()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	s := &site{T: t, server: webtest.Start(t), binary: binary, home: home, root: filepath.Join(home, "root")}
+	s := &site{T: t, server: webtest.Start(t, options...), binary: binary, home: home, root: filepath.Join(home, "root")}
 	s.admin = s.server.Admin
 	s.plan = webtest.OK[wire.Plan](s.admin.Do("POST /plans", wire.NewPlan{Name: "release", Template: "agents"}))
 	s.env = []string{
@@ -67,7 +68,7 @@ func newSite(t *testing.T) *site {
 
 func (s *site) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
-	cmd.Env, cmd.Dir = s.env, s.home
+	cmd.Env, cmd.Dir, cmd.SysProcAttr = s.env, s.home, &syscall.SysProcAttr{Credential: s.user}
 	return cmd
 }
 
@@ -125,7 +126,7 @@ func (s *site) start(flags ...string) runner {
 	s.Helper()
 	var out console
 	r := runner{s.command(s.binary, append([]string{"work", "--agent", "ada", "--root", s.root}, flags...)...), s, make(chan struct{}), &out}
-	r.Stdout, r.Stderr, r.SysProcAttr = &out, &out, &syscall.SysProcAttr{Setpgid: true}
+	r.Stdout, r.Stderr, r.SysProcAttr.Setpgid = &out, &out, true
 	must(s.T, r.Start())
 	go func() {
 		defer close(r.exited)

@@ -58,15 +58,18 @@ func (s *Service) register(ctx context.Context, by auth.Actor, name string, in w
 	if agent.Repos, err = board.CleanRepos(in.Repos); err != nil {
 		return agent, err
 	}
+	if agent.Machine, err = input.CleanOptionalName("machine", in.Machine); err != nil {
+		return agent, err
+	}
 	err = s.db.Exec(ctx, `
-		INSERT INTO agents AS a (name, capabilities, capacity, slots, last_seen_at, repos, runner, lands, lands_only, answers)
-		VALUES ($1, $2, $3, $4, CASE WHEN $5 THEN now() END, $6, $7, $8, $11, $12)
+		INSERT INTO agents AS a (name, capabilities, capacity, slots, last_seen_at, repos, runner, lands, lands_only, answers, machine, sandboxed)
+		VALUES ($1, $2, $3, $4, CASE WHEN $5 THEN now() END, $6, $7, $8, $11, $12, $13, $14)
 		ON CONFLICT (name) DO UPDATE
 		SET capabilities = $2, capacity = CASE WHEN $9 THEN a.capacity ELSE $3 END, slots = $4, last_seen_at = coalesce(excluded.last_seen_at, a.last_seen_at),
 		    repos = $6, runner = $7, lands = $8, lands_only = $11, answers = $12, paused_until = CASE WHEN NOT $10 THEN a.paused_until END,
-		    signed_off = a.signed_off AND NOT $5`,
+		    signed_off = a.signed_off AND NOT $5, machine = $13, sandboxed = $14`,
 		name, agent.Capabilities, agent.Capacity, agent.Slots, name == by.Name, agent.Repos, in.Runner, in.Lands || in.LandsOnly,
-		in.Runner && !in.Capacity.Given, resume, in.LandsOnly, in.Answers)
+		in.Runner && !in.Capacity.Given, resume, in.LandsOnly, in.Answers, agent.Machine, in.Sandboxed)
 	if err != nil {
 		return agent, err
 	}
@@ -124,7 +127,7 @@ func (s *Service) SignOff(ctx context.Context, by auth.Actor, name string) (agen
 
 // selectAgents shows only the work in the scope $1.
 var selectAgents = `
-	SELECT name, capabilities, capacity, slots, last_seen_at, ` + Online + ` AS online, repos, runner, lands, lands_only, ` + pauseFields + `,
+	SELECT name, capabilities, capacity, slots, last_seen_at, ` + Online + ` AS online, repos, runner, lands, lands_only, machine, sandboxed, ` + pauseFields + `,
 	       ` + Load(auth.InScope("plan_id", "$1")) + ` AS load,
 	       (SELECT coalesce(json_agg(w), '[]') FROM (
 	            SELECT r.id AS run_id, r.plan_id, r.task_id, t.number, t.title, r.note, r.started_at
@@ -144,6 +147,8 @@ type row struct {
 	Runner       bool                 `db:"runner"`
 	Lands        bool                 `db:"lands"`
 	LandsOnly    bool                 `db:"lands_only"`
+	Machine      string               `db:"machine"`
+	Sandboxed    bool                 `db:"sandboxed"`
 	PauseReason  string               `db:"pause_reason"`
 	PausedUntil  *time.Time           `db:"paused_until"`
 	Load         float64              `db:"load"`
@@ -155,7 +160,7 @@ func (r row) Size() int { return 2000 * len(r.Working.V) }
 func (r row) agent() wire.AgentInfo {
 	agent := wire.AgentInfo{
 		Name: r.Name, Capabilities: append([]string{}, r.Capabilities...), Capacity: r.Capacity, Slots: r.Slots,
-		Online: r.Online, Load: r.Load, Working: r.Working.V,
+		Machine: r.Machine, Sandboxed: r.Sandboxed, Online: r.Online, Load: r.Load, Working: r.Working.V,
 		Repos: append([]string{}, r.Repos...), Runner: r.Runner, Lands: r.Lands, LandsOnly: r.LandsOnly, Paused: r.pause(),
 	}
 	if r.LastSeenAt != nil {

@@ -21,6 +21,7 @@ func (s *Service) Describe(ctx context.Context, by auth.Actor, name string, in w
 	whole := wire.Registration{
 		Capabilities: known.Capabilities, Capacity: in.Capacity, Slots: in.Slots,
 		Repos: known.Repos, Runner: known.Runner, Lands: known.Lands, LandsOnly: known.LandsOnly,
+		Machine: known.Machine, Sandboxed: known.Sandboxed,
 	}
 	if in.Capabilities.Given {
 		whole.Capabilities = in.Capabilities.Value

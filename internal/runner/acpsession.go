@@ -22,7 +22,7 @@ func (w *acpWorker) open() error {
 // openSession resumes the card's session if it can, and otherwise starts one.
 func (w *acpWorker) openSession() error {
 	place := acp.Place{
-		Dir: w.workspace.Dir, URL: w.URL, Token: w.Token, Program: w.program,
+		Dir: w.workspace.Dir, URL: w.workersURL(), Token: w.Token, Program: w.program,
 		Others: slices.Concat([]string{w.folder.Path(artifactsDir), w.folder.Path(inboxDir)}, w.workspace.GitDirs),
 	}
 	if earlier := w.earlierSession(); earlier.ID != "" && w.agent.CanResume() {

@@ -29,6 +29,8 @@ type ending struct {
 	check   wire.CheckResult
 	link    string // opens a pull request
 	refused bool   // by the preset's provider, as any card would be
+	// refusedHosts are those that the sandbox did not let it reach.
+	refusedHosts []string
 }
 
 // attempt runs the worker and then the check, and decides the outcome.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/planboard-dev/planboard/client"
@@ -47,8 +48,9 @@ func (r *runner) signOn(ctx context.Context, operator *client.Client, plan wire.
 	}
 	registration := wire.Registration{
 		Capabilities: r.Capabilities, Slots: wire.Set(r.Concurrency), Runner: true, Repos: r.repos, Lands: r.lands(), LandsOnly: !r.works(),
-		Answers: r.answers(),
+		Answers: r.answers(), Sandboxed: r.Sandbox,
 	}
+	registration.Machine, _ = os.Hostname() // it is only shown
 	if _, err := agent.RegisterAgent(ctx, r.Agent, registration); err != nil {
 		revoke()
 		return nil, nil, fmt.Errorf("register the agent: %w", err)

@@ -84,7 +84,7 @@ func (r *run) runHooks(end *ending) {
 		file := r.folder.Path(messageFile)
 		if failure = os.WriteFile(file, []byte(message+"\n"), 0o600); failure == nil {
 			commit := process.Command{Args: []string{"git", "commit", "--quiet", "--allow-empty", "--file", file}, Env: r.environment()}
-			exit, last, failure = r.execute(commit, checkBytes)
+			exit, last, failure = r.execute(r.start, commit, checkBytes)
 		}
 	})
 	switch err = errors.Join(err, failure); {

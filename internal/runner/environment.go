@@ -94,7 +94,7 @@ func (r *run) environment() []string {
 	return slices.Concat(r.passed, r.workspace.Env, []string{
 		"PATH=" + strings.Join(append([]string{bin}, filepath.SplitList(os.Getenv("PATH"))...), string(os.PathListSeparator)),
 		"PWD=" + r.workspace.Dir,
-		"PLANBOARD_URL=" + r.URL,
+		"PLANBOARD_URL=" + r.workersURL(),
 		"PLANBOARD_TOKEN=" + r.Token,
 		"PLANBOARD_PLAN=" + r.Task.PlanID,
 		"PLANBOARD_RUN=" + r.Run.ID,

@@ -33,6 +33,7 @@ func Examine(ctx context.Context, s Settings, plans []wire.Plan) Machine {
 		operator: clone.Operator{Agent: s.Agent, Env: operatorsEnvironment(), WorkerEnv: allowed(os.Environ(), names)},
 		clones:   map[string]*clone.Clone{},
 	}
+	m.examineSandbox(ctx, s)
 	for _, command := range [][2]string{{"--exec", s.Exec}, {"--acp", s.ACP}, {"--setup", s.Setup}, {"--land-exec", s.LandExec}} {
 		if flag, script := command[0], command[1]; script != "" {
 			m.Findings = append(m.Findings, doctor.Command(flag, script))

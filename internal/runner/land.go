@@ -150,14 +150,16 @@ func (r *run) deleteBranch() {
 // handOver has the operator's command land the work, in place of the push.
 func (r *run) handOver(end ending) ending {
 	landing := r.landing
-	if err := landing.ForOperator(); err != nil {
+	if err := landing.ForOperator(r.working); err != nil {
 		return r.notStarted(err)
 	}
 	r.note("Running the runner's --land-exec.")
-	exit, last, err := r.shell(r.LandExec, slices.Concat(operatorsEnvironment(), r.environment(), []string{
+	env := slices.Concat(operatorsEnvironment(), r.environment(), []string{
+		"PLANBOARD_URL=" + r.URL,
 		"PLANBOARD_BASE=" + landing.Base, "PLANBOARD_BRANCH=" + r.Task.Landing.Branch, "PLANBOARD_COMMIT=" + r.Task.Landing.Commit,
 		"PLANBOARD_NUMBER=" + strconv.Itoa(r.Task.Number), "PLANBOARD_TITLE=" + r.Task.Title,
-	}), summaryBytes)
+	})
+	exit, last, err := r.execute(r.startAsOperator, process.Command{Script: r.LandExec, Env: env}, summaryBytes)
 	end.reason = strings.TrimSpace(fmt.Sprintf("the runner's --land-exec %v\n\n%s", exit, last))
 	switch {
 	case err != nil:

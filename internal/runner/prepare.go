@@ -105,15 +105,17 @@ func (r *run) setUp() error {
 
 // shell runs a command in the workspace, into the log. It returns the last keep bytes of its output.
 func (r *run) shell(script string, env []string, keep int) (exit process.Exit, last string, err error) {
-	return r.execute(process.Command{Script: script, Env: env}, keep)
+	return r.execute(r.start, process.Command{Script: script, Env: env}, keep)
 }
 
+type starter func(context.Context, process.Command) (process.Exit, error)
+
 // execute is shell for any command.
-func (r *run) execute(command process.Command, keep int) (exit process.Exit, last string, err error) {
+func (r *run) execute(start starter, command process.Command, keep int) (exit process.Exit, last string, err error) {
 	tail := output.NewTail(keep)
 	shown := r.secrets.Filter(io.MultiWriter(r.log, tail))
 	command.Stdout = shown
-	exit, err = r.start(r.working, command)
+	exit, err = start(r.working, command)
 	_ = shown.Close()
 	return exit, tail.String(), err
 }

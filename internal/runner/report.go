@@ -26,7 +26,7 @@ const (
 
 // report ends the run. It returns whether the server took its outcome, and whether it took its commit.
 func (r *run) report(end ending) (agreed, taken bool) {
-	handoff := handoffOf(end.changes, end.verdict.Metadata, r.secrets)
+	handoff := handoffOf(end.changes, withRefusedHosts(end.verdict.Metadata, end.refusedHosts), r.secrets)
 	handoff.Summary = r.secrets.Text(end.verdict.Summary, maxTextBytes)
 	handoff.Check, handoff.Usage, handoff.PullRequestURL = end.check, r.usage(), end.link
 	reason := r.secrets.Text(end.reason, maxTextBytes)
@@ -90,6 +90,19 @@ func handoffOf(changes workspace.Changes, metadata json.RawMessage, secrets outp
 		Branch: changes.Branch, Commit: changes.Commit, BaseCommit: changes.BaseCommit,
 		Metadata: withRunnersFields(secrets.Hide(metadata), changes, kept[:min(len(kept), maxKept)]),
 	}
+}
+
+// withRefusedHosts adds refused_hosts to the worker's metadata, if there are any and they fit.
+func withRefusedHosts(metadata json.RawMessage, hosts []string) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(metadata, &fields) != nil || fields == nil {
+		fields = map[string]json.RawMessage{}
+	}
+	fields["refused_hosts"], _ = json.Marshal(hosts)
+	if merged, _ := wire.Encode(fields); len(hosts) > 0 && len(merged) < maxMetadataBytes-maxFileListBytes {
+		return merged
+	}
+	return metadata
 }
 
 // withRunnersFields adds changed_files and kept to the worker's metadata. A list of files of its own stands, except

@@ -16,6 +16,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/runner/output"
 	"github.com/planboard-dev/planboard/internal/runner/preset"
 	"github.com/planboard-dev/planboard/internal/runner/process"
+	"github.com/planboard-dev/planboard/internal/runner/sandbox"
 	"github.com/planboard-dev/planboard/internal/runner/steps"
 	"github.com/planboard-dev/planboard/internal/runner/workspace"
 	"github.com/planboard-dev/planboard/wire"
@@ -37,6 +38,7 @@ type run struct {
 	secrets    output.Secrets // the runner's, and the run's token
 	log        *output.Log
 	guard      *process.Guard
+	inside     *sandbox.Run // nil until a command has started in a sandbox
 	folder     workspace.Folder
 	workspace  *workspace.Workspace // nil until it is ready
 	landing    *workspace.Landing   // nil unless it is one
@@ -111,6 +113,7 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 		end = do()
 	}
 	stored := r.workspace == nil || r.Run.Kind == wire.RunAnswer || r.storeArtifacts(&end)
+	r.closeSandbox(&end)
 	hasWork := r.workspace != nil && r.workspace.Scratch && len(end.changes.Files) > 0
 	keep := r.KeepFailed > 0 && r.Run.Kind != wire.RunReview && (!stored || hasWork && end.outcome != wire.Completed)
 	if keep {

@@ -14,10 +14,13 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/client"
+	"github.com/planboard-dev/planboard/internal/runner/clone"
 	"github.com/planboard-dev/planboard/internal/runner/doctor"
+	"github.com/planboard-dev/planboard/internal/runner/git"
 	"github.com/planboard-dev/planboard/internal/runner/output"
 	"github.com/planboard-dev/planboard/internal/runner/preset"
 	"github.com/planboard-dev/planboard/internal/runner/process"
+	"github.com/planboard-dev/planboard/internal/runner/sandbox"
 	"github.com/planboard-dev/planboard/internal/runner/workspace"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -30,11 +33,14 @@ type runner struct {
 	site     *workspace.Site
 	preset   *preset.Preset // nil with Exec
 	watchdog *process.Watchdog
-	program  string   // this binary
-	passed   []string // the part of the environment that workers get
-	secrets  output.Secrets
-	console  *log.Logger
-	pause    pause
+	sandbox  *sandbox.Sandbox // nil without Sandbox
+	// gitSettings are the operator's, as far as a sandbox gets them.
+	gitSettings string
+	program     string   // this binary
+	passed      []string // the part of the environment that workers get
+	secrets     output.Secrets
+	console     *log.Logger
+	pause       pause
 	// reviewsIn says, by a plan's id, whether it names this runner as its review agent.
 	reviewsIn sync.Map
 	// claimsOver is closed once no claim is waiting, and none will be made.
@@ -119,6 +125,10 @@ func (r *runner) equip(machine Machine) (err error) {
 		r.Concurrency, r.PauseFor = 1, 0
 	}
 	r.pause.first, r.passed = r.PauseFor, machine.operator.WorkerEnv
+	if r.sandbox = machine.operator.Sandbox; r.sandbox != nil {
+		own, _ := git.Git{Env: machine.operator.Env}.Settings("--global", "--includes") // there may be none, or no git
+		r.gitSettings = clone.HarmlessSettings(own)
+	}
 	if r.ACP != "" {
 		r.preset = &preset.OwnACP
 	}
@@ -145,6 +155,7 @@ func (r *runner) equip(machine Machine) (err error) {
 func (r *runner) sweep() {
 	r.site.Sweep()
 	r.sweepSessions()
+	r.sweepHomes()
 	r.site.Recover(r.say)
 }
 

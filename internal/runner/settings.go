@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -51,6 +49,8 @@ type Settings struct {
 	PermissionWait time.Duration
 	// MaxSilence is how long a coding agent may say nothing in a turn.
 	MaxSilence time.Duration
+
+	Sandboxing
 
 	Repos    []string // each is NAME=PATH
 	Setup    string
@@ -102,7 +102,7 @@ func (s Settings) Check() error {
 	case s.Once && s.Drain:
 		return errors.New("give --once or --drain, not both")
 	}
-	if err := cmp.Or(s.checkRepos(), s.checkConversation()); err != nil {
+	if err := cmp.Or(s.checkRepos(), s.checkConversation(), s.CheckSandbox()); err != nil {
 		return err
 	}
 	for _, name := range s.Env {
@@ -179,13 +179,7 @@ func (s Settings) CheckRepoNames() error {
 	return nil
 }
 
-// splitRepo expands ~, which not every shell does after an equals sign.
 func splitRepo(mapping string) (name, dir string) {
 	name, dir, _ = strings.Cut(mapping, "=")
-	if rest, inHome := strings.CutPrefix(dir, "~/"); inHome {
-		if home, err := os.UserHomeDir(); err == nil {
-			dir = filepath.Join(home, rest)
-		}
-	}
-	return name, dir
+	return name, fromHome(dir)
 }

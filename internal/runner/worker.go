@@ -28,6 +28,15 @@ func troubled(outcome wire.Outcome, reason string) result {
 // worker, the set-up, the check and commit hooks.
 func (r *run) start(ctx context.Context, command process.Command) (process.Exit, error) {
 	command.Dir, command.Grace = r.workspace.Dir, r.grace()
+	if r.sandbox != nil {
+		return r.startSandboxed(ctx, command)
+	}
+	return r.guard.Run(ctx, command)
+}
+
+// startAsOperator is start for --land-exec, which needs the operator's credentials and so has no sandbox.
+func (r *run) startAsOperator(ctx context.Context, command process.Command) (process.Exit, error) {
+	command.Dir, command.Grace = r.workspace.Dir, r.grace()
 	return r.guard.Run(ctx, command)
 }
 

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	views "github.com/planboard-dev/planboard/views/agents"
@@ -40,7 +41,8 @@ func (h handlers) connectAgent(w http.ResponseWriter, r *door.Request) error {
 		refusal, status := h.Refuse(w, r, "", err)
 		return door.Render(w, r, status, views.ConnectForm(plan, refusal))
 	}
-	return door.Render(w, r, http.StatusOK, views.Connection(plan, token, h.Gate.URL(r.Request, "")))
+	sandbox := !strings.Contains(r.UserAgent(), "Macintosh") && !strings.Contains(r.UserAgent(), "Windows")
+	return door.Render(w, r, http.StatusOK, views.Connection(plan, token, h.Gate.URL(r.Request, ""), sandbox))
 }
 
 func (h handlers) showFirstCall(w http.ResponseWriter, r *door.Request) error {

@@ -25,6 +25,15 @@ func DefaultDataDir() string {
 	}
 }
 
+// SecretDirs returns the folders in which this account may have a server's data, or a token. Some may be "".
+func SecretDirs() []string {
+	dirs := []string{os.Getenv("PLANBOARD_DATA_DIR"), DefaultDataDir()}
+	if logins, err := loginsFile(); err == nil {
+		dirs = append(dirs, filepath.Dir(logins))
+	}
+	return dirs
+}
+
 // ReadDataFile returns the line that a local server keeps in one of its files, or "".
 func ReadDataFile(dataDir, name string) string {
 	if dataDir == "" {

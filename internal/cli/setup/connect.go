@@ -10,6 +10,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	configs "github.com/planboard-dev/planboard/internal/runner/connect"
+	"github.com/planboard-dev/planboard/internal/runner/sandbox"
 	"github.com/planboard-dev/planboard/internal/text/hint"
 	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
@@ -61,8 +62,10 @@ CLIENT is one of: ` + choices + ".",
 		if err != nil {
 			return err
 		}
+		runner := hint.ForPlan(plan.ID, plan.Workflow).Joined(plan.JoinedRepos)
+		runner.Sandbox = sandbox.Works(ctx)
 		config := client.Config(configs.Target{
-			Server: strings.TrimRight(a.URL, "/"), PlanID: plan.ID, Runner: hint.ForPlan(plan.ID, plan.Workflow).Joined(plan.JoinedRepos), Agent: token.Name, Token: token.Token,
+			Server: strings.TrimRight(a.URL, "/"), PlanID: plan.ID, Runner: runner, Agent: token.Name, Token: token.Token,
 		})
 		return a.Report(connection{token, config}, func() {
 			a.Hint("Made the token %s, which sees only %s. It is shown only now.", command.Quoted(token.Name), command.Quoted(plan.Name))

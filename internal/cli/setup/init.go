@@ -78,7 +78,7 @@ The plan's id goes in a file called ` + command.PlanFile + `, which is safe to c
 			}
 			a.Say("Board: %s/plans/%s", a.URL, plan.ID)
 			describeJoin(a, repo)
-			describeWorkflow(a, plan, found)
+			describeWorkflow(ctx, a, plan, found)
 			if plan.Total == 0 {
 				a.Hint(`Next, add a card: planboard create "TITLE"`)
 			}

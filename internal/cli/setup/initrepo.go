@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/internal/runner/sandbox"
 	"github.com/planboard-dev/planboard/internal/text/hint"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -128,7 +129,7 @@ func (c *clone) offer(ask *interview) (s workflowChange, _ error) {
 }
 
 // describeWorkflow says how a plan is set up, and what to do next.
-func describeWorkflow(a *command.Action, plan wire.Plan, found *clone) {
+func describeWorkflow(ctx context.Context, a *command.Action, plan wire.Plan, found *clone) {
 	a.Field("Review agent", plan.ReviewAgent)
 	repo := plan.DefaultRepo()
 	if repo == "" {
@@ -153,6 +154,9 @@ func describeWorkflow(a *command.Action, plan wire.Plan, found *clone) {
 		a.Field("Agents take", strings.TrimSuffix("cards assigned to them, or labelled "+plan.AgentLabel, ", or labelled "))
 	}
 	runner := hint.ForPlan("", plan.Workflow).Joined(plan.JoinedRepos) // init has linked this folder to the plan
+	if runner.Sandbox = sandbox.Works(ctx); !runner.Sandbox {
+		a.Hint("Its agent will have no sandbox; `planboard doctor` says what one needs.")
+	}
 	if found == nil {
 		runner.PlanID = plan.ID
 		a.Hint("Start a runner in a clone of %s: %s", repo, runner.Command())

@@ -26,7 +26,7 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor [the flags of work]",
 		Short: "Check all that a runner needs, and say how to fix each thing",
 		Long: `Check all that a runner needs, and say how to fix each thing: the server, the
-token, git, the clone, the right to push, and the agent's program.
+token, git, the clone, the right to push, the sandbox and the agent's program.
 
 It takes the flags of "planboard work", and checks what they ask for. With no
 --repo, it takes this folder for the clone of the plan's repository. It fetches,
@@ -38,7 +38,7 @@ but pushes nothing and claims no card. It exits 1 if a runner would not start.`,
 	options.addFlags(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "print the findings as JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := options.CheckRepoNames(); err != nil {
+		if err := cmp.Or(options.CheckRepoNames(), options.CheckSandbox()); err != nil {
 			return command.Usagef("%v", err)
 		}
 		findings := options.diagnose(cmd)
@@ -63,6 +63,9 @@ func (o workOptions) diagnose(cmd *cobra.Command) []doctor.Finding {
 		}
 	}
 	findings = append(findings, runner.Examine(cmd.Context(), settings, plans).Findings...)
+	if !settings.Sandbox {
+		findings = append(findings, runner.OfferSandbox(cmd.Context()))
+	}
 	switch {
 	case settings.Preset != "":
 		findings = append(findings, doctor.Preset(cmd.Context(), settings.Preset))

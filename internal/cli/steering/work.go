@@ -34,10 +34,11 @@ agents' work to review, with PLANBOARD_REVIEW=1. It must then give a verdict.
 
 Ctrl-C hands the cards back. SIGTERM first lets their runs finish.
 
-The runner is no sandbox: a worker can do whatever your account can. Run it in
-a container or under an account of its own.`,
+With --sandbox, a worker can write only its workspace, cannot read your home, and
+reaches only the board, its provider and each --allow-host. Without it, a worker
+can do whatever your account can.`,
 		Example: `  planboard work --agent sorter --root ~/work --exec 'sort input.txt > output.txt' --once
-  planboard work --agent coder --repo app=. --preset claude --allow-checks --push --land -- --model opus
+  planboard work --agent coder --repo app=. --sandbox --preset claude --allow-checks --push --land -- --model opus
   planboard work --agent coder --repo app=. --acp 'my-agent --acp' --allow-kind read,search,edit`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -20,6 +20,7 @@ type workOptions struct {
 }
 
 func (o *workOptions) addFlags(cmd *cobra.Command) {
+	o.SecretDirs = command.SecretDirs()
 	flags := cmd.Flags()
 	flags.StringVar(&o.Agent, "agent", "", "name to work under")
 	flags.StringArrayVar(&o.planNames, "plan", nil, "a plan's id or name, or PLANBOARD_PLAN (repeatable; default: this folder's, or the only one)")
@@ -39,6 +40,10 @@ func (o *workOptions) addFlags(cmd *cobra.Command) {
 	command.DurationVar(flags, &o.PermissionWait, "permission-wait", 15*time.Minute, "how long a request for permission waits, before its card is blocked")
 	command.DurationVar(flags, &o.MaxSilence, "max-silence", 15*time.Minute, "how long a coding agent may say nothing in a turn, before it is stopped")
 	flags.StringVar(&o.Preset, "preset", "", "coding agent to run for each card: "+strings.Join(preset.Names(), ", "))
+	flags.BoolVar(&o.Sandbox, "sandbox", false, "run workers, the set-up, hooks and checks in a sandbox, or do not start (Linux, with bubblewrap)")
+	flags.StringArrayVar(&o.AllowHosts, "allow-host", nil, "`HOST[:PORT]` that the sandbox may reach, besides the board and the preset's provider (repeatable)")
+	flags.StringArrayVar(&o.AllowReads, "allow-read", nil, "`PATH` that the sandbox may read, besides the system's tools and those on PATH (repeatable)")
+	flags.StringArrayVar(&o.Caches, "cache", nil, "`PATH` in the sandbox's home that this agent's runs share, such as .npm (repeatable)")
 	flags.IntVar(&o.Concurrency, "concurrency", 1, "cards to work on at once")
 	flags.StringVar(&o.Reviews, "reviews", runner.ReviewsAlso, "`when` to review others' work, if a plan names this agent as its review agent: also, only or never")
 	flags.BoolVar(&o.Once, "once", false, "take at most one card, and exit")

@@ -21,7 +21,7 @@ func TestTheGuardPermitsPublicAddressesAndWhatTheOperatorAllows(t *testing.T) {
 		198.18.0.1 224.0.0.1 255.255.255.255 :: ::1 fe80::1 fe80::1%eth0 fc00::1 fd12::1 fec0::1 ff02::1
 		::ffff:127.0.0.1 ::ffff:10.0.0.1 ::127.0.0.1 64:ff9b::10.0.0.1 64:ff9b:1::1 2002:7f00:1:: 2001::1`)
 	check(nil, true, `11.0.0.1 172.32.0.1 100.128.0.1 ::ffff:11.0.0.1 64:ff9b::11.0.0.1 2600::1`)
-	allowed := Guard(prefixes("10.1.0.0/16"))
+	allowed := Guard{netip.MustParsePrefix("10.1.0.0/16")}
 	check(allowed, true, `10.1.2.3 ::ffff:10.1.2.3 11.0.0.1`)
 	check(allowed, false, `10.2.0.1 127.0.0.1`)
 }

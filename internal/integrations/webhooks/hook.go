@@ -89,7 +89,7 @@ func (h hook) warnings() []string {
 
 var (
 	typePattern = regexp.MustCompile(`^(\*|[a-z_]+\.\*|[a-z]+([._][a-z]+)+)$`)
-	anywhere    = Guard(prefixes("0.0.0.0/0", "::/0"))
+	anywhere    = Guard{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")}
 )
 
 func (h *hook) clean(guard Guard) (err error) {

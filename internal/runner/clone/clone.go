@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/planboard-dev/planboard/internal/runner/git"
+	"github.com/planboard-dev/planboard/internal/runner/sandbox"
 )
 
 // Operator is who the runner acts for.
@@ -22,6 +23,8 @@ type Operator struct {
 	Agent string
 	// Env is the operator's whole environment, with whatever git needs to sign in, and WorkerEnv what workers get.
 	Env, WorkerEnv []string
+	// Sandbox is nil unless workers run in one.
+	Sandbox *sandbox.Sandbox
 }
 
 // Clone is a repository in which the runner makes worktrees. Its Git is for work on files, which may run filters.
@@ -39,6 +42,8 @@ type Clone struct {
 	// OwnPrograms are the filters and merge drivers that the repository itself holds, and so a worker can rewrite.
 	// If there is any, git's work on files gets a worker's environment.
 	OwnPrograms []string
+	// SandboxSettings are what a sandboxed worker gets of git's settings.
+	SandboxSettings string
 
 	online   git.Git // for the network and for signing
 	settings map[string]string
@@ -64,6 +69,12 @@ func Open(dir string, operator Operator) (*Clone, error) {
 	}
 	if c.settings, err = c.online.Settings(); err != nil {
 		return nil, err
+	}
+	if operator.Sandbox != nil {
+		stored, err := c.online.StoredSettings()
+		if c.SandboxSettings = HarmlessSettings(stored); err != nil {
+			return nil, err
+		}
 	}
 	c.Identity = standInIdentity(c.online, operator.Agent)
 	c.online = c.online.With(c.Identity...)

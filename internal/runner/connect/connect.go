@@ -54,7 +54,8 @@ var Clients = []Client{
 	{
 		"runner", "Runner", "Run this in your project's folder. It starts Claude Code on each ready card, unattended:",
 		"The presets are " + strings.Join(preset.Names(), ", ") + ". Give --acp 'COMMAND' for any other agent that speaks the " +
-			"Agent Client Protocol, or --exec 'COMMAND' for a command of your own. The runner is no sandbox.", runner,
+			"Agent Client Protocol, or --exec 'COMMAND' for a command of your own. " +
+			"--sandbox needs Linux and bubblewrap. Without it, the agent can do whatever your account can.", runner,
 	},
 	{"curl", "curl", "This lists the cards that are ready:", "The server describes every route at /api/v1/docs.", curl},
 }

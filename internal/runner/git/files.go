@@ -120,6 +120,10 @@ func (g Git) Stage(edits Edits, anyID string) error {
 // Settings returns what git config lists with these options. Of a key that is set twice, it gives the last value.
 func (g Git) Settings(options ...string) (map[string]string, error) {
 	records, err := g.Records(append([]string{"config", "-z", "--list"}, options...)...)
+	return settingsIn(records), err
+}
+
+func settingsIn(records []string) map[string]string {
 	settings := map[string]string{}
 	for _, record := range records {
 		key, value, hasValue := strings.Cut(record, "\n")
@@ -128,7 +132,19 @@ func (g Git) Settings(options ...string) (map[string]string, error) {
 		}
 		settings[key] = value
 	}
-	return settings, err
+	return settings
+}
+
+// StoredSettings returns those of Settings that are in a file, without the ones that this package gives every command.
+func (g Git) StoredSettings() (map[string]string, error) {
+	records, err := g.Records("config", "-z", "--list", "--show-scope")
+	var stored []string
+	for i := 0; i+1 < len(records); i += 2 {
+		if records[i] != "command" {
+			stored = append(stored, records[i+1])
+		}
+	}
+	return settingsIn(stored), err
 }
 
 // Quote returns a value as a settings file has it.

@@ -40,6 +40,8 @@ var always = []string{
 type Git struct {
 	Dir string
 	Env []string
+	// Inside is the command that runs git in a sandbox, or nil.
+	Inside []string
 
 	settings []string
 	input    string
@@ -123,7 +125,8 @@ func (g Git) command(ctx context.Context, args []string) (_ *exec.Cmd, complaint
 	for _, setting := range slices.Concat(always, g.settings) {
 		options = append(options, "-c", setting)
 	}
-	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
+	words := slices.Concat(g.Inside, []string{"git"}, options, args)
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	process.Detach(cmd)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it removes its lock files
 	cmd.Dir, cmd.Env, cmd.WaitDelay = g.Dir, g.With("GIT_TERMINAL_PROMPT=0").Env, time.Second

@@ -35,7 +35,7 @@ func startGroup(cmd *exec.Cmd, watch func(pid int)) (group, error) {
 	defer held.Close()
 	defer release.Close()
 	cmd.Args = append([]string{"/bin/sh", "-c", `read -r planboard_watched <&3 && exec "$@" 3<&-`, "sh", cmd.Path}, cmd.Args[1:]...)
-	cmd.Path, cmd.ExtraFiles = cmd.Args[0], []*os.File{held}
+	cmd.Path, cmd.ExtraFiles = cmd.Args[0], append([]*os.File{held}, cmd.ExtraFiles...)
 	Detach(cmd)
 	if err := cmd.Start(); err != nil {
 		return group{}, err

@@ -28,6 +28,10 @@ type Command struct {
 	Stdout io.Writer
 	Stderr io.Writer
 	Grace  time.Duration // between asking the group to end and forcing it
+	// Extra is open in the program as descriptor 4, on Unix.
+	Extra *os.File
+	// Wrapped means that the program runs another, and reports its death by a signal as a shell does.
+	Wrapped bool
 }
 
 // Exit is how a command's top process ended.
@@ -54,6 +58,9 @@ func (g *Guard) Run(ctx context.Context, c Command) (Exit, error) {
 	cmd.Dir, cmd.Env = c.Dir, c.Env
 	if c.Stdin != nil {
 		cmd.Stdin = c.Stdin
+	}
+	if c.Extra != nil {
+		cmd.ExtraFiles = []*os.File{c.Extra}
 	}
 	var streams pipes
 	defer streams.drain()
@@ -88,7 +95,7 @@ func (g *Guard) Run(ctx context.Context, c Command) (Exit, error) {
 	end(members, c.Grace)
 	_ = cmd.Process.Kill() // in case it moved itself to another group
 	<-exited
-	exit.Code, exit.Signal = cmd.ProcessState.ExitCode(), fatalSignal(cmd.ProcessState, c.Args == nil)
+	exit.Code, exit.Signal = cmd.ProcessState.ExitCode(), fatalSignal(cmd.ProcessState, c.Args == nil || c.Wrapped)
 	return exit, nil
 }
 

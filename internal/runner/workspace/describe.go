@@ -45,6 +45,9 @@ func (b *Branch) describe(saved worktree.Saved) (changes Changes, err error) {
 // as a third version, so no diff shows its markers.
 func (b *Branch) isConflictOfPointers(file string) bool {
 	name := filepath.Join(b.tree.Dir, file)
+	if resolved, _ := filepath.EvalSymlinks(name); resolved != name {
+		return false
+	}
 	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > clone.MaxPointerBytes {
 		return false
 	}

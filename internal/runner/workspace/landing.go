@@ -8,7 +8,6 @@ import (
 	"github.com/planboard-dev/planboard/internal/text/branchname"
 
 	"github.com/planboard-dev/planboard/internal/runner/clone"
-	"github.com/planboard-dev/planboard/internal/runner/worktree"
 )
 
 // Landing is the putting of a card's accepted commit on the base branch. It keeps no state of its own: the remote
@@ -25,7 +24,6 @@ type Landing struct {
 	measuredFrom string
 	merged       bool // an earlier Merge changed the base's files
 	repo         repo
-	tree         *worktree.Tree
 }
 
 // Standing is what the base has of the accepted work.
@@ -157,8 +155,22 @@ func (l *Landing) Complete(ctx context.Context, files bool) error {
 	return err
 }
 
-// ForOperator readies the folder for a command that runs as the operator.
-func (l *Landing) ForOperator() error { return l.tree.TakeBack() }
+// ForOperator readies the folder for a command that runs as the operator. That gets nothing which a sandboxed check wrote.
+func (l *Landing) ForOperator(ctx context.Context) error {
+	if l.tree.Sandboxed && l.request.Task.Check != "" {
+		err := l.repo.withLock(ctx, func() (err error) {
+			l.tree, err = l.repo.throwaway(l.Dir, l.Merged, l.BaseTip, l.request.Note)
+			return err
+		})
+		if err == nil {
+			_, err = l.repo.furnish(ctx, l.tree, l.request.Note)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return l.tree.TakeBack()
+}
 
 // Push makes Merged the base on the remote, which refuses if the base has moved.
 func (l *Landing) Push() error {

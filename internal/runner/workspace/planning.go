@@ -37,7 +37,10 @@ func (s *Site) openToRead(ctx context.Context, w *Workspace, r Request, kind, pa
 		if within(from, s.state) {
 			return fmt.Errorf("it holds the runner's own files, %s; choose another folder, or another --state-dir", s.state)
 		}
-		return copyFolder(ctx, from, w.Dir)
+		if err := s.checkForSandbox(from); err != nil {
+			return err
+		}
+		return s.copyFolder(ctx, from, w.Dir)
 	case "worktree":
 		dir, err := s.resolve(path)
 		if err != nil {
@@ -73,7 +76,7 @@ func (s *Site) openDetached(ctx context.Context, w *Workspace, r Request, reposi
 	if err != nil {
 		return err
 	}
-	w.cleanUp = b.close
+	w.tree, w.cleanUp = b.tree, b.close
 	for _, more := range from.additions {
 		if conflicts, err := b.tree.Merge(more.commit, "--ff"); err != nil || len(conflicts) > 0 {
 			_ = b.tree.AbortMerge()
@@ -85,16 +88,21 @@ func (s *Site) openDetached(ctx context.Context, w *Workspace, r Request, reposi
 }
 
 // copyFolder copies files, folders and links. A folder that is missing is copied as an empty one.
-func copyFolder(ctx context.Context, from, to string) error {
+func (s *Site) copyFolder(ctx context.Context, from, to string) error {
 	if !exists(from) {
 		return os.Mkdir(to, 0o777)
 	}
+	folder, err := s.openInRoot(from)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
 	files, room := 0, int64(maxCopyBytes)
-	return fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(folder.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || ctx.Err() != nil {
 			return cmp.Or(ctx.Err(), unlessOutOfReach(err))
 		}
-		source, target := filepath.Join(from, name), filepath.Join(to, name)
+		target := filepath.Join(to, name)
 		info, err := entry.Info()
 		switch {
 		case err != nil:
@@ -111,8 +119,19 @@ func copyFolder(ctx context.Context, from, to string) error {
 		if files, room = files+1, room-info.Size(); files > maxFiles || room < 0 {
 			return fmt.Errorf("planning and reviews read a copy, and it has over %d files or %d GB; use a smaller folder, or worktree:PATH", maxFiles, maxCopyBytes>>30)
 		}
-		return unlessOutOfReach(copyFile(source, target, info.Mode().Perm()))
+		return unlessOutOfReach(copyFile(folder, name, target, info.Mode().Perm()))
 	})
+}
+
+// openInRoot opens a folder so that no link leads out of it. A worker may be changing it meanwhile.
+func (s *Site) openInRoot(dir string) (*os.Root, error) {
+	root, err := os.OpenRoot(s.root)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	inside, _ := filepath.Rel(s.root, dir)
+	return root.OpenRoot(inside)
 }
 
 // unlessOutOfReach lets a copy go on without a file that has gone, or that the worker could not have read either.
@@ -138,8 +157,8 @@ func copyLink(from, to, name string) error {
 	return os.Symlink(leads, filepath.Join(to, name))
 }
 
-func copyFile(source, target string, mode fs.FileMode) error {
-	in, err := os.Open(source)
+func copyFile(folder *os.Root, name, target string, mode fs.FileMode) error {
+	in, err := folder.Open(name)
 	if err != nil {
 		return err
 	}

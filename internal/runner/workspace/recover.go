@@ -13,6 +13,9 @@ func (s *Site) Recover(note worktree.Note) {
 	entries, _ := os.ReadDir(s.own("worktrees"))
 	noWait, cancel := context.WithCancel(context.Background())
 	cancel()
+	if err := s.endExposuresLeft(noWait); err != nil {
+		note("%v", err)
+	}
 	for _, entry := range entries {
 		dir := s.own("worktrees", entry.Name())
 		held, err := s.acquire(noWait, dir, func() {})
@@ -38,7 +41,7 @@ func (s *Site) ownerOf(dir string) (repo, bool) {
 		}
 	}
 	common := worktree.CloneOf(dir)
-	if common == "" || s.root == "" || !within(s.root, common) {
+	if resolved, err := s.resolve(common); common == "" || err != nil || resolved != common {
 		return repo{}, false
 	}
 	repository, err := s.openRepo(common)

@@ -21,6 +21,9 @@ func (s *Site) AddRepo(name string, c *clone.Clone) { s.repos[name] = repo{c, s}
 // openRepo opens a repository that a card names. Its settings may be a worker's, so git there gets no more of the
 // operator's environment than a worker does.
 func (s *Site) openRepo(dir string) (repo, error) {
+	if err := s.checkUnexposed(dir); err != nil {
+		return repo{}, err
+	}
 	operator := s.operator
 	operator.Env = operator.WorkerEnv
 	c, err := clone.Open(dir, operator)

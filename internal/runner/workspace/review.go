@@ -62,7 +62,7 @@ func (s *Site) openReviewed(ctx context.Context, w *Workspace, r Request, reposi
 		return errors.New("the work has no commit to check out")
 	}
 	w.Env = repository.Identity
-	if err := s.hold(ctx, w, r, w.Dir, "another run to leave "+w.Dir); err != nil {
+	if err := s.holdWorktree(ctx, w, r); err != nil {
 		return err
 	}
 	b := &Branch{repo: repository}
@@ -84,7 +84,7 @@ func (s *Site) openReviewed(ctx context.Context, w *Workspace, r Request, reposi
 	if err != nil {
 		return err
 	}
-	w.cleanUp = b.close
+	w.tree, w.cleanUp = b.tree, b.close
 	_, err = repository.furnish(ctx, b.tree, r.Note)
 	return err
 }

@@ -13,7 +13,7 @@ import (
 
 // openBranch puts the card's branch at w.Dir, with all that it must start from.
 func (s *Site) openBranch(ctx context.Context, w *Workspace, r Request, repository repo) error {
-	if err := s.hold(ctx, w, r, w.Dir, "another run to leave "+w.Dir); err != nil {
+	if err := s.holdWorktree(ctx, w, r); err != nil {
 		return err
 	}
 	if err := repository.shared().hold(ctx, w, r, cardName(r.Task), "another runner to leave the card's branch"); err != nil {
@@ -41,7 +41,7 @@ func (s *Site) openBranch(ctx context.Context, w *Workspace, r Request, reposito
 	if err != nil {
 		return err
 	}
-	w.cleanUp = b.close
+	w.tree, w.cleanUp = b.tree, b.close
 	if err := b.takeIn(from); err != nil {
 		b.unwanted = from.tip == "" // a dependency may be removed before the next try
 		return err

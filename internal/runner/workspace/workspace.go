@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/runner/clone"
+	"github.com/planboard-dev/planboard/internal/runner/sandbox"
 	"github.com/planboard-dev/planboard/internal/runner/worktree"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -81,8 +82,10 @@ type Workspace struct {
 	// Changes reports what was done so far. In git it first commits that.
 	Changes func() (Changes, error)
 
-	locks   []*lock
-	cleanUp func() error
+	tree      *worktree.Tree // nil unless it is a worktree
+	protected []sandbox.Mount
+	locks     []*lock
+	cleanUp   func() error
 }
 
 // Open prepares a card's workspace. It waits until no other run on this machine has the card or the folder.
@@ -132,15 +135,20 @@ func (s *Site) openDir(ctx context.Context, w *Workspace, r Request, path string
 	if within(w.Dir, s.state) {
 		return fmt.Errorf("it holds the runner's own files, %s; choose another folder, or another --state-dir", s.state)
 	}
+	if err := s.checkForSandbox(w.Dir); err != nil {
+		return err
+	}
+	if err := s.holdParents(ctx, w, r); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(w.Dir, 0o777); err != nil {
 		return err
 	}
 	if err := s.holdDir(ctx, w, r); err != nil {
 		return err
 	}
-	// The run that had it meanwhile may have put a link in its place.
-	if now, err := s.resolve(path); err != nil || now != w.Dir {
-		return errors.Join(err, errors.New("it was replaced while this run waited for it"))
+	if err := s.checkUnmoved(w.Dir); err != nil {
+		return err
 	}
 	w.Changes = changesSinceNow(w.Dir)
 	return nil
@@ -178,10 +186,7 @@ func nearest(path string) (existing, missing string) {
 	}
 }
 
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
+var within = sandbox.Within
 
 func makeReal(folder string, mode fs.FileMode) (string, error) {
 	folder, err := filepath.Abs(folder)

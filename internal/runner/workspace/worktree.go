@@ -32,6 +32,19 @@ func (s *Site) placeWorktree(r Request, path string) (dir string, _ repo, err er
 	return dir, repository, err
 }
 
+// holdWorktree waits until no other run has the place for one.
+func (s *Site) holdWorktree(ctx context.Context, w *Workspace, r Request) error {
+	if s.operator.Sandbox != nil && !within(s.state, w.Dir) {
+		if err := s.checkOutsideGit(w.Dir); err != nil {
+			return err
+		}
+	}
+	if err := s.holdParents(ctx, w, r); err != nil {
+		return err
+	}
+	return s.hold(ctx, w, r, w.Dir, "another run to leave "+w.Dir)
+}
+
 // openInRepo prepares repo:name.
 func (s *Site) openInRepo(ctx context.Context, w *Workspace, r Request) error {
 	repository, err := s.repoOf(r)

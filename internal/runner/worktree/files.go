@@ -23,6 +23,9 @@ func isFolder(path string) bool {
 }
 
 func hasFiles(dir string) bool {
+	if !isFolder(dir) {
+		return false
+	}
 	entries, _ := os.ReadDir(dir)
 	return len(entries) > 0
 }

@@ -62,10 +62,13 @@ func (t *Tree) workersSettings() string {
 	if clone.HasLFS() {
 		settings = "[filter \"lfs\"]\nprocess = git-lfs filter-process\nclean = git-lfs clean -- %f\nsmudge = git-lfs smudge -- %f\nrequired = true\n"
 	}
-	return settings + fmt.Sprintf(`[include]
-path = %s
-path = %s
-[core]
+	if t.Sandboxed { // it keeps its large files to itself, and borrows the clone's
+		settings += t.sandboxedSettings()
+	} else {
+		settings += fmt.Sprintf("[include]\npath = %s\npath = %s\n[lfs]\nstorage = %s\n",
+			git.Quote(filepath.Join(t.clone.Common, "config")), git.Quote(filepath.Join(t.record, "config.worktree")), git.Quote(t.clone.LFSStorage()))
+	}
+	return settings + `[core]
 bare = false
 logAllRefUpdates = true
 [commit]
@@ -76,16 +79,14 @@ gpgSign = false
 auto = 0
 [maintenance]
 auto = false
-[lfs]
-storage = %s
-`, git.Quote(filepath.Join(t.clone.Common, "config")), git.Quote(filepath.Join(t.record, "config.worktree")), git.Quote(t.clone.LFSStorage()))
+`
 }
 
 // lend shows the worker's git what the runner's has: the index, any merge, and the clone's refs, with the branch at
 // head. Whatever refs and reflogs it had are gone.
 func (t *Tree) lend(head string) error {
 	refs, err := t.clone.Refs("refs/heads/", "refs/remotes/", "refs/tags/")
-	if err != nil {
+	if err := errors.Join(err, t.checkReachable(t.WorkersGit)); err != nil {
 		return err
 	}
 	var packed strings.Builder

@@ -54,6 +54,9 @@ func AsideName(dir string) string {
 // setAside moves the folder out of the next attempt's way. It becomes a worktree like any of the operator's, on no
 // branch, which the runner never touches again.
 func (t *Tree) setAside(where string) (err error) {
+	if err := t.disarm(); err != nil {
+		return fmt.Errorf("the worktree stays at %s, and is not safe to run git in: %w", t.Dir, err)
+	}
 	if err := os.Rename(t.Dir, where); err != nil && exists(t.Dir) {
 		return fmt.Errorf("the worktree stays at %s: %w", t.Dir, err)
 	}

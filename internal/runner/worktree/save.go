@@ -57,6 +57,9 @@ func (t *Tree) save(saved *Saved) error {
 	if t.Foreign() {
 		return errors.New("an earlier version of planboard made its worktree")
 	}
+	if t.Sandboxed && t.sandbox() == nil {
+		return errNeedsSandbox
+	}
 	for _, lock := range []string{"index.lock", "planboard-index.lock", "HEAD.lock"} { // from a git that was killed with its runner
 		_ = os.Remove(filepath.Join(t.record, lock))
 	}

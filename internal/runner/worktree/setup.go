@@ -83,13 +83,17 @@ func (t *Tree) keepResolved() error {
 
 // adoptSettings has the runner commit as the set-up has told git to: through its filters, and without what it excludes.
 func (t *Tree) adoptSettings() error {
+	if err := t.removeLinks(t.WorkersGit); err != nil {
+		return err
+	}
 	own, err := t.clone.Settings("--no-includes", "--file", t.workers("config"))
 	if err != nil {
 		return err
 	}
 	for key, value := range own {
-		if strings.HasPrefix(key, "filter.") && !strings.HasPrefix(key, "filter.lfs.") {
-			t.SetUpSettings = append(t.SetUpSettings, key+"="+value)
+		isOperators := t.Sandboxed && value == t.clone.Configured(key) // a sandboxed worker has copies of those
+		if strings.HasPrefix(key, "filter.") && !strings.HasPrefix(key, "filter.lfs.") && !isOperators {
+			t.SetUpSettings = append(t.SetUpSettings, t.clone.Confine(t.Dir, key, value))
 		}
 	}
 	if keys := t.workers("git-crypt"); exists(keys) && !exists(filepath.Join(t.record, "git-crypt")) {

@@ -78,6 +78,9 @@ func (t *Tree) snapshot(g git.Git, submodules []string) (tree string, nested []s
 	if nested, err = t.openNested(g); err != nil {
 		return "", nil, err
 	}
+	if submodules, err = t.pointersIn(g, submodules); err != nil {
+		return "", nil, err
+	}
 	// Git would ask each submodule whether it has changed, and so run under the worker's settings.
 	paths := []string{"."}
 	for _, path := range submodules {

@@ -152,6 +152,9 @@ func (t *Tree) stampAbsentSubmodules() {
 
 // stampOf sums up the names, sizes and times of a folder's files. It is "" if there are none.
 func stampOf(dir string) string {
+	if !isFolder(dir) {
+		return ""
+	}
 	sum, empty := sha256.New(), true
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/runner/git"
+	"github.com/planboard-dev/planboard/internal/runner/sandbox"
 )
 
 // history is what a worker has done with git in one repository.
@@ -39,7 +40,11 @@ func (t *Tree) readHistory(gitDir string) (h history, err error) {
 	defer func() { err = errors.Join(err, restore()) }()
 	workers := t.asWorker(gitDir, t.record)
 	for _, record := range foldersIn(filepath.Join(gitDir, "worktrees")) {
-		if dir := folderOf(record); isFolder(dir) && hasChanges(t.asWorker(record, dir)) {
+		dir := folderOf(record)
+		if t.Sandboxed && !sandbox.Within(t.Dir, dir) { // it was temporary, or is someone else's
+			continue
+		}
+		if isFolder(dir) && hasChanges(t.asWorker(record, dir)) {
 			h.busyWorktrees = append(h.busyWorktrees, dir)
 		}
 	}
@@ -61,9 +66,10 @@ func (t *Tree) readHistory(gitDir string) (h history, err error) {
 	for _, branch := range pushedBranches(gitDir) {
 		selection = append(selection, "--exclude="+branch)
 	}
-	h.made, err = workers.Reading(git.Lines(given)).Commits(append(selection, "--remotes")...)
-	if err != nil {
-		return h, err
+	if h.head != t.Head || hasObjects(gitDir) {
+		if h.made, err = workers.Reading(git.Lines(given)).Commits(append(selection, "--remotes")...); err != nil {
+			return h, err
+		}
 	}
 	if len(h.made) > 0 {
 		if h.strays, err = findStrays(workers, gitDir); err != nil {
@@ -73,11 +79,12 @@ func (t *Tree) readHistory(gitDir string) (h history, err error) {
 	if gitDir != t.WorkersGit { // of a repository that it only cloned, nothing is needed
 		return h, t.copyCommits(gitDir, tipsOf(h.made))
 	}
-	return h, t.copyCommits(gitDir, slices.Concat(tipsOf(h.made), h.merging, []string{h.head}))
+	return h, errors.Join(t.takeLargeFiles(), t.copyCommits(gitDir, slices.Concat(tipsOf(h.made), h.merging, []string{h.head})))
 }
 
-func (t *Tree) asWorker(gitDir, dir string) git.Git {
-	return git.Git{Env: t.clone.Operator.WorkerEnv}.At(gitDir, dir).With("GIT_NO_REPLACE_OBJECTS=1")
+// hasObjects is false for a repository that only borrows, as a worker's does until git stores something there.
+func hasObjects(gitDir string) bool {
+	return slices.ContainsFunc(foldersIn(filepath.Join(gitDir, "objects")), func(path string) bool { return filepath.Base(path) != "info" })
 }
 
 func hasChanges(g git.Git) bool {
@@ -127,6 +134,9 @@ func (t *Tree) headIfUnmoved(gitDir string) string {
 
 // distrust puts plain settings in a worker's repository until restore is called. Its own could have git run a program.
 func (t *Tree) distrust(gitDir string) (restore func() error, err error) {
+	if err := t.removeLinks(gitDir); err != nil {
+		return nil, err
+	}
 	path := filepath.Join(gitDir, "config")
 	own := readFile(path)
 	if exists(filepath.Join(gitDir, "commondir")) {
@@ -180,8 +190,8 @@ func (t *Tree) copyCommits(gitDir string, wanted []string) error {
 	local := t.clone.Setting("protocol.version=2", "protocol.file.allow=always").Reading(git.Lines(wanted))
 	// The check wants every file that a commit names, which a partial clone does not have.
 	local = local.Setting("fetch.fsckObjects=" + strconv.FormatBool(!t.clone.IsPartial()))
-	err := local.Run("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--stdin", gitDir)
-	if err != nil {
+	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--stdin"}
+	if err := local.Run(slices.Concat(fetch, t.fetchOptions(), []string{gitDir})...); err != nil {
 		return err
 	}
 	// A fetch from a shallow repository can succeed, and still leave a commit without its parents.

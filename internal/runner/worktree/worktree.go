@@ -63,6 +63,8 @@ type marker struct {
 	// Submodules has every submodule in the index, by path.
 	Submodules map[string]submodule `json:"submodules"`
 	Sparse     bool                 `json:"sparse"`
+	// Sandboxed means that its worker is in a sandbox.
+	Sandboxed bool `json:"sandboxed"`
 }
 
 // Tree is a worktree that the runner made. Its Git acts on the clone's record, whatever the folder's .git says.
@@ -76,7 +78,7 @@ type Tree struct {
 }
 
 func at(c *clone.Clone, dir, record string) *Tree {
-	return &Tree{Git: c.At(record, dir), clone: c, record: record}
+	return &Tree{Git: c.At(record, dir).Setting(c.ConfinedPrograms(dir)...), clone: c, record: record}
 }
 
 // Make checks out a commit at dir. If the purpose has a branch, it moves that branch there.
@@ -90,7 +92,7 @@ func Make(c *clone.Clone, dir, commit string, purpose Purpose) (*Tree, error) {
 		return nil, err
 	}
 	t := at(c, dir, gitDirOf(dir))
-	t.marker = marker{Purpose: purpose, Borrowed: borrowed, WorkersGit: filepath.Join(t.record, workersDir), Head: commit}
+	t.marker = marker{Purpose: purpose, Borrowed: borrowed, WorkersGit: filepath.Join(t.record, workersDir), Head: commit, Sandboxed: t.sandbox() != nil}
 	err := t.mark()
 	if err == nil {
 		err = t.shareKeys(t.record)
@@ -210,7 +212,7 @@ func (t *Tree) AbortMerge() error {
 
 // GitDirs returns the folders outside the worktree to which the worker's git writes.
 func (t *Tree) GitDirs() []string {
-	if lfs := t.clone.LFSStorage(); exists(lfs) {
+	if lfs := t.clone.LFSStorage(); exists(lfs) && !t.Sandboxed {
 		return []string{t.WorkersGit, lfs}
 	}
 	return []string{t.WorkersGit}

@@ -29,6 +29,8 @@ type Runner struct {
 	// ReviewsOnly means that it only reviews the work of others.
 	ReviewsOnly  bool
 	Capabilities []string
+	// Sandbox means that the machine can have one.
+	Sandbox bool
 }
 
 // ForPlan returns the runner for a plan's new cards.
@@ -58,7 +60,7 @@ func (r Runner) Lander() Runner {
 
 // Reviewer returns a runner that reviews the same cards, and does nothing else.
 func (r Runner) Reviewer(agent string) Runner {
-	return Runner{PlanID: r.PlanID, Agent: agent, Repo: r.Repo, Path: r.Path, ReviewsOnly: true}
+	return Runner{PlanID: r.PlanID, Agent: agent, Repo: r.Repo, Path: r.Path, ReviewsOnly: true, Sandbox: r.Sandbox}
 }
 
 // Command returns the line for a shell.
@@ -81,8 +83,18 @@ func (r Runner) Command() string {
 		give("--preset", "claude")
 	}
 	if r.ReviewsOnly {
-		return strings.Join(append(words, "--reviews", "only"), " ")
+		give("--reviews", "only")
+	} else {
+		words = append(words, r.afterWork()...)
 	}
+	if r.Sandbox {
+		words = append(words, "--sandbox")
+	}
+	return strings.Join(words, " ")
+}
+
+// afterWork returns the flags for checking, pushing and landing.
+func (r Runner) afterWork() (words []string) {
 	if r.Checks {
 		words = append(words, "--allow-checks")
 	}
@@ -92,5 +104,5 @@ func (r Runner) Command() string {
 	if r.Repo != "" && !r.NoRemote && r.Lands {
 		words = append(words, "--land")
 	}
-	return strings.Join(words, " ")
+	return words
 }
