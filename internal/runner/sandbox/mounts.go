@@ -58,12 +58,12 @@ func (s *Sandbox) fixedMounts() ([]Mount, error) {
 		if err == nil {
 			_, err = os.Stat(path)
 		}
-		switch real := realPath(path); {
+		switch resolved := realPath(path); {
 		case err != nil:
 			return nil, fmt.Errorf("--allow-read must name a file or a folder: %w", err)
-		case real == "/" || withinAny([]string{"/proc", "/dev"}, real) || real == "/tmp" || Within(real, insideDir):
+		case resolved == "/" || withinAny([]string{"/proc", "/dev"}, resolved) || resolved == "/tmp" || Within(resolved, insideDir):
 			return nil, fmt.Errorf("--allow-read cannot name %s, since the sandbox has its own; name the files that the worker needs", path)
-		case withinAny(s.policy.Secret, real):
+		case withinAny(s.policy.Secret, resolved):
 			return nil, fmt.Errorf("--allow-read cannot name %s, which is among planboard's own files; name another", path)
 		}
 		mounts = append(mounts, show(path)...)
@@ -81,14 +81,14 @@ func (s *Sandbox) fixedMounts() ([]Mount, error) {
 
 // show mounts what a path leads to where that really is, so that what is hidden there stays so.
 func show(path string) []Mount {
-	real, err := filepath.EvalSymlinks(path)
+	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return nil
 	}
-	if path = filepath.Clean(path); real == path {
-		return []Mount{Read(real)}
+	if path = filepath.Clean(path); resolved == path {
+		return []Mount{Read(resolved)}
 	}
-	return []Mount{Read(real), {path, real, link}}
+	return []Mount{Read(resolved), {path, resolved, link}}
 }
 
 // layOut returns bubblewrap's options for some mounts. The deeper of two wins, and at one path the later.
@@ -174,17 +174,17 @@ func withinAny(folders []string, path string) bool {
 // realPath follows the links in as much of a path as exists.
 func realPath(path string) string {
 	path, _ = filepath.Abs(path)
-	if real, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-		return real
+	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
+		return resolved
 	}
 	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 }
 
-func realPaths(paths []string) (real []string) {
+func realPaths(paths []string) (resolved []string) {
 	for _, path := range paths {
 		if path != "" {
-			real = append(real, realPath(path))
+			resolved = append(resolved, realPath(path))
 		}
 	}
-	return real
+	return resolved
 }

@@ -86,7 +86,7 @@ func Disarm(dir string, protected []string) (err error) {
 		case !entry.Type().IsRegular() && withinAny(disarmed, path): // git would read or write through it
 			err = errors.Join(err, os.Remove(path))
 		}
-		return nil
+		return nil //nolint:nilerr // what cannot be listed is passed over, as in any walk here
 	})
 	return err
 }

@@ -174,9 +174,9 @@ func (s *Sandbox) CheckWorkspace(root, dir string) error {
 		}
 	}
 	for _, folder := range pathFolders() {
-		real := realPath(folder)
-		isInside, isPlain := Within(dir, folder) || Within(dir, real), exists(real) && real == filepath.Clean(folder)
-		if real == dir || isInside && !isPlain {
+		resolved := realPath(folder)
+		isInside, isPlain := Within(dir, folder) || Within(dir, resolved), exists(resolved) && resolved == filepath.Clean(folder)
+		if resolved == dir || isInside && !isPlain {
 			return refuse("could write a folder that is on your PATH,", folder)
 		}
 	}

@@ -98,7 +98,7 @@ func (s *signIns) sync(file File) error {
 	defer keeping.Unlock()
 	outside, err := os.ReadFile(file.Outside)
 	if err != nil && file.Only == nil {
-		return nil //nolint:nilerr // the operator is not signed in this way
+		return nil // the operator is not signed in this way
 	}
 	if err != nil { // the program keeps more than its sign-in there, and misses a file that has gone
 		outside = []byte("{}")
@@ -111,13 +111,13 @@ func (s *signIns) sync(file File) error {
 	if !changed || file.Only != nil {
 		return nil
 	}
-	real := realPath(file.Outside)
-	folder, err := os.OpenRoot(filepath.Dir(real))
+	resolved := realPath(file.Outside)
+	folder, err := os.OpenRoot(filepath.Dir(resolved))
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
-	if err := replaceFile(folder, filepath.Base(real), merged); err != nil {
+	if err := replaceFile(folder, filepath.Base(resolved), merged); err != nil {
 		return err
 	}
 	s.lent[file.Inside] = merged

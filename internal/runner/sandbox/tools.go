@@ -63,9 +63,9 @@ func (t *toolbox) add(path string) (added bool) {
 	if len(mounts) == 0 {
 		return false
 	}
-	real := mounts[0].Path
-	holds := func(folder string) bool { return Within(real, folder) }
-	if holds(t.home) || holds("/tmp") || withinAny(t.policy.Secret, real) || slices.ContainsFunc(t.policy.Private, holds) || inCheckout(real, t.policy.Private) {
+	resolved := mounts[0].Path
+	holds := func(folder string) bool { return Within(resolved, folder) }
+	if holds(t.home) || holds("/tmp") || withinAny(t.policy.Secret, resolved) || slices.ContainsFunc(t.policy.Private, holds) || inCheckout(resolved, t.policy.Private) {
 		return false
 	}
 	t.mounts = append(t.mounts, mounts...)
