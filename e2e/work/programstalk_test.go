@@ -101,8 +101,8 @@ func TestTheRealProgramsWithNoSignInOrARefusedKeySpendNoRetry(t *testing.T) {
 			continue
 		}
 		for _, key := range []string{"none", "refused"} {
-			// OpenCode needs no sign-in, and gives no status with its errors. Copilot gives its errors as messages.
-			if name == "opencode-acp" || name == "copilot" && key == "refused" {
+			// OpenCode needs no sign-in.
+			if name == "opencode-acp" && key == "none" {
 				continue
 			}
 			t.Run(name+"/"+key, func(t *testing.T) {

@@ -128,7 +128,7 @@ func (a *Agent) Prompt(ctx context.Context, text string, begun func()) error {
 	if answer.StopReason == sdk.StopReasonRefusal {
 		return errors.New("refused to go on")
 	}
-	return nil
+	return a.refusedInMessage(answer)
 }
 
 // Cancel asks the agent to end its turn, and answers its requests for permission as cancelled. It does not wait.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"net/http"
 	"regexp"
 	"slices"
 
@@ -69,6 +70,18 @@ func (a *Agent) gaveAllTokens(answer sdk.PromptResponse) bool {
 		return false
 	}
 	return answer.Usage != nil || a.countsByRequest()
+}
+
+// copilotRefusal is how Copilot tells of a refused key: as a message, in a turn that ends well.
+var copilotRefusal = regexp.MustCompile(`Error: Authentication failed .*\(HTTP (401|403)\)`)
+
+// refusedInMessage believes such a message only from a turn that used no tokens, so that no model can have written it.
+func (a *Agent) refusedInMessage(answer sdk.PromptResponse) error {
+	said := copilotRefusal.FindString(a.client.Steps.LastMessage())
+	if !a.is("Copilot") || said == "" || answer.StopReason != sdk.StopReasonEndTurn || answer.Usage != nil {
+		return nil
+	}
+	return &Error{Code: http.StatusUnauthorized, Said: said}
 }
 
 // LeaveAutoMode has the agent put its requests for permission to the client. Claude Code and Qwen Code start in a mode

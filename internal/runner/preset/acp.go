@@ -69,10 +69,14 @@ var (
 // IsRefusal reports whether an ACP agent's error is one that another card would meet too. The protocol has no code for
 // that, so this knows each agent's own way.
 func IsRefusal(code int, kind, text string) bool {
-	return isRefusal(code) || slices.Contains(claudeRefusals, kind) || claudeRefusal.MatchString(text) || qwenRefusal.MatchString(text)
+	return isRefusal(code) || slices.Contains(claudeRefusals, kind) || claudeRefusal.MatchString(text) || qwenRefusal.MatchString(text) ||
+		opencodeRefusal.MatchString(text)
 }
 
 var qwenRefusal = regexp.MustCompile(`^Internal error: (401|402|403|429) `)
+
+// opencodeRefusal goes by the provider's words for a bad key, since OpenCode passes on no status.
+var opencodeRefusal = regexp.MustCompile(`(?i)^Internal error: (invalid|incorrect) [\w -]{0,10}key\b.*"errorName":"APIError"`)
 
 // folders returns the arguments that let a program into the run's own folders.
 func (l Launch) folders(flag string) []string { return []string{flag, l.Artifacts, flag, l.Inbox} }

@@ -124,3 +124,9 @@ func TestOpenCodesHostedModelsAreOffUnlessChosen(t *testing.T) {
 		expect.Equal(t, "its key", off("", "", preset.Launch{Env: []string{"OPENCODE_API_KEY=k"}}), false)
 	}
 }
+
+func TestOpenCodeOverACPIsRefusedByItsProvidersWords(t *testing.T) {
+	for words, refused := range map[string]bool{"invalid x-api-key": true, "Incorrect API key given": true, "prompt is too long": false} {
+		expect.Equal(t, words, preset.IsRefusal(0, "", "Internal error: "+words+`: {"errorName":"APIError"}`), refused)
+	}
+}
