@@ -34,7 +34,7 @@ type result struct {
 type benchmark func(context.Context, *rig, plan) (result, error)
 
 var benchmarks = []benchmark{
-	idleMemory, floodingWorker, socketMemory, broadcast,
+	idleMemory, idleTeam, floodingWorker, socketMemory, broadcast,
 	chartsMemory, chartsFirst, chartsAgain, chartsRebuilt, sharePage, shareViewers, filteredViewers,
 	movesOnOnePlan, movesOnSixteenPlans, createsOnOnePlan, editsOnOnePlan, oneMove, listsAgainstTheRelease,
 	quietPlanBesideABusyOne, boardAsJSON,

@@ -32,3 +32,8 @@ func (c *Client) SignOffAgent(ctx context.Context, name string) (wire.AgentInfo,
 func (c *Client) DescribeAgent(ctx context.Context, name string, patch wire.AgentPatch) (wire.AgentInfo, error) {
 	return call[wire.AgentInfo](ctx, c, write(http.MethodPatch, path("/agents/%s", name), patch))
 }
+
+// Agent returns an agent, with its record.
+func (c *Client) Agent(ctx context.Context, name string) (wire.AgentProfile, error) {
+	return call[wire.AgentProfile](ctx, c, get(path("/agents/%s", name), nil))
+}

@@ -11,6 +11,7 @@ func callTeamRoutes(t *testing.T, c *client.Client) {
 	ctx := t.Context()
 	id := ok(c.CreatePlan(ctx, wire.NewPlan{Name: "planned"})).ID
 	ok(c.DescribeAgent(ctx, "ana", wire.AgentPatch{}))
+	ok(c.Agent(ctx, "ana"))
 	ok(c.Allocate(ctx, id, wire.Allocate{}))
 	ok(c.Schedule(ctx, id, wire.ScheduleSearch{}))
 	ok(c.Forecast(ctx, id))

@@ -1,6 +1,9 @@
 package wire
 
-import "time"
+import (
+	"regexp"
+	"time"
+)
 
 // AgentInfo is an entry in the registry of agents. Claiming makes one.
 type AgentInfo struct {
@@ -17,6 +20,8 @@ type AgentInfo struct {
 	LandsOnly    bool        `json:"lands_only" doc:"It lands, and works on no task."`
 	Machine      string      `json:"machine" doc:"The name of the machine that it runs on, as it says."`
 	Sandboxed    bool        `json:"sandboxed" doc:"Its workers run in a sandbox, as it says."`
+	Models       []string    `json:"models" doc:"Those that a task may ask it for."`
+	Instructions string      `json:"instructions" doc:"Standing instructions, which are in each of its prompts."`
 	Paused       *AgentPause `json:"paused"`
 	Working      []Work      `json:"working"`
 }
@@ -38,6 +43,7 @@ type Registration struct {
 	Capacity     Optional[float64] `json:"capacity,omitzero" doc:"10 by default. A runner that gives none keeps what it had."`
 	Slots        Optional[int]     `json:"slots,omitzero" doc:"1 by default."`
 	Repos        []string          `json:"repos,omitempty"`
+	Models       []string          `json:"models,omitempty" doc:"Those that a task may ask it for. Its claims must name them too."`
 	Runner       bool              `json:"runner,omitempty" doc:"Its claims are supervised."`
 	Lands        bool              `json:"lands,omitempty"`
 	LandsOnly    bool              `json:"lands_only,omitempty" doc:"It lands, and the planner gives it no task."`
@@ -71,4 +77,29 @@ type AgentPatch struct {
 	Capabilities Optional[[]string] `json:"capabilities,omitzero"`
 	Capacity     Optional[float64]  `json:"capacity,omitzero"`
 	Slots        Optional[int]      `json:"slots,omitzero"`
+	Instructions Optional[string]   `json:"instructions,omitzero" doc:"For its owner or a server's admin to set."`
 }
+
+// AgentProfile is an agent, with its record.
+type AgentProfile struct {
+	AgentInfo
+	Record WorkRecord `json:"record"`
+}
+
+// WorkRecord says how an agent's work has gone, in the plans that the caller sees.
+type WorkRecord struct {
+	Days        int      `json:"days" doc:"How far back it goes."`
+	Accepted    int      `json:"accepted" doc:"Tasks that are done, and whose last completed attempt was its."`
+	FirstTime   int      `json:"first_time" doc:"Those of them whose work was never sent back."`
+	Rounds      *float64 `json:"rounds" doc:"The mean of their completed attempts."`
+	Seconds     *float64 `json:"seconds" doc:"The mean of its time at each, failed attempts included."`
+	CardCostUSD *float64 `json:"card_cost_usd" doc:"The mean cost of those whose cost is known."`
+	Runs        int      `json:"runs" doc:"All its runs that have ended, but for landings."`
+	CostUSD     *float64 `json:"cost_usd" doc:"What those have cost, or null if none has said."`
+	Unpriced    int      `json:"unpriced" doc:"Those whose cost is unknown."`
+}
+
+var modelName = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z._:/@+\[\]-]{0,199}$`)
+
+// IsModelName reports whether a text can name a model. No such name passes for a flag.
+func IsModelName(text string) bool { return modelName.MatchString(text) }

@@ -55,6 +55,7 @@ type Task struct {
 	NeedsReview  bool            `json:"needs_review"`
 	MaxRetries   int             `json:"max_retries" doc:"Failed attempts before it is blocked."`
 	MaxRuntimeS  int             `json:"max_runtime_s"`
+	Model        string          `json:"model" doc:"The model that it asks for, or empty for its agent's usual one. Only an agent that offers it takes the task."`
 	Resources    []string        `json:"resources"`
 	Run          *OpenRun        `json:"run"`
 	Work         *TaskWork       `json:"work"`
@@ -103,12 +104,13 @@ type TaskFields struct {
 	Metadata     Optional[json.RawMessage] `json:"metadata,omitzero" doc:"Any JSON object."`
 	Planning     Optional[bool]            `json:"planning,omitzero" doc:"Makes this a planning task. Only people and admins may clear it."`
 	Resources    Optional[[]string]        `json:"resources,omitzero"`
-	Workspace    Optional[string]          `json:"workspace,omitzero" doc:"Only people and admins may set this and the next five. The plan's defaults come before those named here; scratch by default."`
+	Workspace    Optional[string]          `json:"workspace,omitzero" doc:"Only people and admins may set this and the next six. The plan's defaults come before those named here; scratch by default."`
 	Paths        Optional[[]string]        `json:"paths,omitzero" doc:"Files, folders or patterns such as docs/**/*.md, from the top of the workspace."`
 	Check        Optional[string]          `json:"check,omitzero"`
 	NeedsReview  Optional[bool]            `json:"needs_review,omitzero"`
 	MaxRetries   Optional[int]             `json:"max_retries,omitzero" doc:"3 by default."`
 	MaxRuntimeS  Optional[int]             `json:"max_runtime_s,omitzero" doc:"3,600 by default."`
+	Model        Optional[string]          `json:"model,omitzero" doc:"One of an agent's models."`
 }
 
 // NewTask makes a task. It needs a title.

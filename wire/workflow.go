@@ -19,22 +19,24 @@ var AgentsTakeChoices = []AgentsTake{TakeAny, TakeAssigned}
 
 // Workflow is how a plan's tasks get to agents, and their work to its repository.
 type Workflow struct {
-	Defaults    Defaults   `json:"defaults"`
-	BaseBranch  string     `json:"base_branch" doc:"Where work in a repo: workspace starts and lands. Empty is the repository's default branch."`
-	Land        bool       `json:"land" doc:"Work in a repo: workspace is done only once a runner has merged it into the base branch."`
-	AgentsTake  AgentsTake `json:"agents_take" doc:"With assigned, an agent takes only its own tasks, and unassigned ones that have agent_label."`
-	AgentLabel  string     `json:"agent_label"`
-	ReviewAgent string     `json:"review_agent" doc:"The agent that reviews work before a person does. Empty is none."`
+	Defaults     Defaults   `json:"defaults"`
+	BaseBranch   string     `json:"base_branch" doc:"Where work in a repo: workspace starts and lands. Empty is the repository's default branch."`
+	Land         bool       `json:"land" doc:"Work in a repo: workspace is done only once a runner has merged it into the base branch."`
+	AgentsTake   AgentsTake `json:"agents_take" doc:"With assigned, an agent takes only its own tasks, and unassigned ones that have agent_label."`
+	AgentLabel   string     `json:"agent_label"`
+	ReviewAgent  string     `json:"review_agent" doc:"The agent that reviews work before a person does. Empty is none."`
+	Instructions string     `json:"instructions" doc:"Standing instructions, which are in every prompt of the plan."`
 }
 
 // WorkflowFields are the settings of a Workflow, as they are written.
 type WorkflowFields struct {
-	Defaults    Optional[Defaults]   `json:"defaults,omitzero" doc:"Replaced whole. Tasks that exist keep what they have."`
-	BaseBranch  Optional[string]     `json:"base_branch,omitzero"`
-	Land        Optional[bool]       `json:"land,omitzero"`
-	AgentsTake  Optional[AgentsTake] `json:"agents_take,omitzero" doc:"any by default."`
-	AgentLabel  Optional[string]     `json:"agent_label,omitzero"`
-	ReviewAgent Optional[string]     `json:"review_agent,omitzero" doc:"Only people and admins may set it."`
+	Defaults     Optional[Defaults]   `json:"defaults,omitzero" doc:"Replaced whole. Tasks that exist keep what they have."`
+	BaseBranch   Optional[string]     `json:"base_branch,omitzero"`
+	Land         Optional[bool]       `json:"land,omitzero"`
+	AgentsTake   Optional[AgentsTake] `json:"agents_take,omitzero" doc:"any by default."`
+	AgentLabel   Optional[string]     `json:"agent_label,omitzero"`
+	ReviewAgent  Optional[string]     `json:"review_agent,omitzero" doc:"Only people and admins may set it."`
+	Instructions Optional[string]     `json:"instructions,omitzero" doc:"Only people and admins may set them."`
 }
 
 // Defaults are what a plan's new tasks start with, and what null puts back in one of them.
@@ -85,6 +87,8 @@ type Checkout struct {
 
 // BulkRetry returns blocked tasks to the queue, all or none.
 type BulkRetry struct {
-	TaskIDs Optional[[]string] `json:"task_ids,omitzero" doc:"Up to 1,000. By default, the first 1,000 that were blocked for spending a budget."`
-	Discard bool               `json:"discard,omitempty" doc:"Tasks in git start again from the base, on a new branch. The old branch is kept."`
+	TaskIDs  Optional[[]string] `json:"task_ids,omitzero" doc:"Up to 1,000. By default, the first 1,000 that were blocked for spending a budget."`
+	Discard  bool               `json:"discard,omitempty" doc:"Tasks in git start again from the base, on a new branch. The old branch is kept."`
+	Model    Optional[string]   `json:"model,omitzero" doc:"Gives each task this model. Empty is its agent's usual one."`
+	Assignee Optional[string]   `json:"assignee,omitzero" doc:"Gives each task to this agent. Empty is any."`
 }

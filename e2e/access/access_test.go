@@ -98,7 +98,7 @@ func undoesTheWorld(name string) bool {
 }
 
 // mayBeMissing are the reads of something that each caller has of its own.
-var mayBeMissing = map[string]bool{"GET /api/v1/plans/{id}/session-plan": true}
+var mayBeMissing = map[string]bool{"GET /api/v1/plans/{id}/session-plan": true, "GET /api/v1/agents/{name}": true}
 
 func (w *world) runEnded() bool {
 	return webtest.OK[wire.Run](w.Admin.Do("GET /runs/"+w.ids["runs"], nil)).Outcome != nil

@@ -63,6 +63,8 @@ func (w *world) fill(t *testing.T, c caller, pattern string) string {
 	for i, part := range parts {
 		switch {
 		case !strings.HasPrefix(part, "{"):
+		case pattern == "/agents/{name}": // a page, of an agent that is there
+			parts[i] = "claimer"
 		case parts[i-1] == "agents":
 			parts[i] = url.PathEscape(c.name)
 		case parts[i-1] == "s":

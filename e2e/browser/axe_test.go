@@ -118,7 +118,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 		b.audit(axe, page)
 		audited[routes.Find(chi.NewRouteContext(), http.MethodGet, b.eval("location.pathname"))] = true
 	}
-	pages := strings.Fields(`/ /inbox /my-cards /search?q=a /plans/new /plans/archived /overview /agents /people /audit /tokens /profile
+	pages := strings.Fields(`/ /inbox /my-cards /search?q=a /plans/new /plans/archived /overview /agents /agents/builder /people /audit /tokens /profile
 		/connect /import /api/v1/docs`)
 	for rest := range strings.FieldsSeq(`?lanes=label /list /replay /copy /archived /settings /access /data /digest /charts /shares /connect
 		/repos /webhooks /docs /new-doc /break-down /docs/next /docs/next/edit /docs/next/history /docs/next/revisions/2 /docs/next/approve

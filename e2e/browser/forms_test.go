@@ -63,7 +63,7 @@ func (s *site) everyPage() (pages []string) {
 	s.writeDoc("# Launch\n- planned")
 	s.Invite("colleague", wire.RoleMember)
 	webtest.OK[wire.Comment](s.me().Do("POST /tasks/"+review.ID+"/comments", wire.NewComment{Body: "mine"}))
-	ids := strings.NewReplacer("/plans/{id}", plan, "/tasks/{id}", "/tasks/"+review.ID, "{name}", "launch", "{revision}", "1",
+	ids := strings.NewReplacer("/agents/{name}", "/agents/builder", "/plans/{id}", plan, "/tasks/{id}", "/tasks/"+review.ID, "{name}", "launch", "{revision}", "1",
 		"/webhooks/{id}", "/webhooks/"+webtest.OK[wire.Webhook](s.Admin.Do("POST "+plan+"/webhooks", wire.NewWebhook{URL: receiver.URL})).ID,
 		"{import}", webtest.OK[wire.Imported](s.Admin.Do("POST /imports?plan_id="+s.plan.ID, "Title,Status\nimported,todo\n")).ID,
 		"/shares/{share}", "/shares/"+webtest.OK[wire.Share](s.Admin.Do("POST "+plan+"/shares", nil)).ID)

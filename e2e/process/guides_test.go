@@ -67,6 +67,8 @@ var readers = map[string]reader{
 			`"Do not stop that process"`, `"Do not stop that process" && planboard complete 1`,
 		},
 	},
+	"team.md": {before: inClone + `
+		mkdir "$HOME/tools" && echo '#!/bin/sh' > "$HOME/tools/claude" && chmod +x "$HOME/tools/claude" && PATH="$HOME/tools:$PATH"`},
 	"lander.md": {
 		before: inClone + `
 			runner() {

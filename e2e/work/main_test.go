@@ -124,8 +124,13 @@ func (c *console) String() string {
 // start starts a runner. Later flags win over its own.
 func (s *site) start(flags ...string) runner {
 	s.Helper()
+	return s.startCommand(append([]string{"work", "--agent", "ada", "--root", s.root}, flags...)...)
+}
+
+func (s *site) startCommand(args ...string) runner {
+	s.Helper()
 	var out console
-	r := runner{s.command(s.binary, append([]string{"work", "--agent", "ada", "--root", s.root}, flags...)...), s, make(chan struct{}), &out}
+	r := runner{s.command(s.binary, args...), s, make(chan struct{}), &out}
 	r.Stdout, r.Stderr, r.SysProcAttr.Setpgid = &out, &out, true
 	must(s.T, r.Start())
 	go func() {

@@ -27,7 +27,7 @@ const scriptedAgentCommand = "scripted-agent"
 type scriptedAgent struct {
 	acp.Agent // what it does not offer
 
-	traits  []string // resume, load, http, signed-out, v2
+	traits  []string // resume, load, http, signed-out, v2, models
 	conn    *acp.AgentSideConnection
 	ready   chan struct{}
 	session acp.SessionId
@@ -72,7 +72,19 @@ func (a *scriptedAgent) NewSession(_ context.Context, r acp.NewSessionRequest) (
 	}
 	a.session, a.server = acp.SessionId("of-"+os.Getenv("PLANBOARD_RUN")), r.McpServers[0]
 	hear("new session")
-	return acp.NewSessionResponse{SessionId: a.session}, os.WriteFile(inHome(string(a.session)), []byte(r.Cwd), 0o644)
+	answer := acp.NewSessionResponse{SessionId: a.session}
+	if a.is("models") {
+		answer.ConfigOptions = []acp.SessionConfigOption{{Select: &acp.SessionConfigOptionSelect{
+			Type: "select", Id: "model", Name: "Model", Category: new(acp.SessionConfigOptionCategoryModel), CurrentValue: "small",
+			Options: acp.SessionConfigSelectOptions{Ungrouped: &acp.SessionConfigSelectOptionsUngrouped{{Name: "Large", Value: "large"}}},
+		}}}
+	}
+	return answer, os.WriteFile(inHome(string(a.session)), []byte(r.Cwd), 0o644)
+}
+
+func (a *scriptedAgent) SetSessionConfigOption(_ context.Context, r acp.SetSessionConfigOptionRequest) (acp.SetSessionConfigOptionResponse, error) {
+	hear("%s %s", r.ValueId.ConfigId, r.ValueId.Value)
+	return acp.SetSessionConfigOptionResponse{}, nil
 }
 
 // ResumeSession finds a session only in the folder that it was made in, as real agents do.

@@ -29,6 +29,14 @@ func (d *door) agentRoutes() {
 			return reply(agents.SignOff(ctx, by, p.Name))
 		})
 
+	type anyAgent struct {
+		Name string `path:"name" doc:"The agent's name."`
+	}
+	handle(s, spec{"GET /agents/{name}", "getAgent", "Read an agent, with its record", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *anyAgent) (*answer[wire.AgentProfile], error) {
+			return reply(agents.Get(ctx, by, p.Name))
+		})
+
 	handle(s, spec{"GET /agents", "listAgents", "List agents, and what each is working on", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *wire.Paging) (*answer[wire.List[wire.AgentInfo]], error) {
 			return reply(agents.List(ctx, by, *p))

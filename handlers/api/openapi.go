@@ -42,6 +42,10 @@ func config(root string) huma.Config {
 	describeAs[wire.Kind, choice[wire.Kind]](r)
 	describeAs[wire.State, choice[wire.State]](r)
 	describeAs[wire.Outcome, choice[wire.Outcome]](r)
+	describeAs[wire.ForgeKind, choice[wire.ForgeKind]](r)
+	describeAs[wire.MergeMethod, choice[wire.MergeMethod]](r)
+	describeAs[wire.PullState, choice[wire.PullState]](r)
+	describeAs[wire.ChecksState, choice[wire.ChecksState]](r)
 	describeAs[wire.Strategy, choice[wire.Strategy]](r)
 	describeAs[wire.Role, choice[wire.Role]](r)
 	describeAs[wire.ActorKind, choice[wire.ActorKind]](r)
@@ -77,7 +81,7 @@ type choice[T ~string] struct{}
 
 func (choice[T]) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
-	for _, set := range []any{wire.Kinds, wire.States, wire.Roles, wire.Strategies, wire.ActorKinds, wire.ShareFields, wire.WebhookFormats, wire.ArchivedChoices, wire.Outcomes, wire.RunKinds, wire.AgentReviewStatuses, wire.AgentsTakeChoices, wire.FileStatuses, wire.LineKinds, wire.Sides} {
+	for _, set := range []any{wire.Kinds, wire.States, wire.Roles, wire.Strategies, wire.ActorKinds, wire.ShareFields, wire.WebhookFormats, wire.ArchivedChoices, wire.Outcomes, wire.RunKinds, wire.AgentReviewStatuses, wire.AgentsTakeChoices, wire.FileStatuses, wire.LineKinds, wire.Sides, wire.ForgeKinds, wire.MergeMethods, wire.PullStates, wire.ChecksStates} {
 		words, _ := set.([]T)
 		for _, word := range words {
 			schema.Enum = append(schema.Enum, string(word))
@@ -108,7 +112,7 @@ func refineSchemas(doc *huma.OpenAPI) {
 	schemas["NewTask"].Required = []string{"title"}
 	schemas["BatchTask"].Required = []string{"title"}
 	// A reference cannot be nullable, so these are written out in place.
-	for object, fields := range map[string][]string{"Task": {"blocked", "run", "work", "review", "landing"}, "Run": {"verdict", "check"}, "AgentInfo": {"paused"}} {
+	for object, fields := range map[string][]string{"Task": {"blocked", "run", "work", "review", "landing", "pull_request", "origin"}, "Run": {"verdict", "check"}, "AgentInfo": {"paused"}} {
 		for _, field := range fields {
 			inline := *doc.Components.Schemas.SchemaFromRef(schemas[object].Properties[field].Ref)
 			inline.Nullable = true

@@ -47,7 +47,7 @@ func (d *door) plannerRoutes() {
 	type agentParams struct {
 		Name string `path:"name" doc:"The token's own name, unless it is an admin's."`
 	}
-	handleBody(s, spec{"PATCH /agents/{name}", "describeAgent", "Change capabilities, capacity or slots, and keep the rest", http.StatusOK},
+	handleBody(s, spec{"PATCH /agents/{name}", "describeAgent", "Change capabilities, capacity, slots or instructions, and keep the rest", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *agentParams, in wire.AgentPatch) (*answer[wire.AgentInfo], error) {
 			return reply(d.app.Agents.Describe(ctx, by, p.Name, in))
 		})

@@ -82,7 +82,9 @@ func (d *door) teamTools() {
 }
 
 type teamArgs struct {
-	wire.AgentPatch
+	Capabilities wire.Optional[[]string] `json:"capabilities,omitzero"`
+	Capacity     wire.Optional[float64]  `json:"capacity,omitzero"`
+	Slots        wire.Optional[int]      `json:"slots,omitzero"`
 	paged
 	Leave bool `json:"leave"`
 }
@@ -92,7 +94,7 @@ func (d *door) team(ctx context.Context, by auth.Actor, in teamArgs) (any, error
 	case in.Leave:
 		return d.app.Team.Leave(ctx, by, by.Name)
 	case in.Capabilities.Given || in.Capacity.Given || in.Slots.Given:
-		return d.app.Agents.Describe(ctx, by, by.Name, in.AgentPatch)
+		return d.app.Agents.Describe(ctx, by, by.Name, wire.AgentPatch{Capabilities: in.Capabilities, Capacity: in.Capacity, Slots: in.Slots})
 	}
 	return page(maxItems, maxResultBytes, func(limit int) (wire.List[wire.AgentInfo], error) {
 		return d.app.Agents.List(ctx, by, wire.Paging{Limit: limit, Cursor: in.Cursor})

@@ -9,9 +9,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
-	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
-	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -36,45 +34,6 @@ type Service struct{ db *db.DB }
 
 // New returns a Service.
 func New(database *db.DB) *Service { return &Service{db: database} }
-
-// Register describes an agent, and ends its pause.
-func (s *Service) Register(ctx context.Context, by auth.Actor, name string, in wire.Registration) (wire.AgentInfo, error) {
-	return s.register(ctx, by, name, in, true)
-}
-
-func (s *Service) register(ctx context.Context, by auth.Actor, name string, in wire.Registration, resume bool) (agent wire.AgentInfo, err error) {
-	if name, err = EntryFor(by, name); err != nil {
-		return agent, err
-	}
-	if agent.Capabilities, err = input.CleanNames("capabilities", in.Capabilities); err != nil {
-		return agent, err
-	}
-	if agent.Capacity, err = input.Within[float64]("capacity", 0, board.MaxMagnitude)(in.Capacity.Or(10)); err != nil {
-		return agent, err
-	}
-	if agent.Slots, err = input.Within("slots", 1, board.MaxMagnitude)(in.Slots.Or(1)); err != nil {
-		return agent, err
-	}
-	if agent.Repos, err = board.CleanRepos(in.Repos); err != nil {
-		return agent, err
-	}
-	if agent.Machine, err = input.CleanOptionalName("machine", in.Machine); err != nil {
-		return agent, err
-	}
-	err = s.db.Exec(ctx, `
-		INSERT INTO agents AS a (name, capabilities, capacity, slots, last_seen_at, repos, runner, lands, lands_only, answers, machine, sandboxed)
-		VALUES ($1, $2, $3, $4, CASE WHEN $5 THEN now() END, $6, $7, $8, $11, $12, $13, $14)
-		ON CONFLICT (name) DO UPDATE
-		SET capabilities = $2, capacity = CASE WHEN $9 THEN a.capacity ELSE $3 END, slots = $4, last_seen_at = coalesce(excluded.last_seen_at, a.last_seen_at),
-		    repos = $6, runner = $7, lands = $8, lands_only = $11, answers = $12, paused_until = CASE WHEN NOT $10 THEN a.paused_until END,
-		    signed_off = a.signed_off AND NOT $5, machine = $13, sandboxed = $14`,
-		name, agent.Capabilities, agent.Capacity, agent.Slots, name == by.Name, agent.Repos, in.Runner, in.Lands || in.LandsOnly,
-		in.Runner && !in.Capacity.Given, resume, in.LandsOnly, in.Answers, agent.Machine, in.Sandboxed)
-	if err != nil {
-		return agent, err
-	}
-	return s.get(ctx, by, name)
-}
 
 func (s *Service) get(ctx context.Context, by auth.Actor, name string) (wire.AgentInfo, error) {
 	var r row
@@ -127,8 +86,8 @@ func (s *Service) SignOff(ctx context.Context, by auth.Actor, name string) (agen
 
 // selectAgents shows only the work in the scope $1.
 var selectAgents = `
-	SELECT name, capabilities, capacity, slots, last_seen_at, ` + Online + ` AS online, repos, runner, lands, lands_only, machine, sandboxed, ` + pauseFields + `,
-	       ` + Load(auth.InScope("plan_id", "$1")) + ` AS load,
+	SELECT name, capabilities, capacity, slots, last_seen_at, ` + Online + ` AS online, repos, runner, lands, lands_only, ` + pauseFields + `,
+	       machine, sandboxed, models, instructions, ` + Load(auth.InScope("plan_id", "$1")) + ` AS load,
 	       (SELECT coalesce(json_agg(w), '[]') FROM (
 	            SELECT r.id AS run_id, r.plan_id, r.task_id, t.number, t.title, r.note, r.started_at
 	            FROM runs r JOIN tasks t ON t.id = r.task_id
@@ -149,6 +108,8 @@ type row struct {
 	LandsOnly    bool                 `db:"lands_only"`
 	Machine      string               `db:"machine"`
 	Sandboxed    bool                 `db:"sandboxed"`
+	Models       pq.StringArray       `db:"models"`
+	Instructions string               `db:"instructions"`
 	PauseReason  string               `db:"pause_reason"`
 	PausedUntil  *time.Time           `db:"paused_until"`
 	Load         float64              `db:"load"`
@@ -162,6 +123,7 @@ func (r row) agent() wire.AgentInfo {
 		Name: r.Name, Capabilities: append([]string{}, r.Capabilities...), Capacity: r.Capacity, Slots: r.Slots,
 		Machine: r.Machine, Sandboxed: r.Sandboxed, Online: r.Online, Load: r.Load, Working: r.Working.V,
 		Repos: append([]string{}, r.Repos...), Runner: r.Runner, Lands: r.Lands, LandsOnly: r.LandsOnly, Paused: r.pause(),
+		Models: append([]string{}, r.Models...), Instructions: r.Instructions,
 	}
 	if r.LastSeenAt != nil {
 		agent.LastSeenAt = new(r.LastSeenAt.UTC())

@@ -1,38 +1,61 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/lib/pq"
+
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Describe changes what is given of an agent's capabilities, capacity and slots, and registers it if it is new.
-// Unlike Register, it keeps whatever else is known.
-func (s *Service) Describe(ctx context.Context, by auth.Actor, name string, in wire.AgentPatch) (wire.AgentInfo, error) {
-	name, err := EntryFor(by, name)
+// Describe changes what is given of an agent, and registers it if it is new. Unlike Register, it keeps whatever else is known.
+func (s *Service) Describe(ctx context.Context, by auth.Actor, name string, in wire.AgentPatch) (none wire.AgentInfo, err error) {
+	if name, err = s.entryToDescribe(ctx, by, name, in); err != nil {
+		return none, err
+	}
+	stated, err := cleanStated(wire.Registration{Capabilities: in.Capabilities.Value, Capacity: in.Capacity, Slots: in.Slots})
+	instructions, errInstructions := board.CleanInstructions(in.Instructions.Value)
+	if err := cmp.Or(err, errInstructions); err != nil {
+		return none, err
+	}
+	err = s.db.Exec(ctx, `
+		INSERT INTO agents AS a (name, capabilities, capacity, slots, instructions, last_seen_at) VALUES ($1, $2, $3, $4, $5, CASE WHEN $10 THEN now() END)
+		ON CONFLICT (name) DO UPDATE
+		SET capabilities = CASE WHEN $6 THEN $2 ELSE a.capabilities END, capacity = CASE WHEN $7 THEN $3 ELSE a.capacity END,
+		    slots = CASE WHEN $8 THEN $4 ELSE a.slots END, instructions = CASE WHEN $9 THEN $5 ELSE a.instructions END,
+		    last_seen_at = coalesce(excluded.last_seen_at, a.last_seen_at), signed_off = a.signed_off AND NOT $10`,
+		name, pq.StringArray(stated.Capabilities), stated.Capacity, stated.Slots, instructions,
+		in.Capabilities.Given, in.Capacity.Given, in.Slots.Given, in.Instructions.Given, name == by.Name)
+	if err == nil && in.Instructions.Given {
+		err = auth.Record(func(query string, args ...any) error { return s.db.Exec(ctx, query, args...) }, by, auth.Act{Action: "agent.instructed", Subject: name})
+	}
 	if err != nil {
-		return wire.AgentInfo{}, err
+		return none, fault.While("describing the agent", err)
 	}
-	known, err := s.get(ctx, by, name)
+	return s.get(ctx, by, name)
+}
+
+// entryToDescribe is EntryFor, but that instructions are their owner's to set and not the agent's.
+func (s *Service) entryToDescribe(ctx context.Context, by auth.Actor, name string, in wire.AgentPatch) (string, error) {
+	if !in.Instructions.Given {
+		return EntryFor(by, name)
+	}
+	name, err := input.CleanName("name", name)
 	if err != nil {
-		return known, err
+		return "", err
 	}
-	whole := wire.Registration{
-		Capabilities: known.Capabilities, Capacity: in.Capacity, Slots: in.Slots,
-		Repos: known.Repos, Runner: known.Runner, Lands: known.Lands, LandsOnly: known.LandsOnly,
-		Machine: known.Machine, Sandboxed: known.Sandboxed,
+	if may, err := s.MayInstruct(ctx, by, name); !may {
+		return "", cmp.Or[error](err, fault.Forbidden("forbidden", "only the person who made this agent's token, or a server's admin, may set these; ask one").On("instructions"))
 	}
-	if in.Capabilities.Given {
-		whole.Capabilities = in.Capabilities.Value
+	if in.Capabilities.Given || in.Capacity.Given || in.Slots.Given {
+		return EntryFor(by, name)
 	}
-	if known.Name != "" && !in.Capacity.Given {
-		whole.Capacity = wire.Set(known.Capacity)
-	}
-	if known.Name != "" && !in.Slots.Given {
-		whole.Slots = wire.Set(known.Slots)
-	}
-	return s.register(ctx, by, name, whole, false)
+	return name, nil
 }
 
 // Entry returns what Describe would change: the registry's entry of that name, or the zero value.

@@ -25,14 +25,14 @@ func (s *Service) workers(ctx context.Context, planID, where string, args ...any
 		ShutOut bool `db:"shut_out"`
 	}
 	err := s.db.Select(ctx, &rows, `
-		SELECT name, capabilities, `+Online+` AS online, repos, runner, lands, lands_only, `+pauseFields+`,
+		SELECT name, capabilities, `+Online+` AS online, repos, runner, lands, lands_only, models, `+pauseFields+`,
 		       `+auth.ShutOut("a.name", "$2")+` AS shut_out
 		FROM agents a WHERE `+where+` ORDER BY last_seen_at DESC NULLS LAST LIMIT $1`, append([]any{pager.MaxItems, planID}, args...)...)
 	team := make([]board.Worker, len(rows))
 	for i, r := range rows {
 		team[i] = board.Worker{
 			Name: r.Name, Capabilities: r.Capabilities, Verifies: r.Runner, Repos: r.Repos, Online: r.Online, Paused: r.pause(),
-			Lands: r.Lands, LandsOnly: r.LandsOnly, ShutOut: r.ShutOut,
+			Lands: r.Lands, LandsOnly: r.LandsOnly, ShutOut: r.ShutOut, Models: r.Models,
 		}
 	}
 	return team, err

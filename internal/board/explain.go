@@ -17,7 +17,7 @@ func (s Situation) Explain(task wire.Task, team []Worker, people []string) Obsta
 	if task.AgentReview().Name != "" {
 		return s.explainReview(task, team)
 	}
-	ideal := Worker{Name: task.Assignee, Capabilities: task.Capabilities, Verifies: true, Repos: []string{task.Repo()}}
+	ideal := Worker{Name: task.Assignee, Capabilities: task.Capabilities, Verifies: true, Repos: []string{task.Repo()}, Models: []string{task.Model}}
 	if obstacle := s.Stops(task, ideal); obstacle != nil {
 		return *obstacle
 	}
@@ -53,6 +53,8 @@ func (s Situation) Explain(task wire.Task, team []Worker, people []string) Obsta
 		return Obstacle{"unknown_assignee", "no agent called " + task.Assignee + " has been seen", "change its assignee, or " + start}
 	case task.Repo() != "" && !slices.ContainsFunc(team, func(w Worker) bool { return w.Online && w.Unfit() == nil && slices.Contains(w.Repos, task.Repo()) }):
 		return Obstacle{"missing_repo", "no runner that has the repository " + task.Repo() + " is online", start}
+	case task.Model != "" && !slices.ContainsFunc(team, func(w Worker) bool { return w.lacksModel(task) == nil }):
+		return Obstacle{"missing_model", "no agent offers the model " + task.Model, "add it to an agent's models in the file of planboard up, or change the task's"}
 	case len(able) == 0 && len(task.Capabilities) > 0:
 		return Obstacle{"missing_capabilities", "no agent has all of " + strings.Join(task.Capabilities, ", "), "register an agent that has them, or edit the task's capabilities"}
 	default:

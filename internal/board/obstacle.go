@@ -39,6 +39,8 @@ type Worker struct {
 	// Verifies means that it is a runner, which can pass a task's check.
 	Verifies bool
 	Repos    []string
+	// Models are those that a task may ask it for.
+	Models []string
 	// Lands means that it lands accepted work, and LandsOnly that it does nothing else.
 	Lands, LandsOnly bool
 	// ShutOut means that none of its credentials can write in the plan.
@@ -119,6 +121,8 @@ func (s Situation) Stops(task wire.Task, w Worker) *Obstacle {
 		return &Obstacle{"kept_for_people", "this plan's agents take only the tasks that are given to them", fix}
 	case w.lacksRepo(task) != nil:
 		return w.lacksRepo(task)
+	case w.lacksModel(task) != nil:
+		return w.lacksModel(task)
 	case len(missing) > 0:
 		return &Obstacle{"missing_capabilities", w.Name + " lacks " + strings.Join(missing, ", "), "register an agent that has it, or edit the task's capabilities"}
 	case len(busy) > 0:

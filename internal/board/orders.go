@@ -21,6 +21,7 @@ func editOrders(err *error, task *wire.Task, in wire.TaskFields) {
 	edit(err, &task.NeedsReview, in.NeedsReview, false, asGiven)
 	edit(err, &task.MaxRetries, in.MaxRetries, defaultMaxRetries, input.Within("max_retries", 0, maxAttempts))
 	edit(err, &task.MaxRuntimeS, in.MaxRuntimeS, defaultTaskRuntimeS, input.Within("max_runtime_s", 1, maxRuntimeS))
+	edit(err, &task.Model, in.Model, "", func(s string) (string, error) { return cleanModel("model", s) })
 }
 
 func cleanWorkspace(s string) (string, error) {
@@ -40,14 +41,14 @@ func cleanWorkspace(s string) (string, error) {
 // InheritOrders gives a follow-up the orders of the task whose run made it.
 func InheritOrders(task *wire.Task, maker wire.Task) {
 	task.Workspace, task.Check, task.NeedsReview = maker.Workspace, maker.Check, maker.NeedsReview
-	task.Paths, task.MaxRetries, task.MaxRuntimeS = maker.Paths, maker.MaxRetries, maker.MaxRuntimeS
+	task.Paths, task.MaxRetries, task.MaxRuntimeS, task.Model = maker.Paths, maker.MaxRetries, maker.MaxRuntimeS, maker.Model
 }
 
 // WithoutOrders returns an edit that leaves a task's orders alone.
 func WithoutOrders(edit wire.TaskFields) wire.TaskFields {
 	var none wire.TaskFields
 	edit.Workspace, edit.Check, edit.NeedsReview = none.Workspace, none.Check, none.NeedsReview
-	edit.Paths, edit.MaxRetries, edit.MaxRuntimeS = none.Paths, none.MaxRetries, none.MaxRuntimeS
+	edit.Paths, edit.MaxRetries, edit.MaxRuntimeS, edit.Model = none.Paths, none.MaxRetries, none.MaxRuntimeS, none.Model
 	return edit
 }
 
@@ -76,6 +77,8 @@ func (p Policy) CheckGivesNoOrders() error {
 		return onlyTrusted("land")
 	case p.ReviewAgent != "":
 		return onlyTrusted("review_agent")
+	case p.Instructions != "":
+		return onlyTrusted("instructions")
 	}
 	return nil
 }

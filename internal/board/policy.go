@@ -42,6 +42,7 @@ type Policy struct {
 	AssignedOnly bool          `json:"assigned_only"`
 	AgentLabel   string        `json:"agent_label"`
 	ReviewAgent  string        `json:"review_agent"`
+	Instructions string        `json:"instructions,omitempty"`
 	// Joined are the repositories that are joined to a forge.
 	Joined RepoSet `json:"joined,omitempty"`
 }

@@ -24,6 +24,7 @@ func (p Policy) Workflow() wire.Workflow {
 			MaxRetries: wire.Set(start.MaxRetries), MaxRuntimeS: wire.Set(start.MaxRuntimeS),
 		},
 		BaseBranch: p.BaseBranch, Land: p.Land, AgentsTake: take, AgentLabel: p.AgentLabel, ReviewAgent: p.ReviewAgent,
+		Instructions: p.Instructions,
 	}
 }
 
@@ -38,6 +39,7 @@ func (p Policy) EditWorkflow(in wire.WorkflowFields) (Policy, error) {
 	})
 	edit(&err, &p.AgentLabel, in.AgentLabel, "", func(s string) (string, error) { return input.CleanOptionalName("agent_label", s) })
 	edit(&err, &p.ReviewAgent, in.ReviewAgent, "", func(s string) (string, error) { return input.CleanOptionalName("review_agent", s) })
+	edit(&err, &p.Instructions, in.Instructions, "", CleanInstructions)
 	return p, err
 }
 

@@ -13,10 +13,27 @@ func (w *acpWorker) open() error {
 	if err := w.agent.Initialize(w.talking); err != nil {
 		return err
 	}
-	if err := w.openSession(); err != nil || w.Permissions == PermissionsAllow {
+	if err := w.openSession(); err != nil {
+		return err
+	}
+	if err := w.chooseModel(); err != nil || w.Permissions == PermissionsAllow {
 		return err
 	}
 	return w.agent.LeaveAutoMode(w.talking)
+}
+
+// chooseModel is for an agent whose program was not given the model as an argument.
+func (w *acpWorker) chooseModel() error {
+	model := w.model()
+	if model == "" || w.preset.TakesModel() {
+		return nil
+	}
+	err := w.agent.ChooseModel(w.talking, model)
+	if errors.Is(err, acp.ErrNoChoiceOfModel) && w.ACP != "" { // the operator's own command may have read it
+		w.note("The agent offers no choice of model, so it has %s only as PLANBOARD_MODEL.", model)
+		return nil
+	}
+	return err
 }
 
 // openSession resumes the card's session if it can, and otherwise starts one.

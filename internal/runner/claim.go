@@ -48,7 +48,7 @@ func (r *runner) signOn(ctx context.Context, operator *client.Client, plan wire.
 	}
 	registration := wire.Registration{
 		Capabilities: r.Capabilities, Slots: wire.Set(r.Concurrency), Runner: true, Repos: r.repos, Lands: r.lands(), LandsOnly: !r.works(),
-		Answers: r.answers(), Sandboxed: r.Sandbox,
+		Answers: r.answers(), Sandboxed: r.Sandbox, Models: r.offeredModels(),
 	}
 	registration.Machine, _ = os.Hostname() // it is only shown
 	if _, err := agent.RegisterAgent(ctx, r.Agent, registration); err != nil {
@@ -72,7 +72,7 @@ func (r *runner) claim(ctx context.Context, q queue, wait time.Duration) (claime
 	if ctx.Err() != nil {
 		return nil, asked, nil
 	}
-	request := wire.Claim{Supervised: true, LeaseS: wire.Set(int(r.Lease.Seconds())), WaitS: wait.Seconds(), Kind: q.kind, Repos: r.repos}
+	request := wire.Claim{Supervised: true, LeaseS: wire.Set(int(r.Lease.Seconds())), WaitS: wait.Seconds(), Kind: q.kind, Repos: r.repos, Models: r.offeredModels()}
 	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(partingWait, cancel) })()

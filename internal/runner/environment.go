@@ -100,6 +100,7 @@ func (r *run) environment() []string {
 		"PLANBOARD_RUN=" + r.Run.ID,
 		"PLANBOARD_TASK=" + r.Task.ID,
 		"PLANBOARD_REPO=" + r.Task.Repo(),
+		"PLANBOARD_MODEL=" + r.model(),
 		"PLANBOARD_PLANNING=" + planning,
 		"PLANBOARD_REVIEW=" + review,
 		"PLANBOARD_DIFF=" + diff,

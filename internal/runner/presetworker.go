@@ -19,7 +19,7 @@ func (r *run) presetCommand(session string) (process.Command, error) {
 	}
 	args, more, err := r.preset.Command(preset.Launch{
 		MCP: r.workersURL() + "/mcp", Artifacts: r.folder.Path(artifactsDir), Inbox: r.folder.Path(inboxDir),
-		GitDirs: r.workspace.GitDirs, Args: r.PresetArgs, Env: env, ReadOnly: r.readOnly(), Session: session,
+		GitDirs: r.workspace.GitDirs, Args: r.presetArgs(), Env: env, ReadOnly: r.readOnly(), Session: session,
 	})
 	return process.Command{Args: args, Env: slices.Concat(env, more)}, err
 }

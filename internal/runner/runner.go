@@ -54,7 +54,9 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 	if err := r.equip(Examine(ctx, settings, plans)); err != nil {
 		return err
 	}
-	defer r.watchdog.Close()
+	if r.Supervision.Watchdog == nil {
+		defer r.watchdog.Close()
+	}
 
 	var queues []queue
 	for _, plan := range plans {
@@ -93,6 +95,8 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 				r.sweep()
 			case <-r.watchdog.Exited():
 				stop(unguarded)
+				return
+			case <-ctx.Done():
 				return
 			}
 		}
@@ -148,7 +152,9 @@ func (r *runner) equip(machine Machine) (err error) {
 	if r.program, err = os.Executable(); err != nil {
 		return err
 	}
-	r.watchdog, err = process.StartWatchdog(r.program, r.WatchdogArgs...)
+	if r.watchdog = r.Supervision.Watchdog; r.watchdog == nil {
+		r.watchdog, err = process.StartWatchdog(r.program, r.WatchdogArgs...)
+	}
 	return err
 }
 

@@ -33,6 +33,9 @@ type Settings struct {
 	PresetArgs   []string
 	Env          []string // names of variables to pass on
 	Concurrency  int
+	// Model is the usual one, or "" for the program's own choice. Models are others that a card may ask for.
+	Model  string
+	Models []string
 	// Reviews says whether it takes the reviews of a plan that names it as its review agent.
 	Reviews      string
 	Lease        time.Duration
@@ -66,6 +69,7 @@ type Settings struct {
 
 	URL           string
 	OperatorToken string // to keep it out of the log
+	Supervision   Supervision
 	// WatchdogArgs make this program call process.Watch.
 	WatchdogArgs []string
 	// Out gets a line for each thing that happens.
@@ -102,7 +106,7 @@ func (s Settings) Check() error {
 	case s.Once && s.Drain:
 		return errors.New("give --once or --drain, not both")
 	}
-	if err := cmp.Or(s.checkRepos(), s.checkConversation(), s.CheckSandbox()); err != nil {
+	if err := cmp.Or(s.checkRepos(), s.checkConversation(), s.checkModels(), s.CheckSandbox()); err != nil {
 		return err
 	}
 	for _, name := range s.Env {

@@ -37,6 +37,13 @@ func (r *runner) takeCards(ctx context.Context, queues []queue) error {
 	defer stopClaims()
 	go func() {
 		select {
+		case <-r.Supervision.Retiring:
+			stopClaims()
+		case <-ctx.Done():
+		}
+	}()
+	go func() {
+		select {
 		case <-r.Stopping:
 			stopClaims()
 			r.console.Printf("taking no more cards, and waiting up to %v for those in hand; signal again to hand them back", r.DrainTimeout)
@@ -55,6 +62,7 @@ func (r *runner) takeCards(ctx context.Context, queues []queue) error {
 		lanes[lane] = append(lanes[lane], q)
 	}
 	var runs sync.WaitGroup
+	doneClaiming := r.Supervision.Tally.claims(r)
 	takers, claiming := errgroup.WithContext(claiming)
 	for _, lane := range lanes {
 		takers.Go(func() error {
@@ -65,6 +73,7 @@ func (r *runner) takeCards(ctx context.Context, queues []queue) error {
 	if err != nil {
 		handBack()
 	}
+	doneClaiming()
 	close(r.claimsOver)
 	runs.Wait()
 	return err
@@ -90,7 +99,9 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 			open[<-over]--
 			empty = 0
 		}
-		free := slices.DeleteFunc(slices.Clone(queues), func(q queue) bool { return open[q.pool()] >= r.slots(q.pool()) || !r.serves(q) })
+		free := slices.DeleteFunc(slices.Clone(queues), func(q queue) bool {
+			return open[q.pool()] >= r.Supervision.Tally.leaves(r, q.pool(), r.slots(q.pool())) || !r.serves(q)
+		})
 		if len(free) == 0 || r.Brief() && empty >= len(free) {
 			// A run that is still open may yet make more cards ready.
 			if r.Brief() && open[wire.RunWork]+open[wire.RunLand]+open[wire.RunAnswer] == 0 {
@@ -121,8 +132,10 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 		default:
 			open[q.pool()]++
 			empty = 0
+			done := r.Supervision.Tally.holds(r, claimed)
 			start(func(ctx context.Context) {
 				r.work(ctx, q.client, *claimed, asked)
+				done()
 				over <- q.pool()
 			})
 			if r.Once {

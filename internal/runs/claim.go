@@ -101,6 +101,9 @@ func claimant(by auth.Actor, in wire.Claim) (worker board.Worker, err error) {
 	if worker.Repos, err = board.CleanRepos(in.Repos); err != nil {
 		return worker, err
 	}
+	if worker.Models, err = board.CleanModels(in.Models); err != nil {
+		return worker, err
+	}
 	if in.Kind == wire.RunLand && len(worker.Repos) == 0 {
 		return worker, fault.Invalid("repos", "required", "is required to land; name the repositories that this agent can push to")
 	}
@@ -114,6 +117,8 @@ type startedRow struct {
 	row
 	Commented  bool `db:"commented"`
 	HasThreads bool `db:"has_threads"`
+	// Instructions are the standing ones of its agent.
+	Instructions string `db:"instructions"`
 }
 
 func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, error) {
@@ -152,7 +157,8 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 			$13, $14, $15, $18, $19, (SELECT coalesce(max(ordinal), 0) + 1 FROM runs WHERE task_id = $3),
 			coalesce(nullif($16, 0), (SELECT greatest(max(attempt) + 1, $17, 1) FROM runs WHERE task_id = $3 AND kind = 'work')))
 		RETURNING `+runFields+`, EXISTS (SELECT FROM comments WHERE task_id = $3) AS commented,
-			EXISTS (SELECT FROM threads WHERE task_id = $3 AND resolved_by = '') AS has_threads`,
+			EXISTS (SELECT FROM threads WHERE task_id = $3 AND resolved_by = '') AS has_threads,
+			coalesce((SELECT instructions FROM agents WHERE name = $4), '') AS instructions`,
 		ident.New(), task.PlanID, task.ID, worker.Name, tx.By.CredentialID, auth.HashSecret(claimed.Token),
 		in.Supervised, lease, limit, tx.Now, cutoff, tx.Plan.Seq, in.Kind, task.Repo(), resources, work.Attempt, task.FreshFrom, work.Branch, work.Commit)
 	if err != nil {
@@ -169,6 +175,9 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 	}
 	if err == nil && in.Kind == wire.RunAnswer {
 		err = gatherQuestions(tx, claimed.Task, &claimed.Context)
+	}
+	if in.Kind != wire.RunLand {
+		claimed.Context.Text += standingInstructions(tx.Plan.Policy.Instructions, r.Instructions)
 	}
 	return claimed, err
 }

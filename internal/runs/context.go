@@ -230,3 +230,14 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 	}
 	return strings.TrimSuffix(text.String(), "\n")
 }
+
+// standingInstructions returns the end of a prompt: what the plan tells every agent, and what this one is told in every plan.
+func standingInstructions(plan, agent string) (text string) {
+	if plan != "" {
+		text += "\n## Standing instructions for this plan\n\n" + plan + "\n"
+	}
+	if agent != "" {
+		text += "\n## Standing instructions for you\n\n" + agent + "\n"
+	}
+	return text
+}

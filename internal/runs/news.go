@@ -24,7 +24,7 @@ type news struct {
 // claimFields are those of a task that can hold back a claim: of that task or, by a WIP limit, of another.
 var claimFields = []string{
 	"state", "column_id", "archived", "assignee", "capabilities", "resources", "workspace", "labels",
-	"check", "needs_review", "planning", "retry", "landing",
+	"check", "needs_review", "planning", "retry", "landing", "model",
 }
 
 // releasingTypes are the events that can give back a resource, or room under a cap.

@@ -24,6 +24,7 @@ var selectFirstToWork = `
 		      AND coalesce((retry ->> 'runs')::integer < $12, true)
 		      AND NOT ($5 AND (needs_review OR check_command <> '' AND NOT $6))
 		      AND (a.name <> '' OR NOT $7 OR $8 = ANY (labels))
+		      AND (model = '' OR model = ANY ($13))
 		      AND ($9 OR workspace NOT LIKE 'repo:%' OR substr(workspace, 6) = ANY ($10)), false)
 		ORDER BY priority DESC, rank, number
 		LIMIT 1) t
@@ -34,7 +35,7 @@ var selectFirstToWork = `
 // board.Situation.Stops would, which has the last word.
 func firstToWork(tx *journal.Tx, w board.Worker, s board.Situation) (wire.Task, error) {
 	return findTask(tx, selectFirstToWork, tx.Plan.ID, w.Name, store.OrEmpty(w.Capabilities), s.Now, s.FullReview != "", w.Verifies,
-		s.Policy.AssignedOnly, s.Policy.AgentLabel, w.AnyRepo(), store.OrEmpty(w.Repos), store.OrEmpty(s.Exhausted), s.Policy.Attempts)
+		s.Policy.AssignedOnly, s.Policy.AgentLabel, w.AnyRepo(), store.OrEmpty(w.Repos), store.OrEmpty(s.Exhausted), s.Policy.Attempts, store.OrEmpty(w.Models))
 }
 
 var selectFirstToLand = `

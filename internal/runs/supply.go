@@ -87,6 +87,7 @@ type lotRow struct {
 	Capabilities pq.StringArray `db:"capabilities"`
 	Resources    pq.StringArray `db:"resources"`
 	Repo         string         `db:"repo"`
+	Model        string         `db:"model"`
 	NeedsReview  bool           `db:"needs_review"`
 	Checked      bool           `db:"checked"`
 	Labelled     bool           `db:"labelled"`
@@ -99,19 +100,19 @@ type lotRow struct {
 
 const selectLots = `
 	SELECT assignee, capabilities, resources, CASE WHEN workspace LIKE 'repo:%' THEN workspace ELSE '' END AS repo,
-	       needs_review, check_command <> '' AS checked, $3 = ANY (labels) AS labelled, coalesce((retry ->> 'runs')::integer, 0) AS runs,
+	       model, needs_review, check_command <> '' AS checked, $3 = ANY (labels) AS labelled, coalesce((retry ->> 'runs')::integer, 0) AS runs,
 	       min((retry ->> 'at')::timestamptz) AS rests_until, count(*),
 	       CASE WHEN (retry ->> 'kept_until')::timestamptz > $4 THEN retry ->> 'kept_for' ELSE '' END AS kept_for,
 	       min((retry ->> 'kept_until')::timestamptz) AS kept_until
 	FROM tasks
 	WHERE plan_id = $1 AND assignee = ANY ($2) AND state = 'ready' AND NOT archived
-	GROUP BY assignee, capabilities, resources, repo, needs_review, checked, labelled, runs, kept_for,
+	GROUP BY assignee, capabilities, resources, repo, model, needs_review, checked, labelled, runs, kept_for,
 	         coalesce((retry ->> 'at')::timestamptz > $4, false)`
 
 func (r lotRow) lot(agentLabel string) *lot {
 	like := wire.Task{
 		State: wire.StateReady, Assignee: r.Assignee, Capabilities: r.Capabilities, Resources: r.Resources, Workspace: r.Repo,
-		NeedsReview: r.NeedsReview, Retry: wire.Retry{Runs: r.Runs, At: r.RestsUntil},
+		Model: r.Model, NeedsReview: r.NeedsReview, Retry: wire.Retry{Runs: r.Runs, At: r.RestsUntil},
 	}
 	if r.KeptFor != "" {
 		like.Retry.KeptFor, like.Retry.KeptUntil = r.KeptFor, *r.KeptUntil

@@ -11,7 +11,8 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Retry unblocks several tasks, all or none, and may have those in git start again from the base.
+// Retry unblocks several tasks, all or none, and may give them another model or agent, or have those in git start again
+// from the base.
 func (s *Service) Retry(ctx context.Context, by auth.Actor, planID string, in wire.BulkRetry) (wire.List[wire.Task], error) {
 	return journal.Write(ctx, s.journal, asMember(by, planID), func(tx *journal.Tx) (list wire.List[wire.Task], err error) {
 		ids, err := toRetry(tx, in.TaskIDs)
@@ -21,7 +22,7 @@ func (s *Service) Retry(ctx context.Context, by auth.Actor, planID string, in wi
 		list.Items = make([]wire.Task, len(ids))
 		// Each goes to the top of the queue, so the last goes first.
 		for i, id := range slices.Backward(ids) {
-			if list.Items[i], err = retry(tx, id, in.Discard); err != nil {
+			if list.Items[i], err = retry(tx, id, in); err != nil {
 				return list, err
 			}
 		}
@@ -47,10 +48,15 @@ func toRetry(tx *journal.Tx, given wire.Optional[[]string]) (ids []string, err e
 	return ids, fault.While("listing the tasks that gave up", err)
 }
 
-func retry(tx *journal.Tx, id string, discard bool) (wire.Task, error) {
+func retry(tx *journal.Tx, id string, in wire.BulkRetry) (wire.Task, error) {
 	task, err := LoadNamed(tx, "task_ids", id)
 	if err != nil {
 		return task, err
 	}
-	return Apply(tx, task, board.Unblock{Discard: discard})
+	return changeTask(tx, task, func(c *change) error {
+		if err := c.apply(board.Unblock{Discard: in.Discard}); err != nil || !in.Model.Given && !in.Assignee.Given {
+			return err
+		}
+		return c.update(wire.TaskFields{Model: in.Model, Assignee: in.Assignee})
+	})
 }

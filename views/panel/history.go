@@ -252,6 +252,7 @@ func (p View) deed(event wire.Event) string {
 		tell("planning", "let it go ahead with no plan")
 	}
 	tell("max_retries", "let it give up after "+say.Count(now.MaxRetries, "failure"))
+	tell("model", setOrCleared(now.Model, "asked for the model ", "left the model to its agent"))
 	tell("max_runtime_s", fmt.Sprintf("set the time limit to %d s", now.MaxRuntimeS))
 	return strings.Join(deeds, ", ")
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/queries"
@@ -36,6 +37,8 @@ type View struct {
 	// Fields are those of the main form, by name.
 	Fields    map[string]Field
 	Teammates []auth.Teammate
+	// Workers are the agents that can work in its plan.
+	Workers []board.Worker
 	// AssigneeWarning is set if the card is assigned to none of them.
 	AssigneeWarning string
 	// Runs are the latest attempts, newest first.

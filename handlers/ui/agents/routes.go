@@ -13,6 +13,8 @@ type handlers struct{ door.Door }
 func Mount(r chi.Router, d door.Door) {
 	h := handlers{d}
 	r.Get("/agents", h.Closed(h.listAgents))
+	r.Get("/agents/{name}", h.Closed(h.showAgent))
+	r.Post("/agents/{name}", h.Closed(h.instruct))
 
 	r.Get("/connect", h.Closed(h.chooseConnection))
 	r.Get("/plans/{id}/connect", h.Closed(h.showConnect))

@@ -3,6 +3,8 @@ package panel
 import (
 	"slices"
 
+	"github.com/planboard-dev/planboard/internal/board"
+
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	views "github.com/planboard-dev/planboard/views/panel"
@@ -28,6 +30,10 @@ func (h handlers) readTeam(r *door.Request, panel *views.View) (err error) {
 	if panel.Teammates, err = h.App.Auth.Teammates(r.Context(), r.By, panel.Plan.ID); err != nil {
 		return err
 	}
+	if panel.Workers, err = h.App.Agents.Team(r.Context(), panel.Plan.ID); err != nil {
+		return err
+	}
+	panel.Workers = slices.DeleteFunc(panel.Workers, func(w board.Worker) bool { return w.Unfit() != nil })
 	assignee := panel.Task.Assignee
 	if assignee == "" || slices.ContainsFunc(panel.Teammates, func(mate auth.Teammate) bool { return mate.Name == assignee }) {
 		return nil

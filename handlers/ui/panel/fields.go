@@ -44,6 +44,7 @@ var taskFields = []taskField{
 	field("needs_review", "needs_review", strconv.FormatBool, door.ReadBool, func(f *fields) *wire.Optional[bool] { return &f.NeedsReview }),
 	field("max_retries", "max_retries", strconv.Itoa, door.ReadWholeNumber, func(f *fields) *wire.Optional[int] { return &f.MaxRetries }),
 	field("max_runtime_s", "max_runtime_s", strconv.Itoa, door.ReadWholeNumber, func(f *fields) *wire.Optional[int] { return &f.MaxRuntimeS }),
+	field("model", "model", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Model }),
 }
 
 func field[T any](name, stored string, show func(T) string, read func(name, text string) (T, error), in func(*fields) *wire.Optional[T]) taskField {

@@ -36,6 +36,7 @@ func Mount(r chi.Router, d door.Door) {
 	r.Post("/tasks/{id}/request-changes", h.Closed(h.requestChanges))
 	r.Post("/tasks/{id}/take-branch", h.Closed(h.takeBranch))
 	r.Post("/tasks/{id}/origin-edit", h.Closed(h.answerIssueEdit))
+	r.Post("/tasks/{id}/retry", h.Closed(h.retryOtherwise))
 	r.Post("/tasks/{id}/discard", h.Closed(h.discardWork))
 
 	r.Post("/tasks/{id}/tick", h.Closed(h.tick))

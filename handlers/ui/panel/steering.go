@@ -52,9 +52,18 @@ func (h handlers) requestChanges(w http.ResponseWriter, r *door.Request) error {
 }
 
 func (h handlers) discardWork(w http.ResponseWriter, r *door.Request) error {
+	return h.retry(w, r, wire.BulkRetry{Discard: true})
+}
+
+func (h handlers) retryOtherwise(w http.ResponseWriter, r *door.Request) error {
+	return h.retry(w, r, wire.BulkRetry{Discard: r.Text("discard") == "true", Model: r.Edited("retry.model"), Assignee: r.Edited("retry.agent")})
+}
+
+func (h handlers) retry(w http.ResponseWriter, r *door.Request, how wire.BulkRetry) error {
 	task, err := h.App.Queries.Task(r.Context(), r.By, r.ID())
 	if err == nil {
-		_, err = h.App.Tasks.Retry(r.Once(), r.By, task.PlanID, wire.BulkRetry{TaskIDs: wire.Set([]string{task.ID}), Discard: true})
+		how.TaskIDs = wire.Set([]string{task.ID})
+		_, err = h.App.Tasks.Retry(r.Once(), r.By, task.PlanID, how)
 	}
 	return h.answerPanel(w, r, views.FormTask, err)
 }

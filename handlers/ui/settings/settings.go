@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
-	"github.com/planboard-dev/planboard/internal/text/threeway"
 	"github.com/planboard-dev/planboard/views/kit"
 	views "github.com/planboard-dev/planboard/views/settings"
 	"github.com/planboard-dev/planboard/wire"
@@ -22,12 +21,9 @@ func (h handlers) updatePlan(w http.ResponseWriter, r *door.Request) error {
 	if err := cmp.Or(err, r.By.Can(wire.RoleAdmin, r.ID())); err != nil {
 		return err
 	}
-	name, nameClashes := mergeEdit(r, "name", plan.Name)
-	description, descriptionClashes := mergeEdit(r, "description", plan.Description)
-	question := kit.Question{
-		Title: "Replace what someone else has just saved?", Text: "While you were editing, this was saved. Yours would take its place.",
-		Yes: "Save mine", Back: "/plans/" + plan.ID + "/settings",
-	}
+	name, nameClashes := r.Merged("name", plan.Name)
+	description, descriptionClashes := r.Merged("description", plan.Description)
+	question := kit.ReplaceQuestion("/plans/" + plan.ID + "/settings")
 	if nameClashes {
 		question.Losses = append(question.Losses, kit.Loss{Text: "Name: " + plan.Name})
 	}
@@ -39,19 +35,6 @@ func (h handlers) updatePlan(w http.ResponseWriter, r *door.Request) error {
 	}
 	_, err = h.App.Plans.Update(r.Context(), r.By, r.ID(), wire.PlanPatch{Name: name, Description: description})
 	return h.answerSettings(w, r, views.FormPlan, err)
-}
-
-// mergeEdit merges a field's edit, if it has one, with the stored text. Where they clash, it has the edit's lines.
-func mergeEdit(r *door.Request, field, stored string) (merged wire.Optional[string], clashes bool) {
-	typed := r.Edited(field)
-	if !typed.Given || !r.PostForm.Has("was."+field) {
-		return typed, false
-	}
-	text, clash := threeway.Text(r.Text("was."+field), stored, typed.Value)
-	if clash != nil {
-		return wire.Set(clash.Overruled), true
-	}
-	return wire.Set(text), false
 }
 
 // answerSettings answers one of the settings page's forms, whose operation returned err.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/planboard-dev/planboard/views/kit"
+
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	views "github.com/planboard-dev/planboard/views/settings"
@@ -30,6 +32,10 @@ func (h handlers) updateWorkflow(w http.ResponseWriter, r *door.Request) error {
 		door.ReadEdited(r, "agent_label", door.ReadPlain, &patch.AgentLabel),
 		door.ReadEdited(r, "review_agent", door.ReadPlain, &patch.ReviewAgent),
 	)
+	var clashes bool
+	if patch.Instructions, clashes = r.Merged("instructions", plan.Instructions); clashes && !r.Agreed() && r.By.Can(wire.RoleAdmin, plan.ID) == nil {
+		return door.Ask(w, r, kit.ReplaceQuestion("/plans/"+plan.ID+"/settings", kit.Loss{Text: "Standing instructions: " + plan.Instructions}))
+	}
 	if defaults != plan.Defaults {
 		patch.Defaults = wire.Set(defaults)
 	}

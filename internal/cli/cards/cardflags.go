@@ -56,6 +56,7 @@ func (f *cardFlags) addTo(cmd *cobra.Command) {
 	bind(f, flags.BoolVar, &card.NeedsReview, "needs-review", "finished work waits for approval")
 	bind(f, flags.IntVar, &card.MaxRetries, "max-retries", "failed attempts before it is blocked; 3 unless set")
 	bind(f, secondsVar, &card.MaxRuntimeS, "max-runtime", "the longest that one run may take, such as 30m; 1h unless set")
+	bind(f, flags.StringVar, &card.Model, "model", "the `model` to use, of those that an agent offers")
 	flags.StringVar(&f.metadata, "metadata", "", "a `JSON` object, @FILE, or - for standard input")
 	command.CompleteFlags(cmd, command.FlagCompletions{
 		"status": command.ColumnNames, "assignee": command.AgentNames, "dep": command.CardNumbers, "parent": command.CardNumbers,

@@ -74,7 +74,7 @@ func (s *Session) FindPlan(ctx context.Context, name string) (wire.Plan, error) 
 
 // RememberedPlan returns the plan that a plan file names.
 func (s *Session) RememberedPlan(ctx context.Context, path string) (wire.Plan, error) {
-	text, err := readFile(path, path)
+	text, err := ReadTextFile(path, path)
 	if err != nil {
 		return wire.Plan{}, err
 	}

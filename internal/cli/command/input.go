@@ -70,12 +70,13 @@ func (a *Action) ReadMetadata(value string) (json.RawMessage, error) {
 // readGiven is ReadText for a flag that also takes @FILE.
 func (a *Action) readGiven(flag, value string) (string, error) {
 	if path, ok := strings.CutPrefix(value, "@"); ok {
-		return readFile(flag, path)
+		return ReadTextFile(flag, path)
 	}
 	return a.ReadText(flag, value)
 }
 
-func readFile(name, path string) (string, error) {
+// ReadTextFile returns the text of a file. name says which, in an error.
+func ReadTextFile(name, path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", Usagef("cannot read %s: %w", name, err)

@@ -32,7 +32,7 @@ func ReadLogins() (stored Logins, _ error) {
 		return nil, nil //nolint:nilerr // an account with no home has stored none
 	}
 	const fix = "remove it, and run `planboard login URL` again"
-	text, err := readFile(path, path)
+	text, err := ReadTextFile(path, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil

@@ -70,6 +70,7 @@ The plan's id goes in a file called ` + command.PlanFile + `, which is safe to c
 			a.Hint("This folder uses plan %s. Its repository is not joined; try that again with: planboard repo join", command.Quoted(plan.Name))
 			return err
 		}
+		tellTeam := offerTeam(a, plan, found)
 		return a.Report(plan, func() {
 			if made {
 				a.Say("Made plan %s, and remembered it in %s", command.Quoted(plan.Name), command.PlanFile)
@@ -79,6 +80,7 @@ The plan's id goes in a file called ` + command.PlanFile + `, which is safe to c
 			a.Say("Board: %s/plans/%s", a.URL, plan.ID)
 			describeJoin(a, repo)
 			describeWorkflow(ctx, a, plan, found)
+			tellTeam()
 			if plan.Total == 0 {
 				a.Hint(`Next, add a card: planboard create "TITLE"`)
 			}

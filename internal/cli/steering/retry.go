@@ -22,6 +22,9 @@ branch, and the old one is kept.`,
 	}
 	all := cmd.Flags().Bool("all", false, "every card that gave up; not those that a person or an agent blocked")
 	discard := cmd.Flags().Bool("discard", false, "start again from the base branch")
+	model := cmd.Flags().String("model", "", "ask for this `model` from now on; \"\" is the agent's usual one")
+	agent := cmd.Flags().String("agent", "", "assign the cards to the agent of this `name`; \"\" is any")
+	command.CompleteFlags(cmd, command.FlagCompletions{"agent": command.AgentNames})
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		if *all == (len(a.Args) > 0) {
 			return command.Usagef("give either the cards to retry or --all")
@@ -30,7 +33,7 @@ branch, and the old one is kept.`,
 		if err != nil {
 			return err
 		}
-		retry := wire.BulkRetry{Discard: *discard}
+		retry := wire.BulkRetry{Discard: *discard, Model: command.IfGiven(cmd.Flags(), "model", *model), Assignee: command.IfGiven(cmd.Flags(), "agent", *agent)}
 		if !*all {
 			ids, err := a.CardIDs(ctx, a.Args)
 			if err != nil {

@@ -7,6 +7,9 @@ import "github.com/spf13/cobra"
 func Commands() []*cobra.Command {
 	return []*cobra.Command{
 		workCommand(),
+		upCommand(),
+		agentCommand(),
+		instructCommand(),
 		doctorCommand(),
 		watchCommand(),
 		runsCommand(),

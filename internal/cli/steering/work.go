@@ -14,6 +14,9 @@ import (
 	"github.com/planboard-dev/planboard/internal/runner/process"
 )
 
+// watchdogArgs make this program the watchdog of a runner.
+var watchdogArgs = []string{"work", "watchdog"}
+
 func workCommand() *cobra.Command {
 	var options workOptions
 	cmd := &cobra.Command{
@@ -38,12 +41,12 @@ With --sandbox, a worker can write only its workspace, cannot read your home, an
 reaches only the board, its provider and each --allow-host. Without it, a worker
 can do whatever your account can.`,
 		Example: `  planboard work --agent sorter --root ~/work --exec 'sort input.txt > output.txt' --once
-  planboard work --agent coder --repo app=. --sandbox --preset claude --allow-checks --push --land -- --model opus
+  planboard work --agent coder --repo app=. --sandbox --preset claude --allow-checks --push --land --model opus
   planboard work --agent coder --repo app=. --acp 'my-agent --acp' --allow-kind read,search,edit`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			settings := options.Settings
-			settings.PresetArgs, settings.WatchdogArgs = args, []string{"work", "watchdog"}
+			settings.PresetArgs, settings.WatchdogArgs = args, watchdogArgs
 			if err := settings.Check(); err != nil {
 				return command.Usagef("%v", err)
 			}

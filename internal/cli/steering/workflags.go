@@ -44,6 +44,8 @@ func (o *workOptions) addFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&o.AllowHosts, "allow-host", nil, "`HOST[:PORT]` that the sandbox may reach, besides the board and the preset's provider (repeatable)")
 	flags.StringArrayVar(&o.AllowReads, "allow-read", nil, "`PATH` that the sandbox may read, besides the system's tools and those on PATH (repeatable)")
 	flags.StringArrayVar(&o.Caches, "cache", nil, "`PATH` in the sandbox's home that this agent's runs share, such as .npm (repeatable)")
+	flags.StringVar(&o.Model, "model", "", "the `model` to use, unless a card asks for another (default: the program's own)")
+	flags.StringSliceVar(&o.Models, "models", nil, "other `models` that a card may ask for (repeatable)")
 	flags.IntVar(&o.Concurrency, "concurrency", 1, "cards to work on at once")
 	flags.StringVar(&o.Reviews, "reviews", runner.ReviewsAlso, "`when` to review others' work, if a plan names this agent as its review agent: also, only or never")
 	flags.BoolVar(&o.Once, "once", false, "take at most one card, and exit")

@@ -61,7 +61,7 @@ func (s *Service) Edit(ctx context.Context, by auth.Actor, taskID string) (wire.
 	if err != nil {
 		return wire.OriginEdit{}, err
 	}
-	if err := checkTrusted(by.On(task.PlanID)); err != nil {
+	if err := cmp.Or(by.Can(wire.RoleMember, task.PlanID), checkTrusted(by.On(task.PlanID))); err != nil {
 		return wire.OriginEdit{}, err
 	}
 	_, edit, err := waitingEdit(s.db.With(ctx), task)

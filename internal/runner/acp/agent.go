@@ -38,6 +38,7 @@ type Agent struct {
 	offers   sdk.InitializeResponse
 	session  sdk.SessionId
 	modes    *sdk.SessionModeState
+	settings []sdk.SessionConfigOption
 	// forgotten is the prompt of a cancelled turn, for an agent that must be told it again.
 	forgotten string
 

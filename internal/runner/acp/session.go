@@ -38,7 +38,7 @@ func (a *Agent) NewSession(ctx context.Context, place Place) (string, error) {
 	if err == nil && answer.SessionId == "" {
 		err = errors.New("gave its session no id")
 	}
-	a.session, a.modes = answer.SessionId, answer.Modes
+	a.session, a.modes, a.settings = answer.SessionId, answer.Modes, answer.ConfigOptions
 	return string(a.session), err
 }
 
@@ -49,12 +49,12 @@ func (a *Agent) Resume(ctx context.Context, id string, place Place) error {
 	if a.offers.AgentCapabilities.SessionCapabilities.Resume != nil {
 		request := sdk.ResumeSessionRequest{SessionId: a.session, Cwd: place.Dir, McpServers: servers, AdditionalDirectories: others}
 		answer, err := send[sdk.ResumeSessionResponse](ctx, a, sdk.AgentMethodSessionResume, request)
-		a.modes = answer.Modes
+		a.modes, a.settings = answer.Modes, answer.ConfigOptions
 		return err
 	}
 	request := sdk.LoadSessionRequest{SessionId: a.session, Cwd: place.Dir, McpServers: servers, AdditionalDirectories: others}
 	answer, err := send[sdk.LoadSessionResponse](ctx, a, sdk.AgentMethodSessionLoad, request)
-	if a.modes = answer.Modes; err == nil {
+	if a.modes, a.settings = answer.Modes, answer.ConfigOptions; err == nil {
 		a.awaitReplay(ctx)
 	}
 	return err

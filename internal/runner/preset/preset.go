@@ -78,6 +78,11 @@ func (l Launch) resume(flag string) []string {
 
 var all = []*Preset{&claude, &codex, &opencode, &gemini, &qwen, &copilot, &claudeACP, &codexACP, &opencodeACP}
 
+// TakesModel reports whether the program has the flag --model. Any other is told its model through the protocol.
+func (p *Preset) TakesModel() bool {
+	return slices.Contains([]*Preset{&claude, &codex, &opencode, &gemini, &qwen, &copilot}, p)
+}
+
 // Names lists the presets.
 func Names() (names []string) {
 	for _, p := range all {

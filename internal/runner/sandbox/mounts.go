@@ -15,7 +15,7 @@ const (
 	write            // and read
 	link             // Path is a link to From
 	temporary        // an empty folder in memory
-	hidden           // an empty folder, in place of one that another mount would show
+	hidden           // an empty folder, or From for a file, in place of one that another mount would show
 )
 
 // Mount puts a file or a folder at Path in a sandbox. No worker may be able to change where From leads.
@@ -74,6 +74,8 @@ func (s *Sandbox) fixedMounts() ([]Mount, error) {
 	for _, folder := range slices.Concat(s.policy.Secret, s.policy.Private, []string{s.home}) {
 		if info, err := os.Stat(folder); err == nil && info.IsDir() {
 			mounts = append(mounts, Mount{Path: folder, access: hidden})
+		} else if err == nil {
+			mounts = append(mounts, Mount{Path: folder, From: os.DevNull, access: hidden})
 		}
 	}
 	return mounts, nil
@@ -119,6 +121,10 @@ func layOut(mounts []Mount) (options []string) {
 		case temporary:
 			options = append(options, "--tmpfs", m.Path)
 		case hidden:
+			if m.From != "" {
+				options = append(options, "--ro-bind", m.From, m.Path)
+				continue
+			}
 			options, sealed = append(options, "--tmpfs", m.Path), append(sealed, "--remount-ro", m.Path)
 		}
 	}

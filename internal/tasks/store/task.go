@@ -72,6 +72,7 @@ type content struct {
 	NeedsReview  bool           `db:"needs_review"`
 	MaxRetries   int            `db:"max_retries"`
 	MaxRuntimeS  int            `db:"max_runtime_s"`
+	Model        string         `db:"model"`
 }
 
 // text is the content that can be large.
@@ -101,7 +102,7 @@ func (r TaskRow) Task() wire.Task {
 		Labels: OrEmpty(r.Labels), Due: r.Due, Priority: r.Priority, Effort: r.Effort,
 		Capabilities: OrEmpty(r.Capabilities), Resources: OrEmpty(r.Resources), Doc: r.Doc, Planning: r.Planning,
 		Workspace: r.Workspace, Paths: OrEmpty(r.Paths), Check: r.Check, NeedsReview: r.NeedsReview,
-		MaxRetries: r.MaxRetries, MaxRuntimeS: r.MaxRuntimeS,
+		MaxRetries: r.MaxRetries, MaxRuntimeS: r.MaxRuntimeS, Model: r.Model,
 	}
 	if r.Metadata != "" {
 		task.Metadata = json.RawMessage(r.Metadata)
@@ -119,7 +120,7 @@ func RowOf(t wire.Task) TaskRow {
 			Labels: t.Labels, Due: t.Due, Priority: t.Priority, Effort: t.Effort,
 			Capabilities: t.Capabilities, Resources: t.Resources, Doc: t.Doc, Planning: t.Planning,
 			Workspace: t.Workspace, Paths: t.Paths, Check: t.Check, NeedsReview: t.NeedsReview,
-			MaxRetries: t.MaxRetries, MaxRuntimeS: t.MaxRuntimeS,
+			MaxRetries: t.MaxRetries, MaxRuntimeS: t.MaxRuntimeS, Model: t.Model,
 		},
 		text{Description: t.Description, Metadata: string(t.Metadata)},
 	}
