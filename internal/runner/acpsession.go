@@ -42,6 +42,10 @@ func (w *acpWorker) openSession() error {
 		Dir: w.workspace.Dir, URL: w.workersURL(), Token: w.Token, Program: w.program,
 		Others: slices.Concat([]string{w.folder.Path(artifactsDir), w.folder.Path(inboxDir)}, w.workspace.GitDirs),
 	}
+	// Codex reads any folder, and runs no command if it cannot write to one that it is given.
+	if w.sandbox != nil && w.preset.Program == "codex-acp" {
+		place.Others = slices.DeleteFunc(place.Others, func(dir string) bool { return dir == w.folder.Path(inboxDir) })
+	}
 	if earlier := w.earlierSession(); earlier.ID != "" && w.agent.CanResume() {
 		w.meter.Resume(earlier.Usage)
 		w.resuming = true
