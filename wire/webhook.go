@@ -38,7 +38,7 @@ type Webhook struct {
 type NewWebhook struct {
 	URL        string        `json:"url"`
 	Format     WebhookFormat `json:"format,omitempty" doc:"events by default."`
-	Events     []string      `json:"events,omitempty" doc:"Types such as task.moved or run.*; for slack, of blocked, review, paused, cap and digest. All by default."`
+	Events     []string      `json:"events,omitempty" doc:"Types such as task.moved or run.*; for slack, of blocked, permission, review, paused, cap and digest. All by default."`
 	DigestHour Optional[int] `json:"digest_hour,omitzero" doc:"For slack: the UTC hour of the daily digest; 8 by default."`
 }
 

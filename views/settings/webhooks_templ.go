@@ -263,7 +263,7 @@ func webhookFields(hook wire.Webhook, refusal kit.Refusal) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.TextField(refusal.Input("events", "events", "Only these (optional)", joined(hook.Events)).WithHint("Events such as task.moved, run.*. For Slack: blocked, review, paused, cap, digest."), templ.Attributes{"autocomplete": "off"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.TextField(refusal.Input("events", "events", "Only these (optional)", joined(hook.Events)).WithHint("Events such as task.moved, run.*. For Slack: blocked, permission, review, paused, cap, digest."), templ.Attributes{"autocomplete": "off"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -14,14 +14,15 @@ import (
 
 // The kinds of notice that the Slack format posts.
 const (
-	noticeBlocked = "blocked"
-	noticeReview  = "review"
-	noticePaused  = "paused"
-	noticeCap     = "cap"
-	noticeDigest  = "digest"
+	noticeBlocked    = "blocked"
+	noticePermission = "permission"
+	noticeReview     = "review"
+	noticePaused     = "paused"
+	noticeCap        = "cap"
+	noticeDigest     = "digest"
 )
 
-var noticeKinds = []string{noticeBlocked, noticeReview, noticePaused, noticeCap, noticeDigest}
+var noticeKinds = []string{noticeBlocked, noticePermission, noticeReview, noticePaused, noticeCap, noticeDigest}
 
 // Slack reads <…> as a link or a mention, and its relatives a bare @name. A zero-width space breaks those.
 var inert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b")

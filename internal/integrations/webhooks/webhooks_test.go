@@ -221,6 +221,10 @@ func TestSlackIsToldWhatNeedsAPersonOnceAndAsText(t *testing.T) {
 
 	c.Do("POST /plans/"+plan.ID+"/tasks", `{"title": "work", "status": "todo", "needs_review": true}`)
 	run := webtest.OK[wire.Claimed](c.Do("POST /plans/"+plan.ID+"/claim", `{"agent": "coder"}`)).Run
+	c.Do("POST /runs/"+run.ID+"/steps", `{"steps": [{"id": "1", "kind": "permission", "title": "Push", "options": [{"id": "yes", "kind": "allow_once"}]}]}`)
+	look("")
+	told("#2 work waits: coder asks for permission\n" + s.URL + "/tasks/" + run.TaskID)
+	look("")
 	c.Do("POST /runs/"+run.ID+"/complete", `{"usage": {"cost_usd": 2}}`)
 	told("#2 work is ready for review")
 
