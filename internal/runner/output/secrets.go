@@ -3,6 +3,7 @@ package output
 
 import (
 	"bytes"
+	"encoding/json"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -51,11 +52,26 @@ func (s Secrets) With(values ...string) Secrets {
 	s = slices.Clone(s)
 	for _, value := range values {
 		if value = strings.TrimSpace(value); len(value) >= minSecretBytes {
-			s = append(s, []byte(value))
+			for _, spelling := range spellings(value) {
+				s = append(s, []byte(spelling))
+			}
 		}
 	}
 	slices.SortFunc(s, func(a, b []byte) int { return len(b) - len(a) })
 	return s
+}
+
+// spellings returns a value as it is, and as JSON has it, since a tool's input and output may be shown as that.
+func spellings(value string) []string {
+	all := []string{value}
+	for _, escapeHTML := range []bool{false, true} {
+		var quoted strings.Builder
+		encoder := json.NewEncoder(&quoted)
+		encoder.SetEscapeHTML(escapeHTML)
+		_ = encoder.Encode(value) // a string always encodes
+		all = append(all, strings.TrimSuffix(quoted.String()[1:], "\"\n"))
+	}
+	return slices.Compact(all)
 }
 
 // Hide returns data with each secret masked.

@@ -47,6 +47,13 @@ func TestNoReportHasAPartOfASecret(t *testing.T) {
 	expect.Same(t, strings.Contains(all, "sec"), false)
 }
 
+func TestASecretIsHiddenInAToolsRawInput(t *testing.T) {
+	r := NewRecorder(output.Secrets{}.With("line&one\nline two"), nil)
+	input := json.RawMessage(`{"a":"line&one\nline two","b":"line\u0026one\nline two"}`)
+	step := r.UpdateTool("a", wire.StepChange{StepDetail: wire.StepDetail{Command: Command("fetch", input)}})
+	expect.Same(t, step.Command, `{"a":"[redacted]","b":"[redacted]"}`)
+}
+
 func TestStepsThatCannotBeSentKeepTheirEndsAndAnyQuestion(t *testing.T) {
 	r := newRecorder()
 	const count = 30_000
