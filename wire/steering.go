@@ -3,6 +3,7 @@ package wire
 // Steering is what people have said to a run since a cursor.
 type Steering struct {
 	Comments []Comment    `json:"comments" doc:"Those made or edited, oldest first, but for the run's own. One may say interrupt."`
+	Deleted  []string     `json:"deleted,omitempty" doc:"The ids of comments that were deleted. Leave out any that the agent has not had yet. They end no wait, and may come again."`
 	Answers  []StepAnswer `json:"answers" doc:"To its requests for permission."`
 	Cursor   string       `json:"cursor" doc:"Send it with the next call. Until then, the same is given again."`
 	Ended    bool         `json:"ended" doc:"The run is over, and the work should stop."`

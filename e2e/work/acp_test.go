@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -124,6 +125,20 @@ func TestACommentWaitsForTheTurnsEndAndAnInterruptDoesNot(t *testing.T) {
 	s.equal([]int{strings.Count(heard, "new session"), strings.Count(heard, "Use tabs."), strings.Count(heard, "prompt: ")}, []int{1, 1, 4})
 	s.equal(s.deliveries(task), slices.Repeat([]wire.DeliveryState{wire.DeliveryDone}, 3))
 	s.contains(s.transcript(s.lastRun(task)), "Stop that.\nmessage completed Stopped.\ntool failed true true\npermission failed true true\nperson")
+}
+
+func TestAnEarlyInterruptLosesNoCardAndADeletedCommentIsNotSent(t *testing.T) {
+	s := newSite(t)
+	task := s.create("Be stopped early")
+	s.script("wait", completes)
+	r := s.talk("")
+	s.awaitHeard("waiting")
+	slip := webtest.OK[wire.Comment](s.admin.Do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: "Meant for another."}))
+	webtest.OK[wire.Comment](s.admin.Do("DELETE /comments/"+slip.ID, nil))
+	s.comment(task, "Use tabs.", true)
+	r.finish()
+	heard := s.read("heard")
+	s.equal([]int{strings.Count(heard, "Be stopped early"), strings.Count(heard, "Use tabs."), strings.Count(heard, slip.Body)}, []int{2, 1, 0})
 }
 
 func TestACommentThatAStuckAgentNeverGotIsMissed(t *testing.T) {

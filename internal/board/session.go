@@ -63,3 +63,8 @@ func keptObstacle(task wire.Task, w Worker, now time.Time) *Obstacle {
 func wholeSeconds(wait time.Duration) time.Duration {
 	return (wait + time.Second - 1).Truncate(time.Second)
 }
+
+// TakesInterrupts reports whether a run has shown that its runner talks to its agent, as it cannot to a plain command.
+func TakesInterrupts(run wire.Run) bool {
+	return run.Kind == wire.RunWork && (run.Steps > 0 || run.Session != nil)
+}

@@ -1,6 +1,9 @@
 package runner
 
 import (
+	"strings"
+	"sync/atomic"
+
 	"github.com/planboard-dev/planboard/internal/runner/preset"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
@@ -12,16 +15,26 @@ type turn func(prompt string, begun func()) (canGoOn bool)
 
 // converse gives an agent its card, and then each comment that has come, until it has nothing more to be told.
 func (r *run) converse(take turn) {
-	prompt := r.prompt()
+	card := r.prompt()
 	if r.session.Resumed {
-		prompt = preset.ResumedPrompt(prompt)
+		card = preset.ResumedPrompt(card)
 	}
+	var prompt string
 	told := r.nextComments()
 	if len(told.list) > 0 {
-		prompt += "\n" + preset.CommentsPrompt(told.list)
+		prompt = preset.CommentsPrompt(told.list)
 	}
+	var hasCard atomic.Bool // an interrupt may end the first turn before the agent has read it
 	for askedForVerdict := false; ; {
-		if !take(prompt, r.receipt(told)) || r.working.Err() != nil || r.Run.Kind == wire.RunAnswer {
+		if !hasCard.Load() {
+			prompt = strings.TrimSuffix(card+"\n"+prompt, "\n")
+		}
+		inPrompt := told
+		begun := func() {
+			hasCard.Store(true)
+			r.markDelivered(inPrompt)
+		}
+		if !take(prompt, begun) || r.working.Err() != nil || r.Run.Kind == wire.RunAnswer {
 			return
 		}
 		switch told = r.nextComments(); {
@@ -42,8 +55,6 @@ func (r *run) nextComments() comments {
 	r.readSteering(r.working, 0)
 	return r.inbox.undelivered()
 }
-
-func (r *run) receipt(told comments) func() { return func() { r.markDelivered(told) } }
 
 // hasVerdict takes a verdict that cannot be read for one, since judge will meet the same error.
 func (r *run) hasVerdict() bool {

@@ -83,12 +83,15 @@ func (in *inbox) cursor() string {
 func (in *inbox) add(from string, news wire.Steering) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	defer in.drop(news.Deleted...)
 	if from != in.waiting.cursor {
 		return
 	}
 	in.waiting.cursor = news.Cursor
 	for _, comment := range news.Comments {
-		in.waiting.list = slices.DeleteFunc(in.waiting.list, func(older wire.Comment) bool { return older.ID == comment.ID })
+		if !comment.EditedAt.IsZero() { // the replies in a thread share an id too, and replace nothing
+			in.drop(comment.ID)
+		}
 		in.waiting.list = append(in.waiting.list, comment)
 		if comment.Interrupt && comment.EditedAt.IsZero() && len(in.interrupts) == 0 {
 			in.interrupts <- struct{}{}
@@ -99,6 +102,11 @@ func (in *inbox) add(from string, news wire.Steering) {
 			asker <- answer
 		}
 	}
+}
+
+// drop forgets the comments that have some ids. The caller holds the lock.
+func (in *inbox) drop(ids ...string) {
+	in.waiting.list = slices.DeleteFunc(in.waiting.list, func(comment wire.Comment) bool { return slices.Contains(ids, comment.ID) })
 }
 
 // undelivered returns the comments for the next prompt. Any interrupt has thereby had its effect.

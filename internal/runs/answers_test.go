@@ -24,6 +24,8 @@ func TestAMentionInReviewIsAnsweredAndChangesNothingElse(t *testing.T) {
 	ana, bob, before := k.Person("Ana", wire.RoleMember), k.Agent("bob"), k.card()
 	k.say(bob, "@ada agents ask nothing")
 	k.say(ana, "@bob did no work here")
+	k.SQL(`UPDATE people SET name = $2 WHERE id = $1`, k.Person("Byron", wire.RoleMember).ID, "Ada Byron")
+	k.say(ana, "@Ada Byron is a person")
 	expect.Equal(t, "an answer to those", k.Claim(k.runner, toAnswer), nil)
 
 	waiting := apptest.Meanwhile(func() (*wire.Claimed, error) { return k.Claim(k.runner, toAnswer, `"wait_s": 60`), nil })

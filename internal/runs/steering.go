@@ -54,7 +54,12 @@ func (s *Service) Steering(ctx context.Context, by auth.Actor, id, cursor string
 		return news, err
 	}
 	_, err = s.await(ctx, by, id, steeringBell(id), wait, func(r head) (_ bool, err error) {
-		if news.Comments, at.Seq, err = unread(s.db.With(ctx), r, at.Seq); err != nil {
+		q, from := s.db.With(ctx), at.Seq
+		if news.Comments, at.Seq, err = unread(q, r, from); err != nil {
+			return false, err
+		}
+		// After the comments, so that the cursor passes no deletion that is not told.
+		if news.Deleted, err = store.DeletedAfter(q, r.TaskID, from, pager.MaxItems); err != nil {
 			return false, err
 		}
 		news.Answers, err = s.stepsOf(r).Answers(ctx, at.Revision, r.StepRevision)
@@ -86,7 +91,9 @@ func (s *Service) MarkDelivered(ctx context.Context, by auth.Actor, id string, i
 			return err
 		}
 		var told wire.StepReport
-		for _, remark := range slices.DeleteFunc(remarks, func(remark store.CommentRow) bool { return remark.LastSeq() > at.Seq }) {
+		// A thread's id names all of its replies, the agent's own among them.
+		notTold := func(remark store.CommentRow) bool { return remark.LastSeq() > at.Seq || remark.AuthorID == id }
+		for _, remark := range slices.DeleteFunc(remarks, notTold) {
 			stepID := fmt.Sprint("comment-", remark.LastSeq())
 			told.Steps = append(told.Steps, wire.StepChange{ID: stepID, Kind: wire.StepPerson, Title: remark.Author, Text: remark.Body})
 		}

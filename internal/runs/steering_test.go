@@ -50,6 +50,10 @@ func TestEachCommentSaysWhetherItWasDelivered(t *testing.T) {
 		apptest.Done(k.Runs.MarkDelivered(k.Ctx, k.runner, k.Run.ID, wire.DeliveredComments{CommentIDs: []string{stop.ID, draft.ID}, Cursor: news.Cursor})).OK(t)
 	}
 	expect.Equal(t, "comments after it", bodies(apptest.Try(k.Runs.Steering(k.Ctx, k.runner, k.Run.ID, news.Cursor, 0)).OK(t).Comments), "edited")
+	slip := k.say(ana, "slip")
+	news = apptest.Try(k.Runs.Steering(k.Ctx, k.runner, k.Run.ID, news.Cursor, 0)).OK(t)
+	apptest.Try(k.Tasks.DeleteComment(k.Ctx, ana, slip.ID)).OK(t)
+	expect.Equal(t, "what was deleted", apptest.Try(k.Runs.Steering(k.Ctx, k.runner, k.Run.ID, news.Cursor, 0)).OK(t).Deleted, []string{slip.ID})
 	apptest.Try(k.Runs.Heartbeat(k.Ctx, k.runner, k.Run.ID, wire.Heartbeat{})).OK(t) // a runner's own reading delivers nothing
 	expect.Equal(t, "while it runs", k.deliveries(), "<own: > <stop: delivered> <edited: pending>")
 	expect.Equal(t, "the transcript", k.transcript(), "<person completed stop>")
@@ -61,6 +65,16 @@ func TestEachCommentSaysWhetherItWasDelivered(t *testing.T) {
 	k.requestChanges()
 	k.Claim(k.runner)
 	expect.Equal(t, "after the next claim", k.deliveries(), "<own: > <stop: delivered> <edited: delivered> <stop: delivered> <again: delivered>")
+}
+
+func TestAnInterruptThatALaterClaimDeliversInterruptedNobody(t *testing.T) {
+	k := startTalk(apptest.New(t), "ada", `"needs_review": true`)
+	apptest.Try(k.Tasks.Comment(k.Ctx, k.Admin, k.ref(), wire.NewComment{Body: "stop", Interrupt: true})).OK(t)
+	k.Complete(k.runner, k.Claimed)
+	k.requestChanges()
+	k.Claim(k.runner)
+	stop := apptest.Try(k.Queries.Comments(k.Ctx, k.Admin, k.Run.TaskID, wire.Paging{})).OK(t).Items[0]
+	expect.Equal(t, "its delivery, and whether it interrupted", []any{stop.Delivery, stop.Interrupt}, []any{wire.DeliveryDone, false})
 }
 
 func TestAHeartbeatWhoseAnswerIsLostLosesNoComment(t *testing.T) {

@@ -85,6 +85,7 @@ func TestStepsGrowAndChangeOnceAndStayOutOfTheLog(t *testing.T) {
 	k.report(3, `{"id": "late", "kind": "message"}`).Refused(t, "run_ended")
 	apptest.Done(k.Runs.SweepLogs(k.Ctx, time.Nanosecond)).OK(t)
 	expect.Equal(t, "what is kept past its time", k.transcript(), "")
+	expect.Equal(t, "the steps that it then offers", apptest.Try(k.Runs.Get(k.Ctx, k.Admin, k.Run.ID)).OK(t).Steps, int64(0))
 }
 
 func TestABadReportNamesItsFieldAndChangesNothing(t *testing.T) {

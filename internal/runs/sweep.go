@@ -17,7 +17,7 @@ func (s *Service) SweepLogs(ctx context.Context, keep time.Duration) error {
 		err := s.db.Write(ctx, func(q db.Querier) error {
 			var ids []string
 			err := q.Select(ctx, &ids, `
-				UPDATE runs SET log_swept = true
+				UPDATE runs SET log_swept = true, step_count = 0, step_bytes = 0, doing = 'null'
 				WHERE id = ANY (ARRAY(
 					SELECT id FROM runs WHERE ended_at < now() - make_interval(secs => $1) AND NOT log_swept
 					LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED))

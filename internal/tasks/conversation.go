@@ -2,7 +2,10 @@ package tasks
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/lib/pq"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/agents"
@@ -36,12 +39,16 @@ func address(tx *journal.Tx, task wire.Task, comment wire.Comment, interrupt boo
 		Name    string `db:"agent"`
 		Deaf    bool   `db:"deaf"`
 		Answers int    `db:"answers"`
+		// People are there since one's name may start with the agent's.
+		People pq.StringArray `db:"people"`
 	}
 	found, err := tx.Find(&author, `
 		SELECT agent, EXISTS (SELECT FROM agents WHERE name = work.agent AND runner AND NOT answers) AS deaf,
-		       (SELECT count(*) FROM runs WHERE task_id = $1 AND kind = 'answer' AND ordinal > work.ordinal) AS answers
+		       (SELECT count(*) FROM runs WHERE task_id = $1 AND kind = 'answer' AND ordinal > work.ordinal) AS answers,
+		       ARRAY(SELECT name FROM people WHERE active) AS people
 		FROM runs work WHERE task_id = $1 AND kind = 'work' ORDER BY commit_id = $2 DESC, ordinal DESC LIMIT 1`, task.ID, task.ReviewedCommit())
-	if !found || len(mention.Find(comment.Body, []string{author.Name})) == 0 {
+	mentions := mention.Find(comment.Body, append([]string{author.Name}, author.People...))
+	if !found || !slices.ContainsFunc(mentions, func(m mention.Mention) bool { return m.Name == 0 }) {
 		return comment, fault.While("looking for the agent that did the work", err)
 	}
 	comment.Asks, comment.Delivery = author.Name, wire.DeliveryPending

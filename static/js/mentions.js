@@ -1,4 +1,4 @@
-// Offers the plan's people after an @ in a description or a comment.
+// Offers the plan's people after an @ in a description or a comment, and the agent that a new comment can ask.
 
 import { composing, element } from "./keys.js";
 import { panel } from "./panel.js";
@@ -13,6 +13,8 @@ let chosen = 0;
 function offer(target) {
   const typed = /(?<![\w-])@([^\s@]*)$/u.exec(target.value.slice(0, target.selectionStart))?.[1];
   const people = [...panel.querySelectorAll('#teammates [data-kind="person"]')].map(({ value }) => value);
+  const agent = target.id === "new-comment" && target.closest("#comments").dataset.asks;
+  if (agent) people.unshift(agent);
   const begins = (word) => word.toLowerCase().startsWith(typed.toLowerCase());
   const names = typed === undefined ? [] : people.filter((name) => name.split(" ").some(begins));
   close();

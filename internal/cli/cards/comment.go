@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
@@ -35,6 +36,11 @@ func commentCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		var unheard bool
+		if comment.Interrupt && task.Run != nil {
+			run, err := a.Client.Run(ctx, task.Run.ID)
+			unheard = err == nil && !board.TakesInterrupts(run) // the comment is made, so an error here is none of the command's
+		}
 		return a.Report(comment, func() {
 			a.Say("Commented on #%d %s", task.Number, command.Quoted(task.Title))
 			switch {
@@ -44,6 +50,8 @@ func commentCommand() *cobra.Command {
 				a.Say("%s is asked, and will answer in a comment.", comment.Asks)
 			case *interrupt && !comment.Interrupt:
 				a.Say("No agent is working on it, so none was interrupted.")
+			case unheard:
+				a.Say("Its run has no transcript so far, and a plain command cannot be interrupted. `planboard stop %d` ends the run.", task.Number)
 			}
 		})
 	})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/planboard-dev/planboard/client"
 	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/internal/text/steptext"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -99,7 +100,8 @@ func (p *stepPrinter) take(step wire.Step) {
 	}
 	p.Print(steptext.Text(step, p.full))
 	if step.Asks() {
-		p.Hint("Answer with `planboard allow %s` or `planboard deny %[1]s`.", p.Arg(0))
+		// With its step, since another request may have taken its place by then.
+		p.Hint("Answer with `planboard allow %s --step %s`, or with `deny`.", p.Arg(0), say.ShellWord(step.ID))
 	}
 }
 

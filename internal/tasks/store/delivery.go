@@ -38,14 +38,22 @@ func RemarksNamed(q db.Reader, taskID string, seq int64, ids []string) (rows []C
 	return rows, fault.While("reading the task's comments", err)
 }
 
+// DeletedAfter returns the ids of a task's comments that were deleted after a seq, newest first.
+func DeletedAfter(q db.Reader, taskID string, seq int64, limit int) (ids []string, _ error) {
+	err := q.Select(&ids, `
+		SELECT body #>> '{data,id}' FROM events WHERE task_id = $1 AND seq > $2 AND type = 'comment.deleted' ORDER BY seq DESC LIMIT $3`,
+		taskID, seq, limit)
+	return ids, fault.While("looking for the task's deleted comments", err)
+}
+
 // MarkDelivered records that an agent was given some comments as they stood at a seq. It needs no lock on the plan: a comment
-// that is locked is being edited or deleted, so it is not the one that was given.
+// that is locked is being edited or deleted, so it is not the one that was given. One that its run missed has interrupted nobody.
 func MarkDelivered(tx *journal.Tx, taskID string, ids []string, seq int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
 	err := tx.Exec(`
-		UPDATE comments SET delivery = 'delivered' WHERE task_id = $1 AND seq = ANY (ARRAY(
+		UPDATE comments SET delivery = 'delivered', interrupt = interrupt AND delivery = 'pending' WHERE task_id = $1 AND seq = ANY (ARRAY(
 			SELECT seq FROM comments WHERE task_id = $1 AND id = ANY ($2) AND delivery <> 'delivered' AND edited_seq <= $3
 			FOR NO KEY UPDATE SKIP LOCKED))`, taskID, ids, seq)
 	return fault.While("marking comments as delivered", err)
