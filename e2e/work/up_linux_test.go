@@ -34,7 +34,8 @@ func TestATeamIsSandboxedUnlessToldAndGetsItsModelsAndInstructions(t *testing.T)
 	s := newSite(t)
 	s.write("key", "the operator's key")
 	s.write("shown/notes", "for anyone")
-	const work = `{ cat; echo "model=$PLANBOARD_MODEL"; cat %s/key %[1]s/shown/*; } > "$PLANBOARD_ARTIFACTS/seen" 2>&1; true`
+	s.write("shown/state-free/another-run", "")
+	const work = `{ cat; echo "model=$PLANBOARD_MODEL"; cat %s/key %[1]s/shown/*; ls %[1]s/shown/state-*; } > "$PLANBOARD_ARTIFACTS/seen" 2>&1; true`
 	s.cli("instruct", "Run the linter.")
 	s.cli("instruct", "Keep commits small.", "--agent", "boxed")
 	plain, large := s.create("plain", "--assignee", "boxed"), s.create("large", "--model", "large")
@@ -44,16 +45,19 @@ func TestATeamIsSandboxedUnlessToldAndGetsItsModelsAndInstructions(t *testing.T)
 		name = "boxed"
 		model = "small"
 		allow-read = ["."]
+		state-dir = "state-new"
 		[[agent]]
 		name = "free"
 		sandbox = false
+		state-dir = "state-free"
 		models = ["large"]
 		capability = ["go", "sql"]`, fmt.Sprintf(work, s.home)))
 	s.await(plain, wire.StateDone)
 	s.await(large, wire.StateDone)
 	boxed, free := s.artifacts(s.lastRun(plain))["seen"], s.artifacts(s.lastRun(large))["seen"]
 	s.contains(boxed, "for this plan\n\nRun the linter.", "for you\n\nKeep commits small.", "model=small\n", "for anyone")
-	s.contains(free, "Run the linter.", "model=large\n", "the operator's key")
+	s.contains(free, "Run the linter.", "model=large\n", "the operator's key", "another-run", "locks")
+	s.equal(strings.Contains(boxed, "another-run") || strings.Contains(boxed, "locks"), false)
 	s.equal(strings.Contains(boxed, "the operator's key") || strings.Contains(boxed, "[[agent]]") || strings.Contains(free, "Keep commits"), false)
 	s.contains(s.cli("diagnostics"), "no agent offers the model huge")
 	s.expect(unlisted, wire.StateReady)
@@ -67,6 +71,8 @@ func TestATeamIsSandboxedUnlessToldAndGetsItsModelsAndInstructions(t *testing.T)
 	must(t, up.Process.Signal(syscall.SIGTERM))
 	up.finish()
 	s.equal(s.agent("free").Online, false)
+	s.create("later", "--model", "large")
+	s.contains(s.cli("diagnostics"), "--models large")
 }
 
 func TestATeamReloadsWithoutEndingARunRestartsAnAgentAndDrains(t *testing.T) {
@@ -127,6 +133,8 @@ func TestAMistakeInTheTeamsFileNamesItsLineAndStartsNothing(t *testing.T) {
 		"name = 'bo'\nexec = 'true'\nmodel = '--x'\n":     "11: agent bo: model takes a model's name",
 		"name = 'bo'\nexec = 'true'\nexec = 'false'\n":    "11: this is not TOML",
 		"name = 'bo'\nexec = 'true'\nplan = 'none'\n":     "11: agent bo: ",
+		"name = 'bo'\nexec = 'true'\nmodel = 4.10\n":      "11: model takes text in quotes",
+		"name = 'bo'\nexec = 'true'\nrepo = ['app=.']\n":  "11: this file is inside the repository app",
 		"name = 'bo'\npreset = 'none'\n":                  "10: agent bo: preset must be one of",
 		"name = 'bo'\nexec = 'true'\n[[agents]]\n":        `11: "agents" is no table`,
 	} {
@@ -143,6 +151,7 @@ func TestInitWritesATeamOutsideTheRepositoryOnce(t *testing.T) {
 	s := newSite(t)
 	must(t, os.MkdirAll(filepath.Join(s.home, "bin"), 0o755))
 	must(t, os.WriteFile(filepath.Join(s.home, "bin", "claude"), []byte("#!/bin/sh\n"), 0o755))
+	s.write(".config/planboard/agents.toml", "\uFEFF[defaults]\r\n")
 	for i, name := range []string{"app", "app", "web"} {
 		s.output("sh", "-c", `git init -q -b main "$1" && cd "$1" && git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m "$3" && "$2" init --yes`, "sh", name, s.binary, strconv.Itoa(i))
 	}
@@ -157,4 +166,14 @@ func TestAnACPAgentIsGivenTheCardsModelThroughItsSession(t *testing.T) {
 	s.talk("models", "--model", "small", "--models", "large").finish()
 	s.expect(task, wire.StateDone, wire.Completed)
 	s.contains(s.read("heard"), "model large")
+}
+
+func TestASessionWithACardsModelIsNotResumedOnceTheCardAsksForNone(t *testing.T) {
+	s := newSite(t)
+	s.executable("bin/claude", `echo '{"type":"system","subtype":"init","session_id":"abc"}'; planboard block "too hard"`)
+	task := s.create("large", "--model", "large")
+	s.start("--once", "--preset", "claude", "--models", "large").finish()
+	s.cli("retry", task.ID, "--model", "")
+	s.start("--once", "--preset", "claude", "--models", "large").finish()
+	s.equal(s.lastRun(task).Session.Note, "it has the model large, which is no longer asked for")
 }

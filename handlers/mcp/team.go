@@ -7,6 +7,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -89,15 +90,26 @@ type teamArgs struct {
 	Leave bool `json:"leave"`
 }
 
+// briefAgent cuts the instructions, which alone can be longer than a result. A claim has all of them.
+func briefAgent(agent wire.AgentInfo) wire.AgentInfo {
+	agent.Instructions = say.Cut(agent.Instructions, 100)
+	return agent
+}
+
 func (d *door) team(ctx context.Context, by auth.Actor, in teamArgs) (any, error) {
 	switch {
 	case in.Leave:
 		return d.app.Team.Leave(ctx, by, by.Name)
 	case in.Capabilities.Given || in.Capacity.Given || in.Slots.Given:
-		return d.app.Agents.Describe(ctx, by, by.Name, wire.AgentPatch{Capabilities: in.Capabilities, Capacity: in.Capacity, Slots: in.Slots})
+		agent, err := d.app.Agents.Describe(ctx, by, by.Name, wire.AgentPatch{Capabilities: in.Capabilities, Capacity: in.Capacity, Slots: in.Slots})
+		return briefAgent(agent), err
 	}
 	return page(maxItems, maxResultBytes, func(limit int) (wire.List[wire.AgentInfo], error) {
-		return d.app.Agents.List(ctx, by, wire.Paging{Limit: limit, Cursor: in.Cursor})
+		team, err := d.app.Agents.List(ctx, by, wire.Paging{Limit: limit, Cursor: in.Cursor})
+		for i, agent := range team.Items {
+			team.Items[i] = briefAgent(agent)
+		}
+		return team, err
 	})
 }
 

@@ -1,6 +1,7 @@
 package mcp_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
@@ -14,6 +15,8 @@ func TestAnAgentJoinsPlansNegotiatesAndLeaves(t *testing.T) {
 	peer := other.MCP(t)
 	s.agent.Call("kanban_team", `{"capabilities": ["go"], "capacity": 4}`)
 	expect.Contains(t, string(s.agent.Call("kanban_team", `{"slots": 2}`).Body), `"capabilities":["go"],"capacity":4,"slots":2`)
+	webtest.OK[wire.AgentInfo](s.Admin.Do("PATCH /agents/scribe", wire.AgentPatch{Instructions: wire.Set(strings.Repeat("x", 16<<10))}))
+	expect.Equal(t, "the team fits a result", len(s.agent.Call("kanban_team", `{}`).Body) < 9000, true)
 	for _, name := range []string{"one", "two"} {
 		s.agent.Call("write_plan", args(`{"name": %q, "content": "- [ ] Draw ~2"}`, name))
 	}

@@ -87,7 +87,8 @@ func (s *Service) SignOff(ctx context.Context, by auth.Actor, name string) (agen
 // selectAgents shows only the work in the scope $1.
 var selectAgents = `
 	SELECT name, capabilities, capacity, slots, last_seen_at, ` + Online + ` AS online, repos, runner, lands, lands_only, ` + pauseFields + `,
-	       machine, sandboxed, models, instructions, ` + Load(auth.InScope("plan_id", "$1")) + ` AS load,
+	       machine, sandboxed, models, coalesce((SELECT instructions FROM agent_instructions WHERE agent = a.name), '') AS instructions,
+	       ` + Load(auth.InScope("plan_id", "$1")) + ` AS load,
 	       (SELECT coalesce(json_agg(w), '[]') FROM (
 	            SELECT r.id AS run_id, r.plan_id, r.task_id, t.number, t.title, r.note, r.started_at
 	            FROM runs r JOIN tasks t ON t.id = r.task_id
@@ -116,7 +117,7 @@ type row struct {
 	Working      db.JSON[[]wire.Work] `db:"working"`
 }
 
-func (r row) Size() int { return 2000 * len(r.Working.V) }
+func (r row) Size() int { return 2000*len(r.Working.V) + len(r.Instructions) }
 
 func (r row) agent() wire.AgentInfo {
 	agent := wire.AgentInfo{

@@ -24,15 +24,14 @@ func (s *Service) Describe(ctx context.Context, by auth.Actor, name string, in w
 		return none, err
 	}
 	err = s.db.Exec(ctx, `
-		INSERT INTO agents AS a (name, capabilities, capacity, slots, instructions, last_seen_at) VALUES ($1, $2, $3, $4, $5, CASE WHEN $10 THEN now() END)
+		INSERT INTO agents AS a (name, capabilities, capacity, slots, last_seen_at) VALUES ($1, $2, $3, $4, CASE WHEN $8 THEN now() END)
 		ON CONFLICT (name) DO UPDATE
-		SET capabilities = CASE WHEN $6 THEN $2 ELSE a.capabilities END, capacity = CASE WHEN $7 THEN $3 ELSE a.capacity END,
-		    slots = CASE WHEN $8 THEN $4 ELSE a.slots END, instructions = CASE WHEN $9 THEN $5 ELSE a.instructions END,
-		    last_seen_at = coalesce(excluded.last_seen_at, a.last_seen_at), signed_off = a.signed_off AND NOT $10`,
-		name, pq.StringArray(stated.Capabilities), stated.Capacity, stated.Slots, instructions,
-		in.Capabilities.Given, in.Capacity.Given, in.Slots.Given, in.Instructions.Given, name == by.Name)
+		SET capabilities = CASE WHEN $5 THEN $2 ELSE a.capabilities END, capacity = CASE WHEN $6 THEN $3 ELSE a.capacity END,
+		    slots = CASE WHEN $7 THEN $4 ELSE a.slots END,
+		    last_seen_at = coalesce(excluded.last_seen_at, a.last_seen_at), signed_off = a.signed_off AND NOT $8`,
+		name, pq.StringArray(stated.Capabilities), stated.Capacity, stated.Slots, in.Capabilities.Given, in.Capacity.Given, in.Slots.Given, name == by.Name)
 	if err == nil && in.Instructions.Given {
-		err = auth.Record(func(query string, args ...any) error { return s.db.Exec(ctx, query, args...) }, by, auth.Act{Action: "agent.instructed", Subject: name})
+		err = s.instruct(ctx, by, name, instructions)
 	}
 	if err != nil {
 		return none, fault.While("describing the agent", err)

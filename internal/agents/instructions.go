@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
-	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -17,7 +16,24 @@ func (s *Service) MayInstruct(ctx context.Context, by auth.Actor, name string) (
 	if !by.IsPerson() || by.PlanID != "" || by.CanSomewhere(wire.RoleMember) != nil {
 		return false, nil
 	}
-	var owner string
-	_, err := s.db.Find(ctx, &owner, `SELECT coalesce(maker_id, '') FROM tokens WHERE name = $1 AND role <> 'viewer' ORDER BY created_at DESC LIMIT 1`, name)
-	return name == by.Name || owner != "" && owner == by.MakerID, fault.While("finding the agent's owner", err)
+	maker, hasToken, err := auth.AgentMaker(s.db.With(ctx), name)
+	if !hasToken {
+		return err == nil && name == by.Name, err
+	}
+	return maker != "" && maker == by.MakerID, nil
+}
+
+func (s *Service) instruct(ctx context.Context, by auth.Actor, name, instructions string) error {
+	author := by.MakerID
+	if by.CanEverywhere(wire.RoleAdmin) == nil {
+		author = ""
+	}
+	exec := func(query string, args ...any) error { return s.db.Exec(ctx, query, args...) }
+	err := exec(`
+		INSERT INTO agent_instructions (agent, instructions, author_id) VALUES ($1, $2, $3)
+		ON CONFLICT (agent) DO UPDATE SET instructions = $2, author_id = $3`, name, instructions, author)
+	if err != nil {
+		return err
+	}
+	return auth.Record(exec, by, auth.Act{Action: "agent.instructed", Subject: name})
 }

@@ -85,3 +85,33 @@ func TestOnlyAPersonChoosesAModelAndOnlyAnAgentThatOffersItTakesTheCard(t *testi
 	retried := apptest.Try(w.Tasks.Retry(w.Ctx, w.Admin, w.Plan.ID, retry)).OK(t).Items[0]
 	expect.Equal(t, "retried", []any{retried.State, retried.Model, retried.Assignee}, []any{wire.StateReady, "huge", "other"})
 }
+
+func TestInstructionsAreNeitherAStrangersToSetNorTheAgentsToShed(t *testing.T) {
+	w := apptest.New(t)
+	ana, bo := w.Person("ana", wire.RoleMember), w.Person("bo", wire.RoleMember)
+	token := func(by auth.Actor, in wire.NewToken) wire.Token {
+		return apptest.Try(w.Tokens.Create(w.Ctx, by, in)).OK(t)
+	}
+	instruct := func(by auth.Actor, text string) string {
+		_, err := w.Agents.Describe(w.Ctx, by, "coder", wire.AgentPatch{Instructions: wire.Set(text)})
+		return apptest.Code(err)
+	}
+	told := func(agent auth.Actor) string {
+		return apptest.Try(w.Agents.Register(w.Ctx, agent, "", wire.Registration{})).OK(t).Instructions
+	}
+
+	anas := token(ana, wire.NewToken{Name: "coder"})
+	token(bo, wire.NewToken{Name: "coder", Kind: wire.Person})
+	expect.Equal(t, "with a token of one's own, under that label", instruct(bo, "from bo"), "forbidden")
+	expect.Equal(t, "its owner", instruct(ana, "from ana"), "ok")
+
+	coder := w.Bearer(anas.Token)
+	apptest.Try(w.Team.Leave(w.Ctx, coder, "coder")).OK(t)
+	expect.Equal(t, "after it left", told(coder), "from ana")
+	apptest.Done(w.Tokens.Revoke(w.Ctx, ana, anas.ID)).OK(t)
+	anas = token(ana, wire.NewToken{Name: "coder"})
+	expect.Equal(t, "with a new token", told(w.Bearer(anas.Token)), "from ana")
+
+	apptest.Done(w.Tokens.Revoke(w.Ctx, ana, anas.ID)).OK(t)
+	expect.Equal(t, "someone else's agent of that name", told(w.Agent("coder")), "")
+}

@@ -58,6 +58,11 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 		defer r.watchdog.Close()
 	}
 
+	signedOn := r.Supervision.Tally.signsOn()
+	defer signedOn()
+	if r.Supervision.Retired() { // its settings would replace newer ones on the board
+		return nil
+	}
 	var queues []queue
 	for _, plan := range plans {
 		agent, revoke, err := r.signOn(ctx, operator, plan)
@@ -81,6 +86,7 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 			r.console.Printf("%s is taking cards from %q, %d at a time", r.Agent, plan.Name, r.Concurrency)
 		}
 	}
+	signedOn()
 
 	unguarded := errors.New("the watchdog process was ended, so the runner has stopped; start it again")
 	ctx, stop := context.WithCancelCause(ctx)
@@ -110,7 +116,9 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 	for _, q := range queues {
 		r.sendHeldReports(ctx, q)
 	}
-	r.signOff(ctx, queues[0].client)
+	if !r.Supervision.succeeded() {
+		r.signOff(ctx, queues[0].client)
+	}
 	return nil
 }
 

@@ -19,6 +19,8 @@ const keepSessionsFor = 30 * 24 * time.Hour
 // this says that it is here.
 type heldSession struct {
 	ID string
+	// Model is the one that it was last told to use, if any.
+	Model string
 	// Usage is the whole session's, as the agent counts it.
 	Usage wire.Usage
 }
@@ -45,6 +47,8 @@ func (r *run) earlierSession() heldSession {
 		r.session.Note = "another program has it: " + offered.Program
 	case offered.ID != held.ID:
 		r.session.Note = "this runner has no record of it; it was on " + cmp.Or(offered.Machine, "another machine")
+	case held.Model != "" && r.model() == "": // it would keep that model, and there is no name to put in its place
+		r.session.Note = "it has the model " + held.Model + ", which is no longer asked for"
 	default:
 		return held
 	}
@@ -86,7 +90,7 @@ func (r *run) rememberSession() {
 	if r.session.ID == "" || r.Run.Kind != wire.RunWork && !r.session.Resumed {
 		return
 	}
-	held := heldSession{ID: r.session.ID, Usage: r.meter.Session()}
+	held := heldSession{ID: r.session.ID, Model: r.model(), Usage: r.meter.Session()}
 	if r.transcript != nil {
 		held.Usage = r.transcript.SessionUsage()
 	}

@@ -16,12 +16,30 @@ type Supervision struct {
 	Watchdog *process.Watchdog
 	// Retiring is closed to have the runner take no more cards, and finish those that it holds however long that takes.
 	Retiring <-chan struct{}
-	Tally    *Tally
+	// HasSuccessor reports whether it has retired for another runner of the same agent, which goes on.
+	HasSuccessor func() bool
+	Tally        *Tally
+}
+
+func (s Supervision) succeeded() bool { return s.HasSuccessor != nil && s.HasSuccessor() }
+
+// Retired reports whether Retiring is closed.
+func (s Supervision) Retired() bool { return isClosed(s.Retiring) }
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
 }
 
 // A Tally knows what one agent is doing. New settings give the agent a new runner, while the old one finishes its runs.
 // Between them they then keep to its concurrency. A nil Tally knows nothing.
 type Tally struct {
+	signingOn sync.Mutex
+
 	mu sync.Mutex
 	// claiming holds the runners that take cards, oldest first. Only the first may.
 	claiming []*runner
@@ -40,6 +58,15 @@ func (t *Tally) locked(do func()) {
 		defer t.mu.Unlock()
 		do()
 	}
+}
+
+// signsOn waits until no other runner of the agent is signing on, and keeps them from it until done is first called.
+func (t *Tally) signsOn() (done func()) {
+	if t == nil {
+		return func() {}
+	}
+	t.signingOn.Lock()
+	return sync.OnceFunc(t.signingOn.Unlock)
 }
 
 // claims notes that a runner takes cards, until done is called.

@@ -35,6 +35,9 @@ func (r *runner) takeCards(ctx context.Context, queues []queue) error {
 	defer handBack()
 	claiming, stopClaims := context.WithCancel(ctx)
 	defer stopClaims()
+	if r.Supervision.Retired() || isClosed(r.Stopping) { // not even a first claim
+		stopClaims()
+	}
 	go func() {
 		select {
 		case <-r.Supervision.Retiring:

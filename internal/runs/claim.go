@@ -158,7 +158,7 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 			coalesce(nullif($16, 0), (SELECT greatest(max(attempt) + 1, $17, 1) FROM runs WHERE task_id = $3 AND kind = 'work')))
 		RETURNING `+runFields+`, EXISTS (SELECT FROM comments WHERE task_id = $3) AS commented,
 			EXISTS (SELECT FROM threads WHERE task_id = $3 AND resolved_by = '') AS has_threads,
-			coalesce((SELECT instructions FROM agents WHERE name = $4), '') AS instructions`,
+			coalesce((SELECT instructions FROM agent_instructions WHERE agent = $4), '') AS instructions`,
 		ident.New(), task.PlanID, task.ID, worker.Name, tx.By.CredentialID, auth.HashSecret(claimed.Token),
 		in.Supervised, lease, limit, tx.Now, cutoff, tx.Plan.Seq, in.Kind, task.Repo(), resources, work.Attempt, task.FreshFrom, work.Branch, work.Commit)
 	if err != nil {

@@ -84,6 +84,14 @@ func CheckAgentName(r db.Reader, by Actor, name string) error {
 	return nil
 }
 
+// AgentMaker returns the id of the person who made an agent's latest token, or "" if no person did. A person's own token
+// does not count, since its name is only a label, which anyone may choose.
+func AgentMaker(r db.Reader, name string) (personID string, hasToken bool, err error) {
+	hasToken, err = r.Find(&personID, `
+		SELECT coalesce(maker_id, '') FROM tokens t WHERE name = $1 AND `+namedToken+` ORDER BY created_at DESC LIMIT 1`, name)
+	return personID, hasToken, fault.While("finding who made the agent's token", err)
+}
+
 // CheckPersonName returns nil if a person with that role on the server may have a name. No two people have the same.
 // An admin may have an agent's, since they may speak for any agent.
 func CheckPersonName(r db.Reader, personID string, role wire.Role, name string) error {

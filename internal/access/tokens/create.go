@@ -41,7 +41,7 @@ func (s *Service) Create(ctx context.Context, by auth.Actor, in wire.NewToken) (
 			person = ""
 		}
 		if token.Role != wire.RoleViewer && (token.Kind == wire.Agent || person == "") {
-			if err := auth.CheckAgentName(tx, by, token.Name); err != nil {
+			if err := takeName(tx, by, token.Name); err != nil {
 				return token, err
 			}
 		}
@@ -58,6 +58,14 @@ func (s *Service) Create(ctx context.Context, by auth.Actor, in wire.NewToken) (
 			Action: "token.created", Subject: token.Name, PlanID: planID, Detail: fmt.Sprintf("%s, as %s", token.Kind, token.Role),
 		})
 	})
+}
+
+// takeName gives an agent's name to a token's maker. What another member told the agent of that name is no order to this one.
+func takeName(tx *journal.Tx, by auth.Actor, name string) error {
+	if err := auth.CheckAgentName(tx, by, name); err != nil {
+		return err
+	}
+	return tx.Exec(`DELETE FROM agent_instructions WHERE agent = $1 AND author_id NOT IN ('', $2)`, name, by.MakerID)
 }
 
 // bounded returns a new token's role and expiry, neither of which may pass its maker's.

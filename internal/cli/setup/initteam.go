@@ -37,7 +37,7 @@ func addToTeam(url string, plan wire.Plan, found *clone) (path, name string, err
 	if inside, err := filepath.Rel(found.top, path); err == nil && filepath.IsLocal(inside) {
 		return "", "", fmt.Errorf("%s is inside this repository, where a card could change it; set XDG_CONFIG_HOME to a folder outside it", path)
 	}
-	old, err := os.ReadFile(path)
+	old, err := command.ReadTextFile(path, path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", "", err
 	}
@@ -46,7 +46,7 @@ func addToTeam(url string, plan wire.Plan, found *clone) (path, name string, err
 		URL: url, PlanID: plan.ID, PlanName: plan.Name, Repo: repo, Clone: found.top, Preset: installedPreset(),
 		Checks: plan.Defaults.Check.Value != "", Pushes: found.hasRemote, Lands: found.hasRemote && plan.Land && !slices.Contains(plan.JoinedRepos, repo),
 	}
-	text, name, err := teamfile.Add(string(old), starter)
+	text, name, err := teamfile.Add(old, starter)
 	if err != nil {
 		return "", "", fmt.Errorf("%s, %w", path, err)
 	}

@@ -75,6 +75,9 @@ They are in each prompt from then on. - reads standard input, and "" removes the
 			if err != nil {
 				return err
 			}
+			if agent.LastSeenAt == nil {
+				a.Hint("No agent called %s has been seen yet. Check the name, or they wait for one that has it.", command.Quoted(agent.Name))
+			}
 			return a.Report(agent, func() { a.Say("Set the standing instructions of %s", agent.Name) })
 		}
 		plan, err := a.Plan(ctx)

@@ -53,6 +53,11 @@ run. SIGTERM lets the runs finish, and Ctrl-C hands their cards back.`,
 		if err != nil {
 			return command.Usagef("there is no configuration folder (%v); name the file", err)
 		}
+		hangUps := make(chan os.Signal, 1)
+		if !*onlyCheck { // from now, or one that came during the checks would end the program
+			signal.Notify(hangUps, syscall.SIGHUP)
+			defer signal.Stop(hangUps)
+		}
 		agents, err := readTeam(cmd, path)
 		if err != nil {
 			return err
@@ -61,21 +66,18 @@ run. SIGTERM lets the runs finish, and Ctrl-C hands their cards back.`,
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s has %s, and no mistake\n", path, say.Count(len(agents), "agent"))
 			return err
 		}
-		return runTeam(cmd, path, agents)
+		return runTeam(cmd, path, agents, hangUps)
 	}
 	return cmd
 }
 
-func runTeam(cmd *cobra.Command, path string, agents []*teamAgent) error {
+func runTeam(cmd *cobra.Command, path string, agents []*teamAgent, hangUps <-chan os.Signal) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	ctx, stopping, release := drainOnSIGTERM(cmd.Context())
 	defer release()
-	hangUps := make(chan os.Signal, 1)
-	signal.Notify(hangUps, syscall.SIGHUP)
-	defer signal.Stop(hangUps)
 
 	screen := team.NewScreen(cmd.OutOrStdout())
 	all := team.New(ctx, stopping, screen, func() (*process.Watchdog, error) { return process.StartWatchdog(program, watchdogArgs...) })

@@ -18,6 +18,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/runner"
+	"github.com/planboard-dev/planboard/internal/runner/sandbox"
 	"github.com/planboard-dev/planboard/internal/runner/teamfile"
 	"github.com/planboard-dev/planboard/internal/text/naming"
 	"github.com/planboard-dev/planboard/wire"
@@ -83,9 +84,38 @@ func parseTeam(cmd *cobra.Command, text, path string) (agents []*teamAgent, err 
 		if err := agent.Check(); err != nil {
 			return nil, agent.blame(err)
 		}
+		if err := agent.checkCannotChange(file); err != nil {
+			return nil, err
+		}
 		agents = append(agents, agent)
 	}
+	hideStateDirs(agents)
 	return agents, nil
+}
+
+// checkCannotChange refuses a team's file that the agent's own work could change, and so run anything as the operator.
+func (a *teamAgent) checkCannotChange(file string) error {
+	file, _ = filepath.EvalSymlinks(file) // it has just been read
+	for _, mapping := range a.Repos {
+		name, dir, _ := strings.Cut(mapping, "=")
+		if clone, err := filepath.EvalSymlinks(dir); err == nil && sandbox.Within(clone, file) {
+			return teamfile.Wrong(a.table.Find("repo").Line, "this file is inside the repository %s, where a card could change it; move it out", name)
+		}
+	}
+	return nil
+}
+
+// hideStateDirs keeps each agent's sandbox from the others' runs.
+func hideStateDirs(agents []*teamAgent) {
+	var dirs []string
+	for _, agent := range agents {
+		dirs = append(dirs, agent.StateDir)
+	}
+	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
+	for _, agent := range agents {
+		agent.SecretDirs = append(agent.SecretDirs, dirs...)
+		agent.written += fmt.Sprintf("%q", dirs)
+	}
 }
 
 func newTeamAgent(up *cobra.Command, table teamfile.Agent) *teamAgent {

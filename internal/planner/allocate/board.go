@@ -39,8 +39,8 @@ type Card struct {
 	Effort                        float64
 	Due                           string
 	Capabilities, Resources, Deps []string
-	// Repo is the repository of its workspace, if any.
-	Repo string
+	// Repo is the repository of its workspace, and Model the one that it asks for, if any.
+	Repo, Model string
 	// Waits counts its dependencies that are not done, archived ones too.
 	Waits int
 	// Place orders cards of one priority as they will be taken. Column names the one that it is in.
@@ -64,6 +64,8 @@ type Agent struct {
 	Program bool
 	// Repos are the only repositories that it works in. It is nil for one that finds any by itself.
 	Repos []string
+	// Models are those that a card may ask it for. A person needs none.
+	Models []string
 	// Unfit is why it can take no card of this plan, or nil.
 	Unfit *board.Obstacle
 }
@@ -106,7 +108,7 @@ const packingWork = 5_000_000
 func (b Board) graph() *graph {
 	g := &graph{Board: b, needs: make([][]int, len(b.Cards)), able: make([][]int, len(b.Cards)), work: packingWork, polish: packingWork}
 	g.Cards, g.Agents, g.Others = slices.Clone(b.Cards), slices.Clone(b.Agents), slices.Clone(b.Others)
-	g.requireRepos()
+	g.requireReposAndModels()
 	index := g.indexByID()
 	skills := make([]board.Skills, len(g.Agents))
 	for a, agent := range g.Agents {

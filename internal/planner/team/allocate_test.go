@@ -131,6 +131,17 @@ func TestARunnerGetsNoCardInARepositoryThatItLacks(t *testing.T) {
 	}
 }
 
+func TestAnAgentGetsNoCardThatAsksForAModelWhichItLacks(t *testing.T) {
+	w := apptest.New(t)
+	join(w, "bare", `"runner": true`)
+	join(w, "coder", `"runner": true, "models": ["large"]`)
+	w.Card("a", `"model": "large"`)
+	w.Card("b", `"model": "large"`)
+	w.Card("c", `"model": "huge"`)
+	allocate(w, w.Admin, wire.Allocate{Planning: applying}).OK(t)
+	expect.Equal(t, "the owners", owners(w), "a:coder b:coder c:")
+}
+
 func TestOnlyThoseWhoCanClaimInAPlanAreGivenItsCards(t *testing.T) {
 	open := apptest.New(t)
 	private := open.WithPlan(wire.NewPlan{Name: "private", Private: true})

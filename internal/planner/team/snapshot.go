@@ -40,7 +40,7 @@ func (s snapshot) basis(loads bool) string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%x %v %v", s.versions, s.Units, s.EffortPerDay)
 	for _, agent := range s.Agents {
-		if fmt.Fprintf(sum, "%q %q %d %#v %t %t", agent.Name, agent.Capabilities, agent.Slots, agent.Repos, agent.Program, agent.Capacity == 0); loads {
+		if fmt.Fprintf(sum, "%q %q %d %#v %q %t %t", agent.Name, agent.Capabilities, agent.Slots, agent.Repos, agent.Models, agent.Program, agent.Capacity == 0); loads {
 			fmt.Fprintf(sum, " %.6f %.6f", agent.Capacity, agent.Load)
 		}
 	}
@@ -73,6 +73,7 @@ func (s *snapshot) readTeam(r db.Reader, planID string, names []string) error {
 		Slots        int            `db:"slots"`
 		Load         float64        `db:"load"`
 		Repos        pq.StringArray `db:"repos"`
+		Models       pq.StringArray `db:"models"`
 		Runner       bool           `db:"runner"`
 		LandsOnly    bool           `db:"lands_only"`
 		ShutOut      bool           `db:"shut_out"`
@@ -89,7 +90,7 @@ func (s *snapshot) readTeam(r db.Reader, planID string, names []string) error {
 		place[name] = i
 	}
 	err := r.Select(&rows, `
-		SELECT name, capabilities, capacity, slots, repos, runner, lands_only, `+agents.Load("true")+` AS load,
+		SELECT name, capabilities, capacity, slots, repos, models, runner, lands_only, `+agents.Load("true")+` AS load,
 		       `+auth.ShutOut("a.name", "$3")+` AS shut_out,
 		       (runner OR last_seen_at IS NOT NULL OR name IN (SELECT name FROM tokens WHERE kind = 'agent'))
 		           AND name NOT IN (SELECT name FROM people) AS program
@@ -101,7 +102,7 @@ func (s *snapshot) readTeam(r db.Reader, planID string, names []string) error {
 		return fault.Invalid("agents", "too_many", "is required, since over %d agents are registered; name those to plan for", maxAgents)
 	}
 	for _, row := range rows {
-		agent := allocate.Agent{Name: row.Name, Capabilities: row.Capabilities, Capacity: row.Capacity, Slots: row.Slots, Load: row.Load, Program: row.Program}
+		agent := allocate.Agent{Name: row.Name, Capabilities: row.Capabilities, Capacity: row.Capacity, Slots: row.Slots, Load: row.Load, Program: row.Program, Models: row.Models}
 		worker := board.Worker{Name: row.Name, Verifies: row.Runner, Repos: row.Repos, LandsOnly: row.LandsOnly, ShutOut: row.ShutOut}
 		if agent.Unfit = worker.Unfit(); !worker.AnyRepo() {
 			agent.Repos = append([]string{}, row.Repos...)
@@ -140,6 +141,7 @@ type cardRow struct {
 	Resources    pq.StringArray `db:"resources"`
 	Deps         pq.StringArray `db:"deps"`
 	Workspace    string         `db:"workspace"`
+	Model        string         `db:"model"`
 	Waits        int            `db:"waiting_count"`
 	Column       string         `db:"column_id"`
 	Labels       pq.StringArray `db:"labels"`
@@ -161,7 +163,7 @@ func (s *snapshot) readCards(r db.Reader, plan journal.Plan) error {
 	err := r.Select(&rows, `
 		SELECT t.id, number, version, title, state, coalesce(parent_id, '') AS parent_id, assignee,
 		       CASE WHEN state = 'running' THEN run ->> 'agent' ELSE '' END AS runner,
-		       priority, effort, coalesce(due::text, '') AS due, capabilities, resources, deps, workspace, waiting_count, column_id, labels,
+		       priority, effort, coalesce(due::text, '') AS due, capabilities, resources, deps, workspace, model, waiting_count, column_id, labels,
 		       (SELECT coalesce(sum(effort), 0) FROM tasks WHERE parent_id = t.id AND NOT archived) AS in_subtasks
 		FROM tasks t WHERE column_id = ANY ($1) AND NOT archived AND state <> 'done'
 		ORDER BY array_position($1, column_id), rank`, columns)
@@ -172,7 +174,7 @@ func (s *snapshot) readCards(r db.Reader, plan journal.Plan) error {
 		s.Cards[i] = allocate.Card{
 			ID: row.ID, Number: row.Number, Title: row.Title, State: row.State, ParentID: row.ParentID, Assignee: row.Assignee, Runner: row.Runner,
 			Priority: row.Priority, Effort: row.Effort, Due: row.Due, Capabilities: row.Capabilities, Resources: row.Resources,
-			Deps: row.Deps, Repo: wire.Task{Workspace: row.Workspace}.Repo(), Waits: row.Waits, Place: i,
+			Deps: row.Deps, Repo: wire.Task{Workspace: row.Workspace}.Repo(), Model: row.Model, Waits: row.Waits, Place: i,
 			Column: row.Column, InSubtasks: row.InSubtasks, ForPeople: !plan.Policy.OpenToAgents(wire.Task{Labels: row.Labels}),
 		}
 	}

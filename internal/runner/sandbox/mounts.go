@@ -71,6 +71,11 @@ func (s *Sandbox) fixedMounts() ([]Mount, error) {
 	if s.policy.Program != "" {
 		mounts = append(mounts, show(s.policy.Program)...)
 	}
+	return mounts, nil
+}
+
+// hiddenMounts looks afresh for each command, since a folder may be made after the runner has started.
+func (s *Sandbox) hiddenMounts() (mounts []Mount) {
 	for _, folder := range slices.Concat(s.policy.Secret, s.policy.Private, []string{s.home}) {
 		if info, err := os.Stat(folder); err == nil && info.IsDir() {
 			mounts = append(mounts, Mount{Path: folder, access: hidden})
@@ -78,7 +83,7 @@ func (s *Sandbox) fixedMounts() ([]Mount, error) {
 			mounts = append(mounts, Mount{Path: folder, From: os.DevNull, access: hidden})
 		}
 	}
-	return mounts, nil
+	return mounts
 }
 
 // show mounts what a path leads to where that really is, so that what is hidden there stays so.

@@ -123,7 +123,7 @@ func (s *Sandbox) command(mounts ...[]Mount) []string {
 	if os.Geteuid() == 0 { // root with no capabilities cannot make a namespace, as Codex does for each command
 		isolated = append(isolated, "--uid", nobody, "--gid", nobody)
 	}
-	return append(isolated, layOut(slices.Concat(s.fixed, slices.Concat(mounts...)))...)
+	return append(isolated, layOut(slices.Concat(s.fixed, s.hiddenMounts(), slices.Concat(mounts...)))...)
 }
 
 // Offline returns the words that go before a command which is to have no network and no home. It starts in the

@@ -85,12 +85,14 @@ func (t *Team) Set(agents []Agent) {
 	}
 }
 
-// keep runs an agent, and starts it again if it fails: at once the first time, and less eagerly if that goes on.
+// keep runs an agent, and starts it again if it fails: soon the first time, and less eagerly if that goes on.
 func (t *Team) keep(m *member, agent Agent, retiring <-chan struct{}) {
 	defer t.leave(m)
+	supervision := runner.Supervision{Retiring: retiring, Tally: &m.tally}
+	supervision.HasSuccessor = func() bool { return supervision.Retired() && t.stays(m) }
 	for rest := firstRest; ; rest = min(2*rest, longestRest) {
 		began := time.Now()
-		err := t.work(m, agent, retiring)
+		err := t.work(agent, supervision)
 		if err == nil || t.ctx.Err() != nil {
 			return
 		}
@@ -98,6 +100,9 @@ func (t *Team) keep(m *member, agent Agent, retiring <-chan struct{}) {
 			rest = firstRest
 		}
 		t.screen.Say(agent.Name, fmt.Sprintf("stopped: %v", err))
+		if supervision.Retired() {
+			return
+		}
 		t.setTrouble(m, fmt.Sprintf("starts again at %s: %v", time.Now().Add(rest).Format(time.TimeOnly), err))
 		select {
 		case <-time.After(rest):
@@ -112,12 +117,18 @@ func (t *Team) keep(m *member, agent Agent, retiring <-chan struct{}) {
 	}
 }
 
-func (t *Team) work(m *member, agent Agent, retiring <-chan struct{}) error {
-	watchdog, err := t.liveWatchdog()
-	if err != nil {
+func (t *Team) work(agent Agent, supervision runner.Supervision) (err error) {
+	if supervision.Watchdog, err = t.liveWatchdog(); err != nil {
 		return err
 	}
-	return agent.Work(t.ctx, runner.Supervision{Watchdog: watchdog, Retiring: retiring, Tally: &m.tally}, t.screen.LinesOf(agent.Name))
+	return agent.Work(t.ctx, supervision, t.screen.LinesOf(agent.Name))
+}
+
+// stays reports whether an agent is to go on taking cards.
+func (t *Team) stays(m *member) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return m.retire != nil && !t.isStopping()
 }
 
 func (t *Team) liveWatchdog() (_ *process.Watchdog, err error) {

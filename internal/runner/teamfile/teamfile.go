@@ -60,6 +60,17 @@ func (a Agent) Find(key string) Setting {
 
 // Read returns a file's agents. Defaults stand in the table [defaults], or above every table. Its error is a *Mistake.
 func Read(text string) ([]Agent, error) {
+	agents, err := readAny(text)
+	if err == nil && len(agents) == 0 {
+		err = Wrong(1, noAgent)
+	}
+	return agents, err
+}
+
+const noAgent = "the file has no agent; start each with [[agent]], in double brackets"
+
+// readAny is Read for a file that may have no agent yet.
+func readAny(text string) ([]Agent, error) {
 	var document map[string]any
 	if err := toml.Unmarshal([]byte(text), &document); err != nil {
 		return nil, syntaxMistake(text, err)
@@ -83,8 +94,8 @@ func Read(text string) ([]Agent, error) {
 	}
 	tables, _ := document[agentTable].([]any)
 	switch {
-	case !isListOfTables(tables):
-		return nil, Wrong(max(lines[agentTable], 1), "the file has no agent; start each with [[agent]], in double brackets")
+	case document[agentTable] != nil && !isListOfTables(tables):
+		return nil, Wrong(lines[agentTable], noAgent)
 	case len(tables) > MaxAgents:
 		return nil, Wrong(lines[fmt.Sprint(agentTable, ".", MaxAgents)], "a file may have %d agents; put the rest in another", MaxAgents)
 	}
@@ -142,10 +153,10 @@ func readTable(into map[string]Setting, table map[string]any, lines lineIndex) e
 		}
 		for _, item := range items {
 			switch item.(type) {
-			case string, int64, bool, float64:
+			case string, int64, bool: // no flag takes a fraction, and a model 4.10 would become 4.1
 				setting.Values = append(setting.Values, fmt.Sprint(item))
 			default:
-				return Wrong(setting.Line, "%s takes text in quotes, a number, true or false, or a list of those", written)
+				return Wrong(setting.Line, "%s takes text in quotes, a whole number, true or false, or a list of those", written)
 			}
 		}
 		into[setting.Key] = setting

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/planboard-dev/planboard/internal/text/naming"
 )
 
 // DefaultPath is in the user's configuration folder, where no card's work can reach it.
@@ -36,7 +38,7 @@ func Add(text string, s Starter) (_, name string, err error) {
 	var agents []Agent
 	if strings.TrimSpace(text) == "" {
 		text = heading
-	} else if agents, err = Read(text); err != nil {
+	} else if agents, err = readAny(text); err != nil {
 		return "", "", err
 	}
 	var taken []string
@@ -44,10 +46,10 @@ func Add(text string, s Starter) (_, name string, err error) {
 		if plans := agent.Find("plan").Values; slices.Contains(plans, s.PlanID) || slices.Contains(plans, s.PlanName) {
 			return text, "", nil
 		}
-		taken = append(taken, agent.Find("name").Values...)
+		taken = append(taken, naming.Fold(strings.Join(agent.Find("name").Values, "")))
 	}
 	name = "coder"
-	for n := 2; slices.Contains(taken, name); n++ {
+	for n := 2; slices.Contains(taken, naming.Fold(name)); n++ {
 		name = fmt.Sprint("coder-", n)
 	}
 	table := fmt.Sprintf(`
@@ -70,6 +72,9 @@ concurrency = 1
 	}
 	if !strings.HasSuffix(text, "\n") {
 		text += "\n"
+	}
+	if _, err := Read(text + table); err != nil {
+		return "", "", fmt.Errorf("one more [[agent]] would spoil it: %w", err)
 	}
 	return text + table, name, nil
 }

@@ -29,6 +29,8 @@ type Runner struct {
 	// ReviewsOnly means that it only reviews the work of others.
 	ReviewsOnly  bool
 	Capabilities []string
+	// Model is one that it must offer.
+	Model string
 	// Sandbox means that the machine can have one.
 	Sandbox bool
 }
@@ -47,14 +49,14 @@ func (r Runner) Joined(repos []string) Runner {
 // ForTask returns the runner for one card of a plan.
 func ForTask(task wire.Task, workflow wire.Workflow) Runner {
 	r := ForPlan(task.PlanID, workflow)
-	r.Agent, r.Repo, r.Capabilities = task.Assignee, task.Repo(), task.Capabilities
+	r.Agent, r.Repo, r.Capabilities, r.Model = task.Assignee, task.Repo(), task.Capabilities, task.Model
 	r.Checks = r.Checks || task.Check != ""
 	return r
 }
 
 // Lander returns a runner that lands the same cards, and does nothing else.
 func (r Runner) Lander() Runner {
-	r.Agent, r.LandsOnly, r.Capabilities = "lander", true, nil
+	r.Agent, r.LandsOnly, r.Capabilities, r.Model = "lander", true, nil, ""
 	return r
 }
 
@@ -81,6 +83,9 @@ func (r Runner) Command() string {
 	}
 	if !r.LandsOnly {
 		give("--preset", "claude")
+	}
+	if r.Model != "" {
+		give("--models", r.Model)
 	}
 	if r.ReviewsOnly {
 		give("--reviews", "only")
