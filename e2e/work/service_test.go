@@ -101,3 +101,14 @@ func TestAMemberStartsARunnerWithTheirOwnToken(t *testing.T) {
 	}
 	s.expect(task, wire.StateDone, wire.Completed)
 }
+
+func TestACardThatIsRefusedItsOwnModelWaitsAlone(t *testing.T) {
+	s := newSite(t)
+	s.write("events", `{"type":"turn.failed","error":{"message":"unexpected status 404 Not Found: No such model"}}`)
+	s.executable("bin/codex", `case "$*" in *"--model large"*) cat "$HOME/events"; exit 1;; esac; planboard complete --summary Done`)
+	choosy, plain := s.create("Choosy", "--model", "large"), s.create("Plain")
+	s.start("--preset", "codex", "--models", "large", "--pause-for", "1h")
+	s.await(plain, wire.StateDone)
+	s.expect(choosy, wire.StateReady, wire.RateLimited)
+	s.contains(s.lastRun(choosy).Error, "No such model", "asks for the model large")
+}

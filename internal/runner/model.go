@@ -42,6 +42,14 @@ func (r *run) model() string {
 	return r.Model
 }
 
+// spareOtherModels has a card wait alone when the model that it chose is refused, since the usual one may still be served.
+func (r *run) spareOtherModels(end *ending) {
+	if end.refused && r.Run.Kind == wire.RunWork && r.model() != r.Model {
+		end.outcome, end.refused = wire.RateLimited, false
+		end.reason += fmt.Sprintf("\n\nThe card asks for the model %s.", r.model())
+	}
+}
+
 // presetArgs returns the operator's arguments for a preset, and the model if its program takes that as one.
 func (r *run) presetArgs() []string {
 	if model := r.model(); model != "" && r.preset.TakesModel() {

@@ -112,6 +112,7 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 	} else {
 		end = do()
 	}
+	r.spareOtherModels(&end)
 	stored := r.workspace == nil || r.Run.Kind == wire.RunAnswer || r.storeArtifacts(&end)
 	r.closeSandbox(&end)
 	hasWork := r.workspace != nil && r.workspace.Scratch && len(end.changes.Files) > 0
