@@ -115,3 +115,12 @@ func TestWorkThatChangesNothingIsNeverSaidToHaveLanded(t *testing.T) {
 	done := v.get(card).is(http.StatusOK, "Nothing changed", "found nothing to land")
 	expect.Same(t, strings.Contains(strings.ToLower(done.source), "landed"), false)
 }
+
+func TestACompletedRunShowsTheFlagsForItsRefusedHosts(t *testing.T) {
+	s, v := start(t)
+	plan := webtest.OK[wire.Plan](s.Admin.Do("POST /plans", `{"name": "Launch"}`))
+	agent, _ := s.Admin.NewToken(wire.NewToken{Name: "builder"})
+	card := "/tasks/" + s.Admin.Task(plan.ID, "ship", "todo").ID
+	agent.Do("POST "+claim(agent, plan.ID)+"/complete", `{"metadata": {"refused_hosts": ["pypi.org:443", "a; rm b"]}}`)
+	v.get(card).is(http.StatusOK, "The sandbox refused 2 hosts", "--allow-host pypi.org:443", "--allow-host 'a; rm b'")
+}

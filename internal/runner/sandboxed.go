@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -85,7 +86,7 @@ func (r *run) closeSandbox(end *ending) {
 		r.note("%v", err)
 	}
 	for _, refusal := range r.inside.Refusals() {
-		end.refusedHosts = append(end.refusedHosts, r.secrets.Text(refusal.Host.String(), maxKeptBytes))
+		end.refusedHosts = append(end.refusedHosts, r.secrets.Text(cmp.Or(refusal.Private, refusal.Host).String(), maxKeptBytes))
 		if end.outcome != wire.Completed { // it may be why
 			end.reason = strings.TrimSpace(end.reason + "\n\n" + refusal.Error())
 		}
