@@ -13,7 +13,7 @@ func (s *Service) MayInstruct(ctx context.Context, by auth.Actor, name string) (
 	if by.CanEverywhere(wire.RoleAdmin) == nil {
 		return true, nil
 	}
-	if !by.IsPerson() || by.PlanID != "" || by.CanSomewhere(wire.RoleMember) != nil {
+	if isMember := by.CanSomewhere(wire.RoleMember) == nil; !isMember || !by.IsPerson() || by.PlanID != "" {
 		return false, nil
 	}
 	maker, hasToken, err := auth.AgentMaker(s.db.With(ctx), name)
