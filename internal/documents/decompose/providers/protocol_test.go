@@ -86,7 +86,7 @@ func TestAFailedCallIsRepeatedOnceWhenTheProviderAllows(t *testing.T) {
 		"advised against":    {status: 503, header: "X-Should-Retry", value: "false", failure: "status 503 (not now)"},
 		"past the deadline":  {status: 429, header: "Retry-After", value: "3600", failure: "quota is spent (not now)"},
 		"a date that is far": {status: 429, header: "Retry-After", value: tomorrow, failure: "quota is spent (not now)"},
-		"a bad request":      {status: 400, failure: "rejected the request (not now)"},
+		"a bad request":      {status: 400, failure: "rejected the request with status 400 (not now)"},
 		"a redirect":         {status: 307, header: "Location", value: "/elsewhere", failure: "redirect"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -125,8 +125,8 @@ func TestAStreamIsReadEventByEvent(t *testing.T) {
 		"comments and CRLF":    {": waiting\r\n\r\n" + strings.ReplaceAll(lastChunk, "\n", "\r\n"), `"end" <nil>`},
 		"data on two lines":    {"data:{\"choices\":\ndata: [{\"delta\": {\"content\": \"the \"}}]}\n\n" + lastChunk, `"the end" <nil>`},
 		"a long event":         {`data: {"padding": "` + megabyte + "\"}\n\n" + lastChunk, `"end" <nil>`},
-		"an error":             {"event: error\ndata: {\"error\": {\"message\": \"Overloaded for " + key + "\"}}\n\n", "broke off (Overloaded for [key])"},
-		"an error as a string": {"data: {\"error\": \"out of memory\"}\n\n" + lastChunk, "broke off (out of memory)"},
+		"an error":             {"event: error\ndata: {\"error\": {\"message\": \"Overloaded for " + key + "\"}}\n\n", "in the middle of its answer (Overloaded for [key])"},
+		"an error as a string": {"data: {\"error\": \"out of memory\"}\n\n" + lastChunk, "in the middle of its answer (out of memory)"},
 		"a web page":           {"<html>Welcome</html>", "not in its provider's format"},
 		"not JSON":             {"data: hello\n\n" + lastChunk, "not in its provider's format"},
 		"too long a line":      {"data: " + strings.Repeat(megabyte, 5), "ran past 4 MB"},
