@@ -153,7 +153,7 @@ func TestOnlyThoseWhoMayPushSendACardBack(t *testing.T) {
 		t.site.RequestChanges(forgetest.Writer, 1, "Nearly there.", forge.LineComment{Path: "card1.txt", Line: 1, Body: "Name the flag."})
 		t.await(task, "ready, open")
 		told, _ := t.work(task, "second", "Named it.")
-		t.contains(told.Text, "Comment by writer on home", "Nearly there.", "card1.txt:1", "Name the flag.")
+		t.contains(told.Text, "Changes requested by writer on home", "Nearly there.", "card1.txt:1", "Name the flag.")
 		t.lacks(told.Text, "Mail")
 		t.polls()
 		t.await(task, "review, open") // the same request does not send it back twice
