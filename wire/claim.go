@@ -10,7 +10,7 @@ type Claim struct {
 	WaitS      float64       `json:"wait_s,omitempty" doc:"If nothing is ready, wait this long for something."`
 	Supervised bool          `json:"supervised,omitempty" doc:"For a runner: what the run's own token reports is kept as its verdict, and does not end it."`
 	Repos      []string      `json:"repos,omitempty" doc:"The repositories that it has. A claim that names any, or is supervised, gets no task in another."`
-	Models     []string      `json:"models,omitempty" doc:"Those that it can use. A task that asks for another is passed over."`
+	Models     []string      `json:"models,omitempty" doc:"Those that a task may ask it for."`
 	Kind       RunKind       `json:"kind,omitempty" doc:"work by default. land takes accepted work, to merge it into the base branch. review is for the plan's review_agent. answer is for an agent that was mentioned on its work in review."`
 }
 

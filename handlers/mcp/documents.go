@@ -13,7 +13,7 @@ import (
 
 type inDoc struct {
 	inPlan
-	Name string `json:"name" doc:"The document's: lower-case letters, digits, - and _."`
+	Name string `json:"name" doc:"The document's: a-z, 0-9, - and _."`
 }
 
 type forVerdict struct {

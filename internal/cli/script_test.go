@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -194,7 +195,7 @@ func TestEveryCommandHasAnExampleAndJSONAndIsInTheDocs(t *testing.T) {
 			if !strings.Contains(cmd.Example, cmd.CommandPath()) {
 				t.Errorf("%s has no example", cmd.CommandPath())
 			}
-			if cmd.Flags().Lookup("json") == nil && cmd.Name() != "serve" && cmd.Name() != "work" && cmd.Name() != "mcp" {
+			if cmd.Flags().Lookup("json") == nil && !slices.Contains([]string{"serve", "work", "up", "mcp"}, cmd.Name()) {
 				t.Errorf("%s has no --json", cmd.CommandPath())
 			}
 			if !strings.Contains(string(docs), "`"+strings.TrimPrefix(cmd.CommandPath(), "planboard ")) {
