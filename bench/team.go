@@ -45,27 +45,36 @@ func idleTeam(ctx context.Context, r *rig, p plan) (result, error) {
 		return result{}, err
 	}
 	time.Sleep(max(4*p.turn, 20*time.Second))
-	megabytes, err := familyMB(ctx, up.Process.Pid)
+	megabytes, apart, err := familyMB(ctx, up.Process.Pid)
 	_ = up.Process.Signal(syscall.SIGTERM) // if it has gone, Wait says why
 	if waited := up.Wait(); waited != nil || strings.Count(out.String(), "sandboxed  idle") < idleAgents {
 		return result{}, fmt.Errorf("the agents did not all start (%v): %s", waited, &out) //nolint:errorlint // it may be nil
 	}
 	return result{
-		what: "ten idle agents under planboard up", figure: fmt.Sprintf("%.0f MB", megabytes), baseline: "-", ratio: "-",
-		target: "under 60 MB", met: megabytes < 60,
+		what: "ten idle agents under planboard up", figure: fmt.Sprintf("%.0f MB", megabytes),
+		baseline: fmt.Sprintf("%.0f MB if shared pages count twice", apart), ratio: "-", target: "under 60 MB", met: megabytes < 60,
 	}, err
 }
 
-// familyMB returns the resident size of a process and its children. Pages that they share count for each.
-func familyMB(ctx context.Context, pid int) (float64, error) {
+// familyMB returns the resident size of a process and its children, which are one program. So together counts that
+// program's pages once, and apart counts them for each, as ps does.
+func familyMB(ctx context.Context, pid int) (together, apart float64, err error) {
 	children, err := exec.CommandContext(ctx, "pgrep", "-P", strconv.Itoa(pid)).Output()
 	if err != nil {
-		return 0, fmt.Errorf("pgrep: %w", err)
+		return 0, 0, fmt.Errorf("pgrep: %w", err)
 	}
-	pids := []int{pid}
-	for child := range strings.FieldsSeq(string(children)) {
-		pid, _ := strconv.Atoi(child)
-		pids = append(pids, pid)
+	var program float64
+	for _, member := range append(strings.Fields(string(children)), strconv.Itoa(pid)) {
+		status, err := os.ReadFile("/proc/" + member + "/status")
+		if err != nil {
+			return 0, 0, err
+		}
+		var own, files float64
+		_, sizes, _ := strings.Cut(string(status), "RssAnon:")
+		if _, err := fmt.Sscanf(sizes, "%f kB\nRssFile: %f kB", &own, &files); err != nil {
+			return 0, 0, fmt.Errorf("the memory of process %s: %w", member, err)
+		}
+		together, program, apart = together+own, max(program, files), apart+own+files
 	}
-	return residentMB(ctx, pids...)
+	return (together + program) * 1024 / 1e6, apart * 1024 / 1e6, nil
 }

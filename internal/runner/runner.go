@@ -161,7 +161,7 @@ func (r *runner) equip(machine Machine) (err error) {
 		return err
 	}
 	if r.watchdog = r.Supervision.Watchdog; r.watchdog == nil {
-		r.watchdog, err = process.StartWatchdog(r.program, r.WatchdogArgs...)
+		r.watchdog, err = process.StartWatchdog()
 	}
 	return err
 }

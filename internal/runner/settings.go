@@ -70,8 +70,6 @@ type Settings struct {
 	URL           string
 	OperatorToken string // to keep it out of the log
 	Supervision   Supervision
-	// WatchdogArgs make this program call process.Watch.
-	WatchdogArgs []string
 	// Out gets a line for each thing that happens.
 	Out io.Writer
 }

@@ -72,15 +72,11 @@ run. SIGTERM lets the runs finish, and Ctrl-C hands their cards back.`,
 }
 
 func runTeam(cmd *cobra.Command, path string, agents []*teamAgent, hangUps <-chan os.Signal) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	ctx, stopping, release := drainOnSIGTERM(cmd.Context())
 	defer release()
 
 	screen := team.NewScreen(cmd.OutOrStdout())
-	all := team.New(ctx, stopping, screen, func() (*process.Watchdog, error) { return process.StartWatchdog(program, watchdogArgs...) })
+	all := team.New(ctx, stopping, screen, process.StartWatchdog)
 	set := func(agents []*teamAgent) {
 		var members []team.Agent
 		for _, agent := range agents {

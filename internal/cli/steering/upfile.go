@@ -121,7 +121,7 @@ func hideStateDirs(agents []*teamAgent) {
 func newTeamAgent(up *cobra.Command, table teamfile.Agent) *teamAgent {
 	a := &teamAgent{table: table, flags: &cobra.Command{}}
 	a.addFlags(a.flags)
-	a.Sandbox, a.WatchdogArgs = true, watchdogArgs
+	a.Sandbox = true
 	for _, name := range []string{"url", "token"} {
 		a.flags.Flags().String(name, command.Setting(up, name), "")
 	}

@@ -11,11 +11,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/runner"
-	"github.com/planboard-dev/planboard/internal/runner/process"
 )
-
-// watchdogArgs make this program the watchdog of a runner.
-var watchdogArgs = []string{"work", "watchdog"}
 
 func workCommand() *cobra.Command {
 	var options workOptions
@@ -46,7 +42,7 @@ can do whatever your account can.`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			settings := options.Settings
-			settings.PresetArgs, settings.WatchdogArgs = args, watchdogArgs
+			settings.PresetArgs = args
 			if err := settings.Check(); err != nil {
 				return command.Usagef("%v", err)
 			}
@@ -66,14 +62,6 @@ can do whatever your account can.`,
 		},
 	}
 	options.addFlags(cmd)
-
-	cmd.AddCommand(&cobra.Command{
-		Use:    "watchdog",
-		Short:  "End a runner's workers if it dies",
-		Hidden: true,
-		Args:   cobra.NoArgs,
-		Run:    func(*cobra.Command, []string) { process.Watch(os.Stdin) },
-	})
 	return cmd
 }
 

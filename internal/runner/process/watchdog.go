@@ -3,7 +3,9 @@ package process
 import (
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"time"
 )
@@ -18,9 +20,24 @@ type Watchdog struct {
 	exited chan struct{}
 }
 
-// StartWatchdog starts a program that calls Watch on its standard input.
-func StartWatchdog(program string, args ...string) (*Watchdog, error) {
-	cmd := exec.Command(program, args...)
+// watchdogArgs make this program a watchdog.
+var watchdogArgs = []string{"work", "watchdog"}
+
+// A watchdog takes over before the rest of the program is initialised, which would give it several times the memory.
+func init() {
+	if slices.Equal(os.Args[1:], watchdogArgs) {
+		obey(os.Stdin)
+		os.Exit(0)
+	}
+}
+
+// StartWatchdog starts this program again, as a watchdog.
+func StartWatchdog() (*Watchdog, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("start the watchdog: %w", err)
+	}
+	cmd := exec.Command(program, watchdogArgs...)
 	Detach(cmd)
 	orders, err := cmd.StdinPipe()
 	if err == nil {
@@ -81,8 +98,8 @@ func (g *Guard) order(left time.Duration) {
 	}
 }
 
-// Watch is the watchdog's whole life. Only the runner holds the other end of orders, so they end when it does.
-func Watch(orders io.Reader) {
+// obey is the watchdog's whole life. Only the runner holds the other end of orders, so they end when it does.
+func obey(orders io.Reader) {
 	timers := map[int]*time.Timer{}
 	for {
 		var pid int
