@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,6 +30,7 @@ var (
 
 // Main runs a package's tests and exits. If no other package is using Postgres, it first waits for it to stop.
 func Main(m *testing.M) {
+	debug.SetGCPercent(400) // a test's heap is small, so by default it is collected all the time
 	code := m.Run()
 	if s := joined.Load(); s != nil {
 		if err := s.leave(); err != nil {
@@ -68,7 +70,7 @@ func (s *server) clone(t testing.TB, source string) string {
 	t.Helper()
 	ctx := context.WithoutCancel(t.Context()) // a test's context ends before its cleanups run
 	name := "test_" + strings.ToLower(rand.Text())
-	if _, err := s.admin.ExecContext(ctx, "CREATE DATABASE "+name+" TEMPLATE "+source); err != nil {
+	if _, err := s.admin.ExecContext(ctx, "CREATE DATABASE "+name+" TEMPLATE "+source+s.quickCopy()); err != nil {
 		t.Fatalf("create a database: %v", err)
 	}
 	t.Cleanup(func() {
@@ -77,6 +79,14 @@ func (s *server) clone(t testing.TB, source string) string {
 		}
 	})
 	return s.urlOf(name)
+}
+
+// quickCopy has a database copied file by file, in a third of the time. Before Postgres 15 there is no other way.
+func (s *server) quickCopy() string {
+	if s.version < 15 {
+		return ""
+	}
+	return " STRATEGY file_copy"
 }
 
 // migrateTemplate builds the template unless another package has. It gets its name only once it is complete.

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -21,9 +22,10 @@ import (
 
 // A server is this process's share in the run's Postgres, which lives while anyone is connected to its keeper.
 type server struct {
-	keeper *net.UnixConn
-	url    url.URL
-	admin  *sql.DB
+	keeper  *net.UnixConn
+	url     url.URL
+	admin   *sql.DB
+	version int // the major one
 }
 
 // rendezvous is the keeper's socket. The test binaries of one run have the same parent, the go command. It is not
@@ -70,20 +72,20 @@ func open(keeper *net.UnixConn, greeting string) (*server, error) {
 		return nil, err
 	}
 	admin.SetMaxOpenConns(8)
-	if err := checkVersion(admin); err != nil {
+	version, err := checkVersion(admin)
+	if err != nil {
 		return nil, errors.Join(err, admin.Close(), keeper.Close())
 	}
-	return &server{keeper: keeper, url: *address, admin: admin}, nil
+	return &server{keeper: keeper, url: *address, admin: admin, version: version}, nil
 }
 
 // checkVersion keeps a run that is meant for one version of Postgres from passing on another.
-func checkVersion(admin *sql.DB) error {
-	var have string
-	err := admin.QueryRow(`SELECT current_setting('server_version_num')::int / 10000`).Scan(&have)
-	if want := os.Getenv("PLANBOARD_TEST_POSTGRES"); err == nil && want != "" && want != have {
-		return fmt.Errorf("PLANBOARD_TEST_POSTGRES asks for Postgres %s, but the first on PATH that can be run is %s", want, have)
+func checkVersion(admin *sql.DB) (have int, err error) {
+	err = admin.QueryRow(`SELECT current_setting('server_version_num')::int / 10000`).Scan(&have)
+	if want := os.Getenv("PLANBOARD_TEST_POSTGRES"); err == nil && want != "" && want != strconv.Itoa(have) {
+		return have, fmt.Errorf("PLANBOARD_TEST_POSTGRES asks for Postgres %s, but the first on PATH that can be run is %d", want, have)
 	}
-	return err
+	return have, err
 }
 
 func (s *server) urlOf(database string) string {

@@ -116,6 +116,7 @@ func TestAReviewIsWrittenSentAnsweredAndResolved(t *testing.T) {
 	b.click("#send")
 	b.sees("#given", "You asked for changes to #1 sort, with 2 comments on lines. This is the last card")
 	b.sees("h1", "next")
+	b.until("document.readyState", "complete") // its heading is there before its scripts have run
 	b.clickAgain()
 	threads := s.threadsOf(task)
 	expect.Same(t, len(threads), 2)
