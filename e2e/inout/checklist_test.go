@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
@@ -119,6 +120,7 @@ func blocksOfLongTexts(t *testing.T, url string) (blocks int) {
 			SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend' HAVING count(*) = 1`)
 		return alone
 	})
+	time.Sleep(700 * time.Millisecond) // Postgres 14 answers from a file that may be half a second old
 	_, err = database.Find(t.Context(), &blocks, `SELECT toast_blks_read + toast_blks_hit FROM pg_statio_user_tables WHERE relname = 'tasks'`)
 	expect.Equal(t, "reading the count", errors.Join(err, database.Close()), nil)
 	return blocks
