@@ -11,7 +11,8 @@ type Claim struct {
 	Supervised bool          `json:"supervised,omitempty" doc:"For a runner: what the run's own token reports is kept as its verdict, and does not end it."`
 	Repos      []string      `json:"repos,omitempty" doc:"The repositories that it has. A claim that names any, or is supervised, gets no task in another."`
 	Models     []string      `json:"models,omitempty" doc:"Those that a task may ask it for."`
-	Kind       RunKind       `json:"kind,omitempty" doc:"work by default. land takes accepted work, to merge it into the base branch. review is for the plan's review_agent. answer is for an agent that was mentioned on its work in review."`
+	RunsChecks bool          `json:"runs_checks,omitempty" doc:"Only such a runner gets the update of work whose check has passed."`
+	Kind       RunKind       `json:"kind,omitempty" doc:"work by default. land takes accepted work, to merge it into the base branch. review is for the plan's review_agent. answer is for an agent that was mentioned on its work in review. update is for a runner, and brings work in a stack up to date."`
 }
 
 // Claimed is a task that is now the caller's to work on.

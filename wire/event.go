@@ -57,6 +57,7 @@ const (
 	ActionHandOff          Action = "hand_off"
 	ActionTakeBranch       Action = "take_branch"
 	ActionFollowForge      Action = "follow_forge"
+	ActionFollowDeps       Action = "follow_deps"
 )
 
 // Event is one entry in a plan's log. Laying each Set over its task, from seq 1, gives the board.

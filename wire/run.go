@@ -40,10 +40,20 @@ const (
 	// that completes it becomes the agent's comment. It changes nothing else: a commit that it reports is ignored, and a
 	// failure spends no retry. It is cancelled if the task leaves review.
 	RunAnswer RunKind = "answer"
+	// RunUpdate brings work in review up to date with what it stands on, and checks it again. It calls no model. It completes with
+	// the new commit and its diff, or ends as conflict or check_failed, which send the task to its agent. It is blocked if the
+	// work below does not merge.
+	RunUpdate RunKind = "update"
 )
 
 // RunKinds lists every kind of run.
-var RunKinds = []RunKind{RunWork, RunLand, RunReview, RunAnswer}
+var RunKinds = []RunKind{RunWork, RunLand, RunReview, RunAnswer, RunUpdate}
+
+// CallsModel reports whether a run of that kind has an agent, and so a cost.
+func (k RunKind) CallsModel() bool { return k == RunWork || k == RunReview || k == RunAnswer }
+
+// MakesWork reports whether the commit that a run of that kind reports is its task's work.
+func (k RunKind) MakesWork() bool { return k == RunWork || k == RunUpdate }
 
 // The artifacts that hold a task's changes to a repository: all of them, and those since it was last reviewed.
 const (
@@ -64,7 +74,7 @@ type Run struct {
 	TaskID  string   `json:"task_id"`
 	Agent   string   `json:"agent"`
 	Kind    RunKind  `json:"kind"`
-	Attempt int      `json:"attempt" doc:"Counts a task's runs of work, from 1. A landing or a review has that of the work that it is about."`
+	Attempt int      `json:"attempt" doc:"Counts a task's runs of work, from 1. A run of another kind has that of the work that it is about."`
 	Outcome *Outcome `json:"outcome" doc:"null while it runs."`
 	GaveUp  bool     `json:"gave_up" doc:"This run spent the last of a budget, and blocked its task."`
 	Note    string   `json:"note" doc:"From the last heartbeat that had one."`
@@ -143,7 +153,9 @@ type Handoff struct {
 // Completion ends a run with its work done.
 type Completion struct {
 	Handoff
-	Findings []Finding `json:"findings,omitempty" doc:"Only for a run of the kind review. Each starts a thread."`
+	Findings   []Finding `json:"findings,omitempty" doc:"Only for a run of the kind review. Each starts a thread."`
+	SameChange bool      `json:"same_change,omitempty" doc:"For an update: git merged it cleanly, and the task's own change is as it was. Its approval then stands."`
+	Squashed   bool      `json:"squashed,omitempty" doc:"For a landing: the base has the work's change, and not its commit."`
 }
 
 // Failure ends a run without its work done.

@@ -39,8 +39,8 @@ type Task struct {
 	State        State           `json:"state"`
 	Assignee     string          `json:"assignee"`
 	Deps         []string        `json:"deps" doc:"The tasks that must be done first."`
-	WaitingFor   []Wait          `json:"waiting_for" doc:"The first 10 deps that are not done."`
-	WaitingCount int             `json:"waiting_count" doc:"How many deps are not done."`
+	WaitingFor   []Wait          `json:"waiting_for" doc:"The first 10 deps that are not done, and that it cannot stand on."`
+	WaitingCount int             `json:"waiting_count" doc:"How many such deps there are."`
 	ParentID     *string         `json:"parent_id"`
 	Labels       []string        `json:"labels"`
 	Due          *string         `json:"due" format:"date"`
@@ -61,6 +61,7 @@ type Task struct {
 	Work         *TaskWork       `json:"work"`
 	Review       *Review         `json:"review"`
 	Landing      *Landing        `json:"landing"`
+	Stack        *Stack          `json:"stack"`
 	PullRequest  *PullRequest    `json:"pull_request"`
 	Origin       *Origin         `json:"origin"`
 	FreshFrom    int             `json:"fresh_from" doc:"The work of the attempts before this one was discarded. 0 if none was."`
@@ -79,6 +80,7 @@ type Wait struct {
 	ID       string `json:"id"`
 	Number   int    `json:"number"`
 	Archived bool   `json:"archived" doc:"It will not be done until someone restores it."`
+	TooDeep  bool   `json:"too_deep,omitempty" doc:"It is in review, at the top of a stack that is as deep as the plan allows."`
 }
 
 // Block says who blocked a task, and why.

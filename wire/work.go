@@ -4,15 +4,19 @@ import "encoding/json"
 
 // TaskWork is the newest commit that a task's runs have reported, unless it was discarded.
 type TaskWork struct {
-	Branch    string `json:"branch"`
-	Commit    string `json:"commit"`
-	Attempt   int    `json:"attempt" doc:"The attempt that reported it."`
-	MovedTo   string `json:"moved_to" doc:"Where the branch stands on the remote, if a runner has seen it at another commit."`
-	Verified  bool   `json:"verified,omitempty" doc:"A runner passed the task's check on this commit."`
-	NoPull    string `json:"no_pull,omitempty" doc:"Why the forge would not open a pull request for it."`
-	Unchanged bool   `json:"unchanged,omitempty" doc:"It changes no file."`
-	AsPushed  bool   `json:"as_pushed,omitempty" doc:"The next attempt is to take the branch as it is on the remote, for review."`
-	Accepted  string `json:"accepted,omitempty" doc:"The commit that was accepted, while the task is done or waits to land. It differs from commit if a stopped attempt reported afterwards."`
+	Branch    string   `json:"branch"`
+	Commit    string   `json:"commit"`
+	Attempt   int      `json:"attempt" doc:"The attempt that reported it."`
+	MovedTo   string   `json:"moved_to" doc:"Where the branch stands on the remote, if a runner has seen it at another commit."`
+	Verified  bool     `json:"verified,omitempty" doc:"A runner passed the task's check on this commit."`
+	NoPull    string   `json:"no_pull,omitempty" doc:"Why the forge would not open a pull request for it."`
+	Unchanged bool     `json:"unchanged,omitempty" doc:"It changes no file."`
+	AsPushed  bool     `json:"as_pushed,omitempty" doc:"The next attempt is to take the branch as it is on the remote, for review."`
+	Accepted  string   `json:"accepted,omitempty" doc:"The commit that was accepted, while the task is done or waits to land. It differs from commit if a stopped attempt reported afterwards."`
+	Landed    bool     `json:"landed,omitempty" doc:"The accepted commit has landed."`
+	Squashed  bool     `json:"squashed,omitempty" doc:"The base may have its change and not its commit. A forge's merge always counts as such."`
+	Differs   bool     `json:"differs,omitempty" doc:"An update has made its own change differ from that of the attempt."`
+	SameAs    []string `json:"same_as,omitempty" doc:"The last 20 commits that updates have replaced, and whose own change was this one. A verdict may name any of them."`
 }
 
 // NoCommit stands for the commit of a task that has none, in an approval that names what it saw.

@@ -22,6 +22,8 @@ type Workflow struct {
 	Defaults     Defaults   `json:"defaults"`
 	BaseBranch   string     `json:"base_branch" doc:"Where work in a repo: workspace starts and lands. Empty is the repository's default branch."`
 	Land         bool       `json:"land" doc:"Work in a repo: workspace is done only once a runner has merged it into the base branch."`
+	Stack        bool       `json:"stack" doc:"A task in a repo: workspace may start once its dependencies in that repository are in review with their checks passed."`
+	StackDepth   int        `json:"stack_depth" doc:"How many unreviewed tasks deep a stack may go."`
 	AgentsTake   AgentsTake `json:"agents_take" doc:"With assigned, an agent takes only its own tasks, and unassigned ones that have agent_label."`
 	AgentLabel   string     `json:"agent_label"`
 	ReviewAgent  string     `json:"review_agent" doc:"The agent that reviews work before a person does. Empty is none."`
@@ -33,6 +35,8 @@ type WorkflowFields struct {
 	Defaults     Optional[Defaults]   `json:"defaults,omitzero" doc:"Replaced whole. Tasks that exist keep what they have."`
 	BaseBranch   Optional[string]     `json:"base_branch,omitzero"`
 	Land         Optional[bool]       `json:"land,omitzero"`
+	Stack        Optional[bool]       `json:"stack,omitzero" doc:"Only people and admins may set it."`
+	StackDepth   Optional[int]        `json:"stack_depth,omitzero" doc:"From 1 to 50; 5 by default."`
 	AgentsTake   Optional[AgentsTake] `json:"agents_take,omitzero" doc:"any by default."`
 	AgentLabel   Optional[string]     `json:"agent_label,omitzero"`
 	ReviewAgent  Optional[string]     `json:"review_agent,omitzero" doc:"Only people and admins may set it."`
@@ -77,12 +81,13 @@ type Landing struct {
 
 // Checkout is where a run in git goes on from. Its commits are empty on a task's first run, and after a discard.
 type Checkout struct {
-	BaseBranch     string `json:"base_branch" doc:"The plan's."`
-	Commit         string `json:"commit" doc:"The newest that an earlier attempt reported."`
-	BaseCommit     string `json:"base_commit" doc:"What that attempt's changes were measured from."`
-	ReviewedCommit string `json:"reviewed_commit" doc:"That of the last attempt which completed."`
-	MergeBase      bool   `json:"merge_base" doc:"The work was sent back from landing, so the newest base must be merged into it."`
-	AsPushed       bool   `json:"as_pushed,omitempty" doc:"Change nothing: take the branch as it is on the remote, check it, and complete with its commit."`
+	BaseBranch     string         `json:"base_branch" doc:"The plan's."`
+	Commit         string         `json:"commit" doc:"The newest that an earlier attempt or update reported."`
+	BaseCommit     string         `json:"base_commit" doc:"What that attempt's changes were measured from."`
+	ReviewedCommit string         `json:"reviewed_commit" doc:"That of the last attempt which completed."`
+	MergeBase      bool           `json:"merge_base" doc:"The work was sent back from landing, so the newest base must be merged into it."`
+	AsPushed       bool           `json:"as_pushed,omitempty" doc:"Change nothing: take the branch as it is on the remote, check it, and complete with its commit."`
+	Stack          *StackCheckout `json:"stack,omitempty" doc:"Only for a task that stands on others, or did."`
 }
 
 // BulkRetry returns blocked tasks to the queue, all or none.

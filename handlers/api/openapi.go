@@ -81,7 +81,7 @@ type choice[T ~string] struct{}
 
 func (choice[T]) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
-	for _, set := range []any{wire.Kinds, wire.States, wire.Roles, wire.Strategies, wire.ActorKinds, wire.ShareFields, wire.WebhookFormats, wire.ArchivedChoices, wire.Outcomes, wire.RunKinds, wire.AgentReviewStatuses, wire.AgentsTakeChoices, wire.FileStatuses, wire.LineKinds, wire.Sides, wire.ForgeKinds, wire.MergeMethods, wire.PullStates, wire.ChecksStates} {
+	for _, set := range []any{wire.Kinds, wire.States, wire.Roles, wire.Strategies, wire.ActorKinds, wire.ShareFields, wire.WebhookFormats, wire.ArchivedChoices, wire.Outcomes, wire.RunKinds, wire.AgentReviewStatuses, wire.AgentsTakeChoices, wire.FileStatuses, wire.LineKinds, wire.Sides, wire.ForgeKinds, wire.MergeMethods, wire.PullStates, wire.ChecksStates, wire.StackStatuses, wire.BelowStatuses, wire.StopCauses} {
 		words, _ := set.([]T)
 		for _, word := range words {
 			schema.Enum = append(schema.Enum, string(word))
@@ -112,7 +112,7 @@ func refineSchemas(doc *huma.OpenAPI) {
 	schemas["NewTask"].Required = []string{"title"}
 	schemas["BatchTask"].Required = []string{"title"}
 	// A reference cannot be nullable, so these are written out in place.
-	for object, fields := range map[string][]string{"Task": {"blocked", "run", "work", "review", "landing", "pull_request", "origin"}, "Run": {"verdict", "check"}, "AgentInfo": {"paused"}} {
+	for object, fields := range map[string][]string{"Task": {"blocked", "run", "work", "review", "landing", "stack", "pull_request", "origin"}, "Run": {"verdict", "check"}, "AgentInfo": {"paused"}} {
 		for _, field := range fields {
 			inline := *doc.Components.Schemas.SchemaFromRef(schemas[object].Properties[field].Ref)
 			inline.Nullable = true

@@ -6,6 +6,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -18,7 +19,7 @@ var selectRecord = `
 	WITH own AS (
 		SELECT r.task_id, r.kind, r.cost_usd, extract(epoch FROM r.ended_at - r.started_at) AS seconds
 		FROM plans p JOIN runs r ON r.plan_id = p.id
-		WHERE r.agent = $2 AND r.kind <> 'land' AND r.ended_at IS NOT NULL AND r.started_at > now() - make_interval(days => $3) AND ` + auth.InScope("p.id", "$1") + `
+		WHERE r.agent = $2 AND r.` + store.CallsModel + ` AND r.ended_at IS NOT NULL AND r.started_at > now() - make_interval(days => $3) AND ` + auth.InScope("p.id", "$1") + `
 	), accepted AS (
 		SELECT done.rounds, worked.seconds, worked.cost_usd
 		FROM (SELECT task_id, sum(seconds) AS seconds, CASE WHEN count(*) = count(cost_usd) THEN sum(cost_usd::numeric) END AS cost_usd

@@ -58,7 +58,7 @@ func (s *step) hasNewWork() bool {
 	case s.restoring, s.reviewInNameOnly(s.Task):
 		return false
 	case AwaitsVerdict(s.was.Task):
-		return s.was.ReviewedCommit() != s.Task.ReviewedCommit()
+		return !IsSameChange(s.Task, s.was.ReviewedCommit())
 	}
 	return s.Task.Work != nil || s.RunEnding != nil && s.RunEnding.Outcome == wire.Completed
 }
@@ -105,7 +105,7 @@ func (s *step) failReview(why string) {
 
 // cancelReview ends a review, or an answer.
 func (s *step) cancelReview(deed string) {
-	if s.Task.RunsInReview() {
+	if s.Task.BeingReviewed() || s.Task.BeingAnswered() {
 		s.cancelRun(deed)
 	}
 }
@@ -169,7 +169,7 @@ func (s *step) actOnPassed(review wire.AgentReview) {
 	}
 	// It is any agent's approval, whoever reports the run's end. If the rules refuse that, the task waits for a person.
 	agent := Actor{Name: review.Name, CredentialID: s.by.CredentialID}
-	approved, err := Transition(s.Rules, Task{s.Task, s.was.Runs}, agent, Approve{Commit: cmp.Or(review.Commit, wire.NoCommit)})
+	approved, err := Transition(s.Rules, Task{s.Task, s.was.Runs, s.was.Below}, agent, Approve{Commit: cmp.Or(review.Commit, wire.NoCommit)})
 	if err == nil {
 		s.Task, s.Did = approved.Task, approved.Did
 	}

@@ -52,14 +52,17 @@ func (a Unblock) take(s *step) error {
 		return err
 	}
 	s.Did, s.Comment = wire.ActionUnblock, Comment{Field: "reason", Text: a.Comment}
-	if task.Blocked != nil && !task.Blocked.GaveUp {
+	if IsStoppedByStack(task.Task) && !a.Discard {
+		return s.unblockStopped()
+	}
+	if task.Blocked != nil && !task.Blocked.GaveUp && !IsStoppedByStack(task.Task) {
 		s.Comment.Answers = say.Cut(task.Blocked.Reason, maxQuestionChars)
 	}
 	if task.Landing != nil && !a.Discard {
 		return s.landAgain()
 	}
 	if last := task.Runs.LastAttempt; a.Discard && task.InGit() && last > 0 {
-		s.Task.FreshFrom, s.Task.Work = max(last+1, task.FreshFrom), nil
+		s.Task.FreshFrom, s.Task.Work, s.Task.Stack = max(last+1, task.FreshFrom), nil, nil
 	}
 	s.applyFate(fate{kind: wire.KindReady})
 	return s.renewRuns()

@@ -11,6 +11,9 @@ import (
 // Explain says why nobody is working on a task. team holds the registered agents, and people the names
 // of those who sign in.
 func (s Situation) Explain(task wire.Task, team []Worker, people []string) Obstacle {
+	if NeedsUpdate(task) {
+		return s.explainUpdate(task, team)
+	}
 	if awaitsLander(task) {
 		return s.explainLanding(task, team)
 	}

@@ -27,6 +27,8 @@ type Ending struct {
 	Verified bool
 	// Work is what a run of work has left in git, if anything.
 	Work *wire.TaskWork
+	// SameChange and Squashed are as in wire.Completion.
+	SameChange, Squashed bool
 	// Output is what a forge's failed checks have printed.
 	Output string
 	// Findings counts those of a review, and Blocking the ones among them that block the work.
@@ -81,7 +83,7 @@ func (r Rules) fateOfWork(task wire.Task, end Ending) fate {
 	if task.NeedsReview || task.Planning || AsPushed(task) || unverified || unmerged || !canFinish {
 		return fate{kind: wire.KindReview, review: &wire.Review{Unverified: unverified}, retry: task.Retry}
 	}
-	if end.Work == nil || end.Work.Unchanged && r.Policy.Merges(task) {
+	if end.Work == nil || end.Work.Unchanged && r.Policy.Merges(task) && !task.HeldByStack() {
 		return done(task.Retry)
 	}
 	return r.Policy.accept(task, wire.Landing{Branch: end.Work.Branch, Commit: end.Work.Commit, Since: r.Now}, task.Retry)
@@ -128,9 +130,10 @@ func backOff(now time.Time, first, longest time.Duration, times int) *time.Time 
 	return new(now.Add(min(longest, first<<min(times-1, 16))))
 }
 
-// accept returns the fate of a task whose work is good: it is done, unless there is a commit to land first.
+// accept returns the fate of a task whose work is good: it is done, unless there is a commit to land first, or it
+// stands on work that is not done.
 func (p Policy) accept(task wire.Task, work wire.Landing, retry wire.Retry) fate {
-	if p.Lands(task) && work.Commit != "" && !isMerged(task, work.Commit) {
+	if (p.Lands(task) || task.HeldByStack()) && work.Commit != "" && !isMerged(task, work.Commit) {
 		return toLand(&work, retry)
 	}
 	return done(retry)

@@ -31,6 +31,8 @@ func ownLandingObstacle(task wire.Task, policy Policy) *Obstacle {
 	switch {
 	case !awaitsLander(task):
 		return &Obstacle{"not_landing", "it has no accepted work that waits to land", "approve it first"}
+	case task.HeldByStack():
+		return stackObstacle(task)
 	case policy.Merges(task):
 		return &Obstacle{"merged_by_forge", "its work is accepted, and waits for " + task.MergeWaitsFor(), "the server merges it through the forge, with no lander"}
 	case !policy.Lands(task):

@@ -38,7 +38,9 @@ type Worker struct {
 	Capabilities []string
 	// Verifies means that it is a runner, which can pass a task's check.
 	Verifies bool
-	Repos    []string
+	// RunsChecks means that it has said that it does. Only a claim for an update says.
+	RunsChecks bool
+	Repos      []string
 	// Models are those that a task may ask it for.
 	Models []string
 	// Lands means that it lands accepted work, and LandsOnly that it does nothing else.
@@ -135,7 +137,7 @@ func ownObstacle(task wire.Task, policy Policy, now time.Time) *Obstacle {
 	switch {
 	case task.Archived:
 		return &Obstacle{"task_archived", "it is archived", "restore it"}
-	case task.Run != nil && !task.BeingAnswered():
+	case task.Run != nil && (!task.RunsInReview() || task.BeingReviewed()):
 		return &Obstacle{"already_claimed", task.Run.Agent + " is working on it", "wait for that run to end"}
 	case task.Blocked != nil && task.Blocked.GaveUp:
 		return &Obstacle{"gave_up", "it " + task.Blocked.Reason, "fix the cause, and unblock it"}
@@ -173,6 +175,8 @@ func waitObstacle(task wire.Task) *Obstacle {
 	for i, wait := range task.WaitingFor {
 		if refs[i] = Ref(wait.Number); wait.Archived {
 			refs[i], fix = refs[i]+" (archived)", "restore "+refs[i]+" and finish it, or remove the dependency"
+		} else if wait.TooDeep {
+			refs[i], fix = refs[i]+" (at the top of a full stack)", "review a card of that stack, or raise the plan's stack_depth"
 		}
 	}
 	if more := task.WaitingCount - len(refs); more > 0 {

@@ -75,6 +75,8 @@ func (p Policy) CheckGivesNoOrders() error {
 		return onlyTrusted("base_branch")
 	case p.Land:
 		return onlyTrusted("land")
+	case p.Stack:
+		return onlyTrusted("stack")
 	case p.ReviewAgent != "":
 		return onlyTrusted("review_agent")
 	case p.Instructions != "":

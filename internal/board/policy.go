@@ -36,13 +36,16 @@ type Policy struct {
 	EffortPerDay float64 `json:"effort_per_day"`
 
 	// Defaults holds only those that the plan has set.
-	Defaults     wire.Defaults `json:"defaults"`
-	BaseBranch   string        `json:"base_branch"`
-	Land         bool          `json:"land"`
-	AssignedOnly bool          `json:"assigned_only"`
-	AgentLabel   string        `json:"agent_label"`
-	ReviewAgent  string        `json:"review_agent"`
-	Instructions string        `json:"instructions,omitempty"`
+	Defaults   wire.Defaults `json:"defaults"`
+	BaseBranch string        `json:"base_branch"`
+	Land       bool          `json:"land"`
+	Stack      bool          `json:"stack,omitempty"`
+	// StackDepth is 0 unless the plan has set it.
+	StackDepth   int    `json:"stack_depth,omitempty"`
+	AssignedOnly bool   `json:"assigned_only"`
+	AgentLabel   string `json:"agent_label"`
+	ReviewAgent  string `json:"review_agent"`
+	Instructions string `json:"instructions,omitempty"`
 	// Joined are the repositories that are joined to a forge.
 	Joined RepoSet `json:"joined,omitempty"`
 }

@@ -47,10 +47,11 @@ func HoldsWork(task wire.Task) bool {
 	return pull != nil && (pull.Author != "" || task.Work != nil && task.Work.Branch == pull.Branch && task.Repo() == pull.Repo)
 }
 
-// NeedsPull reports whether a task's work waits for a pull request to be opened.
+// NeedsPull reports whether a task's work waits for a pull request to be opened. Work in a stack gets one when all below it has
+// landed, so that nobody can merge that through it.
 func (p Policy) NeedsPull(task wire.Task) bool {
 	switch {
-	case task.State != wire.StateReview || task.Archived || task.Planning || !p.Joined.Has(task.Repo()):
+	case task.State != wire.StateReview || task.Archived || task.Planning || !p.Joined.Has(task.Repo()) || task.HeldByStack():
 		return false
 	case task.Work == nil || task.Work.Branch == "" || ChangesNothing(task) || isMerged(task, task.ReviewedCommit()):
 		return false
@@ -78,7 +79,7 @@ func (s *step) finishMerged() {
 	s.applyFate(done(s.was.Retry))
 	s.Task.Archived = s.was.Archived
 	s.editWork(func(work *wire.TaskWork) {
-		work.Accepted = pull.Commit
+		work.Accepted, work.Landed, work.Squashed = pull.Commit, true, true
 		if sameCommit(work.MovedTo, pull.Commit) {
 			work.MovedTo = ""
 		}

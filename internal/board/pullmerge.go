@@ -21,6 +21,8 @@ func IsBeingMerged(task wire.Task) bool {
 func (p Policy) HoldsUpMerge(task wire.Task, others []wire.Task, base string) string {
 	unapproved := slices.IndexFunc(others, func(other wire.Task) bool { return !AwaitsMerge(other) })
 	switch pull := task.PullRequest; {
+	case task.HeldByStack():
+		return StackWaitsFor(task)
 	case !ShowsPulledCommit(task) && MovedTo(task) != "":
 		return "a review of " + say.Commit(pull.Commit) + ", which its branch has moved on to"
 	case !ShowsPulledCommit(task):

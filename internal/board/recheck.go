@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/ident"
@@ -61,6 +62,12 @@ func Recheck(t wire.Task) (wire.Task, error) {
 		_, err := cleanBranch("work.branch", w.Branch)
 		errs = append(errs, err, input.CheckFilled("work.commit", w.Commit), checkCommit("work.commit", w.Commit), checkRange("work.attempt", w.Attempt, 1))
 		errs = append(errs, checkCommit("work.moved_to", w.MovedTo), checkCommit("work.accepted", w.Accepted), input.CheckChars("work.no_pull", w.NoPull, MaxNoteChars))
+		for _, commit := range w.SameAs {
+			errs = append(errs, checkCommit("work.same_as", commit))
+		}
+	}
+	if t.Stack != nil {
+		errs = append(errs, fault.Within("stack", checkStack(*t.Stack)))
 	}
 	if t.PullRequest != nil {
 		errs = append(errs, fault.Within("pull_request", CheckPull(*t.PullRequest)))
@@ -96,4 +103,26 @@ func checkAgentReview(r wire.AgentReview) error {
 	_, name := input.CleanName("name", r.Name)
 	return cmp.Or(name, input.CheckChoice("status", r.Status, wire.AgentReviewStatuses), input.CheckText("detail", r.Detail, MaxReportBytes),
 		checkCommit("commit", r.Commit), checkRange("findings", r.Findings, 0), checkRange("blocking", r.Blocking, 0))
+}
+
+func checkStack(s wire.Stack) error {
+	errs := []error{input.CheckChoice("status", s.Status, wire.StackStatuses), checkRange("depth", s.Depth, 0), checkRange("failures", s.Failures, 0)}
+	if count := max(len(s.On), len(s.Next)); count > MaxDeps {
+		return fault.Invalid("on", "too_many", "has %d entries; keep it to %d", count, MaxDeps)
+	}
+	for _, below := range slices.Concat(s.On, s.Next) {
+		_, branch := cleanBranch("on.branch", below.Branch)
+		errs = append(errs, branch, input.CheckFilled("on.commit", below.Commit), checkCommit("on.commit", below.Commit),
+			input.CheckChoice("on.status", below.Status, wire.BelowStatuses), checkRange("on.number", below.Number, 1), checkRange("on.attempt", below.Attempt, 1))
+		if !ident.Valid(below.ID) {
+			errs = append(errs, UnknownTask("on.id", below.ID))
+		}
+	}
+	if stop := s.Stop; stop != nil {
+		errs = append(errs, input.CheckChoice("stop.cause", stop.Cause, wire.StopCauses), input.CheckText("stop.reason", stop.Reason, MaxTextBytes))
+		if stop.Review != nil && stop.Review.Agent != nil {
+			errs = append(errs, fault.Within("stop.review.agent", checkAgentReview(*stop.Review.Agent)))
+		}
+	}
+	return cmp.Or(errs...)
 }

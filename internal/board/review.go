@@ -37,7 +37,7 @@ func (s *step) approve(done wire.Column, seen string) error {
 	if task.Planning && task.Doc != nil {
 		return fault.Conflict("planning_task", "task #%d is a planning task; approve its plan, the document %s, which starts the work", task.Number, *task.Doc)
 	}
-	if task.Landing != nil && (s.Policy.Lands(task.Task) || task.Run != nil) {
+	if task.Landing != nil && (s.Policy.Lands(task.Task) || task.Run != nil || task.HeldByStack()) {
 		return fault.Conflict("not_landed", "task #%d is accepted already, and will be done when it has landed; `planboard diagnostics` says what it waits for", task.Number)
 	}
 	if err := cmp.Or(s.checkMayAccept(), checkSeen(task.Task, seen, "approve"), s.checkSaved()); err != nil {
@@ -58,7 +58,7 @@ func (s *step) approve(done wire.Column, seen string) error {
 		retry.Failures = task.Retry.Failures
 	}
 	next := s.Policy.accept(task.Task, landing, retry)
-	if s.Policy.Merges(task.Task) && ChangesNothing(task.Task) { // no forge merges that
+	if s.Policy.Merges(task.Task) && ChangesNothing(task.Task) && !task.HeldByStack() { // no forge merges that
 		next = fate{kind: wire.KindDone}
 	}
 	if next.kind == wire.KindDone {

@@ -30,6 +30,8 @@ func ownReviewObstacle(task wire.Task, agent string) *Obstacle {
 		return &Obstacle{"already_claimed", task.Run.Agent + " is reviewing it", "wait for that run to end"}
 	case task.BeingAnswered():
 		return &Obstacle{"already_claimed", task.Run.Agent + " is answering a question about it", "wait for that run to end"}
+	case task.Run != nil:
+		return &Obstacle{"already_claimed", task.Run.Agent + " has a run on it", "wait for that run to end"}
 	case !review.Claimable():
 		return &Obstacle{"no_review_due", "it has no work that waits for an agent's review", "claim another"}
 	case review.Name != agent:
@@ -40,8 +42,8 @@ func ownReviewObstacle(task wire.Task, agent string) *Obstacle {
 
 // DelaysReview returns why the review agent w cannot be expected to claim a task soon, or nil.
 func (s Situation) DelaysReview(task wire.Task, w Worker) *Obstacle {
-	s.Policy.RunsAtOnce = 0   // that cap lifts by itself
-	if task.BeingAnswered() { // and so does this
+	s.Policy.RunsAtOnce = 0                           // that cap lifts by itself
+	if task.RunsInReview() && !task.BeingReviewed() { // and so does this
 		task.Run = nil
 	}
 	if obstacle := s.StopsReview(task, w); obstacle != nil {

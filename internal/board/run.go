@@ -18,6 +18,9 @@ func (a StartRun) take(s *step) error {
 	if a.Run.Kind == wire.RunAnswer {
 		return s.startAnswer(a.Run)
 	}
+	if a.Run.Kind == wire.RunUpdate {
+		return s.startUpdate(a.Run)
+	}
 	obstacle := ownObstacle(s.Task, s.Policy, s.Now)
 	if a.Run.Kind == wire.RunLand {
 		obstacle = ownLandingObstacle(s.Task, s.Policy)
@@ -32,6 +35,9 @@ func (a StartRun) take(s *step) error {
 		s.Task.Retry.Landings++
 	}
 	s.Task.Run, s.Task.Retry.At = &a.Run, nil
+	if a.Run.Kind == wire.RunWork {
+		s.giveFooting()
+	}
 	Derive(&s.Task, s.Columns)
 	return nil
 }
@@ -74,6 +80,10 @@ func (a EndRun) take(s *step) error {
 		s.endRun(a.Ending)
 		return nil
 	}
+	if s.was.BeingUpdated() {
+		s.endUpdate(a.Ending)
+		return nil
+	}
 	task := s.was.Task
 	if task.Run.Pushing && Unfinished(a.Outcome) {
 		task.Landing = withDoubt(task.Landing, true)
@@ -87,11 +97,14 @@ func (a EndRun) take(s *step) error {
 	s.endRun(a.Ending)
 	s.applyFate(next)
 	switch {
+	case task.Run.Kind == wire.RunLand && a.Outcome == wire.Completed:
+		s.editWork(func(work *wire.TaskWork) { work.Landed, work.Squashed = true, a.Squashed })
 	case a.Work == nil:
 	case a.judged():
 		work := *a.Work
 		work.Accepted = work.Commit // settleWork takes this back, unless the work needed no review
 		s.Task.Work = &work
+		s.takeFooting()
 		s.editPull(func(pull *wire.PullRequest) { pull.Author = "" }) // the card's work is its runs' again
 	default:
 		s.takeUnjudged(*a.Work)

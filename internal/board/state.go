@@ -4,42 +4,43 @@ import "github.com/planboard-dev/planboard/wire"
 
 // Dep is what a task needs to know of one of its dependencies.
 type Dep struct {
-	ID       string     `db:"id"`
-	Number   int        `db:"number"`
-	State    wire.State `db:"state"`
-	Archived bool       `db:"archived"`
+	ID       string
+	Number   int
+	State    wire.State
+	Archived bool
+	Footing
 }
 
 // DepOf returns a task as its dependents see it.
 func DepOf(task wire.Task) Dep {
-	return Dep{ID: task.ID, Number: task.Number, State: task.State, Archived: task.Archived}
+	return Dep{ID: task.ID, Number: task.Number, State: task.State, Archived: task.Archived, Footing: footingOf(task)}
 }
 
 // Met reports whether the dependency is satisfied. Only being done does that: archiving does not.
 func (d Dep) Met() bool { return d.State == wire.StateDone }
 
-// MattersToDependents reports whether a change to a task changes what its dependents wait for.
+// MattersToDependents reports whether a change to a task changes what its dependents wait for, or stand on.
 func MattersToDependents(before, after wire.Task) bool {
 	was, is := DepOf(before), DepOf(after)
-	return was.Met() != is.Met() || !is.Met() && was.Archived != is.Archived
+	return was.Met() != is.Met() || !is.Met() && was.Archived != is.Archived || was.Footing != is.Footing
 }
 
 // Derive works out a task's state from the rest of it.
 func Derive(task *wire.Task, columns Columns) { task.State = columns.state(*task) }
 
 // Await works out what a task waits for. deps must hold each of its dependencies.
-func Await(task *wire.Task, columns Columns, deps map[string]Dep) {
+func (r Rules) Await(task *wire.Task, deps map[string]Dep) {
 	task.WaitingFor, task.WaitingCount = []wire.Wait{}, 0
 	for _, id := range task.Deps {
 		dep := deps[id]
-		if dep.Met() {
+		if dep.Met() || r.Policy.startsOn(*task, dep) {
 			continue
 		}
 		if task.WaitingCount++; len(task.WaitingFor) < maxWaitsNamed {
-			task.WaitingFor = append(task.WaitingFor, wire.Wait{ID: id, Number: dep.Number, Archived: dep.Archived})
+			task.WaitingFor = append(task.WaitingFor, wire.Wait{ID: id, Number: dep.Number, Archived: dep.Archived, TooDeep: r.Policy.tooDeep(*task, dep)})
 		}
 	}
-	Derive(task, columns)
+	Derive(task, r.Columns)
 }
 
 func (cs Columns) state(task wire.Task) wire.State {

@@ -27,6 +27,8 @@ type Actor struct {
 type Task struct {
 	wire.Task
 	Runs Runs
+	// Below has its dependencies, by id. It may be nil unless Policy.NeedsDeps says otherwise.
+	Below map[string]Dep
 }
 
 // Runs is what the rules need to know of a task's runs, which are those of work unless it says so. It may be left empty unless Policy.NeedsRuns says otherwise.
@@ -93,6 +95,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 	if err := action.take(s); err != nil {
 		return Outcome{}, err
 	}
+	s.settleStack()
 	s.settleWork()
 	s.settleMerge()
 	s.settleReview()
@@ -106,7 +109,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 // checkReaches refuses an action on an archived task, but for those that are meant for one.
 func checkReaches(action Action, task wire.Task) error {
 	switch action.(type) {
-	case Archive, Purge, Restore, Refile, Import, UndoImport, HandOff, FollowPull, FollowIssue, FollowJoins:
+	case Archive, Purge, Restore, Refile, Import, UndoImport, HandOff, FollowPull, FollowIssue, FollowJoins, FollowDeps:
 		return nil
 	default:
 		return CheckLive(task)

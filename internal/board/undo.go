@@ -30,11 +30,14 @@ func (a Undo) take(s *step) error {
 // restoreWork brings back work that was discarded, and what people had said of the work. What runners have reported since stays.
 func (s *step) restoreWork(to wire.Task) {
 	if to.FreshFrom != s.was.FreshFrom {
-		s.Task.Work = to.Work
+		s.Task.Work, s.Task.Stack = to.Work, to.Stack
+	}
+	if IsStoppedByStack(to) {
+		s.editStack(func(stack *wire.Stack) { stack.Stop = to.Stack.Stop })
 	}
 	if old := to.Work; old != nil {
 		s.editWork(func(work *wire.TaskWork) {
-			work.Accepted = old.Accepted
+			work.Accepted, work.Landed, work.Squashed = old.Accepted, old.Landed, old.Squashed
 			work.AsPushed = old.AsPushed && old.Commit == work.Commit
 		})
 	}

@@ -15,7 +15,7 @@ const SavingTime = time.Minute
 
 // WorkOf returns the work that a run has reported, or nil if it has no commit. check is its task's.
 func WorkOf(run wire.Run, check string) *wire.TaskWork {
-	if run.Kind == wire.RunLand || run.Kind == wire.RunReview || run.Kind == wire.RunAnswer || run.Commit == "" {
+	if !run.Kind.MakesWork() || run.Commit == "" {
 		return nil
 	}
 	return &wire.TaskWork{
@@ -45,12 +45,27 @@ func ChangesNothing(task wire.Task) bool {
 	return task.Work != nil && task.Work.Unchanged && task.Work.Commit == task.ReviewedCommit()
 }
 
-// ReviewedRun returns the run that reported a task's ReviewedCommit, or nil if it is not among these.
-func ReviewedRun(task wire.Task, runs []wire.Run) (found *wire.Run) {
+// ReviewedRun returns the attempt that has a task's ReviewedCommit, or nil if it is not among these. If an update made that
+// commit, the attempt comes with the update's commits and check.
+func ReviewedRun(task wire.Task, runs []wire.Run) *wire.Run {
+	reporter := reporterOf(task, runs)
+	if reporter == nil || reporter.Kind == wire.RunWork {
+		return reporter
+	}
+	for _, run := range runs {
+		if run.Kind == wire.RunWork && run.Attempt == reporter.Attempt {
+			run.Commit, run.BaseCommit, run.Check = reporter.Commit, reporter.BaseCommit, cmp.Or(reporter.Check, run.Check)
+			return &run
+		}
+	}
+	return nil
+}
+
+func reporterOf(task wire.Task, runs []wire.Run) (found *wire.Run) {
 	commit := task.ReviewedCommit()
 	for i, run := range runs {
 		switch {
-		case commit == "" || run.Kind != wire.RunWork || run.Commit != commit:
+		case commit == "" || !run.Kind.MakesWork() || run.Commit != commit:
 		case task.Work != nil && run.Attempt == task.Work.Attempt:
 			return &runs[i]
 		case found == nil || run.Attempt > found.Attempt:
@@ -91,7 +106,7 @@ func (s *step) takeUnjudged(work wire.TaskWork) {
 	if s.Task.Landing != nil {
 		work.Accepted = s.Task.Landing.Commit
 	} else if old != nil {
-		work.Accepted = old.Accepted
+		work.Accepted, work.Landed, work.Squashed = old.Accepted, old.Landed, old.Squashed
 	}
 	s.Task.Work = &work
 }
@@ -112,9 +127,9 @@ func (s *step) settleWork() {
 	s.editWork(func(work *wire.TaskWork) {
 		switch {
 		case !isAccepted:
-			work.Accepted = ""
+			work.Accepted, work.Landed, work.Squashed = "", false, false
 		case accepted(s.was.Task, *task):
-			work.AsPushed = false
+			work.AsPushed, work.Differs = false, false
 		}
 	})
 	if AwaitsVerdict(*task) && task.Check != "" && task.Work != nil && !task.Work.Verified {
@@ -124,7 +139,7 @@ func (s *step) settleWork() {
 	}
 }
 
-// checkSeen refuses a verdict that names another commit than the one that it would be about.
+// checkSeen refuses a verdict that names another change than the one that it would be about.
 func checkSeen(task wire.Task, named, deed string) error {
 	if named == "" {
 		return nil
@@ -136,7 +151,7 @@ func checkSeen(task wire.Task, named, deed string) error {
 		return err
 	}
 	switch now := task.ReviewedCommit(); {
-	case sameCommit(named, now):
+	case IsSameChange(task, named):
 		return nil
 	case now == "":
 		return fault.Conflict("work_changed", "the work of task #%d has changed, and it has no commit now; look at it again before you %s", task.Number, deed)

@@ -24,7 +24,7 @@ func (p Policy) Workflow() wire.Workflow {
 			MaxRetries: wire.Set(start.MaxRetries), MaxRuntimeS: wire.Set(start.MaxRuntimeS),
 		},
 		BaseBranch: p.BaseBranch, Land: p.Land, AgentsTake: take, AgentLabel: p.AgentLabel, ReviewAgent: p.ReviewAgent,
-		Instructions: p.Instructions,
+		Instructions: p.Instructions, Stack: p.Stack, StackDepth: p.MaxDepth(),
 	}
 }
 
@@ -34,6 +34,8 @@ func (p Policy) EditWorkflow(in wire.WorkflowFields) (Policy, error) {
 	edit(&err, &p.Defaults, in.Defaults, wire.Defaults{}, cleanDefaults)
 	edit(&err, &p.BaseBranch, in.BaseBranch, "", func(s string) (string, error) { return cleanBranch("base_branch", s) })
 	edit(&err, &p.Land, in.Land, false, asGiven)
+	edit(&err, &p.Stack, in.Stack, false, asGiven)
+	edit(&err, &p.StackDepth, in.StackDepth, defaultStackDepth, input.Within("stack_depth", 1, maxStackDepth))
 	edit(&err, &p.AssignedOnly, in.AgentsTake, wire.TakeAny, func(take wire.AgentsTake) (bool, error) {
 		return take == wire.TakeAssigned, input.CheckChoice("agents_take", take, wire.AgentsTakeChoices)
 	})

@@ -150,7 +150,7 @@ func (v *view) chooseSince(since string) (err error) {
 		return err
 	case v.since.RunID == "":
 		v.notes = append(v.notes, "No earlier work has been reviewed, so this is the whole change.")
-	case v.since.Number > v.shown.Number && v.since.Commit != v.shown.Commit:
+	case v.since.Place > v.shown.Place && v.since.Commit != v.shown.Commit:
 		return fault.Invalid("since", "invalid_value", "is a later commit than %s; give an earlier one", say.Commit(v.shown.Commit))
 	case !v.attempts.HasRound(v.since, v.shown) && (!v.since.HasDiff() || !v.shown.HasDiff()):
 		v.notes = append(v.notes, fmt.Sprintf("The server cannot compare this with attempt %d, so this is the whole change.", v.since.Number))

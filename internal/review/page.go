@@ -101,6 +101,6 @@ func (s *Service) Cost(ctx context.Context, task wire.Task) (cost Cost, err erro
 	_, err = s.db.Find(ctx, &cost, `
 		SELECT coalesce(sum(cost_usd::numeric), 0) AS usd, count(*) AS runs, count(*) - count(cost_usd) AS unpriced,
 		       coalesce(bool_or(usage_incomplete), false) AS incomplete
-		FROM runs WHERE task_id = $1 AND kind <> 'land'`, task.ID)
+		FROM runs WHERE task_id = $1 AND `+store.CallsModel, task.ID)
 	return cost, fault.While("adding up the task's cost", err)
 }

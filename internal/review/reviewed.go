@@ -16,7 +16,7 @@ const maxVerdicts = 200
 // lastReviewed returns the work that the caller last approved or sent back before the shown work came, or else the
 // work that anyone did. It reads the log, so a verdict counts whichever door it came through.
 func (v view) lastReviewed() (changes.Attempt, error) {
-	if len(v.attempts) == 0 || v.shown.Number <= v.attempts[0].Number {
+	if v.shown.Place <= 1 {
 		return changes.Attempt{}, nil
 	}
 	var rows []store.EventRow

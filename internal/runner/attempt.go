@@ -29,6 +29,8 @@ type ending struct {
 	check   wire.CheckResult
 	link    string // opens a pull request
 	refused bool   // by the preset's provider, as any card would be
+	// sameChange and squashed are as in wire.Completion.
+	sameChange, squashed bool
 	// refusedHosts are those that the sandbox did not let it reach.
 	refusedHosts []string
 }

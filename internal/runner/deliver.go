@@ -51,6 +51,8 @@ func (r *run) recordChanges(end *ending) (pushable bool) {
 	case len(outside) > 0:
 		r.spoil(end, "it changed %s, outside its paths: %s", git.List(outside), strings.Join(r.Task.Paths, ", "))
 		return false
+	case changes.Unmerged:
+		r.spoil(end, "it called off the merge of %s, which its work must hold", r.workspace.Branch.Merging)
 	case changes.Unresolved:
 		r.spoil(end, "conflict markers from merging %s are still in the work", r.workspace.Branch.Base)
 	}
@@ -102,11 +104,8 @@ func (r *run) runHooks(end *ending) {
 // deliver sends the branch however the run ended, so that a runner with another clone can go on from it.
 func (r *run) deliver(end *ending) {
 	branch := r.workspace.Branch
-	var err error
 	if r.Push && r.Task.Repo() != "" {
-		if end.link, err = branch.Push(end.changes); err != nil {
-			r.spoil(end, "the push failed, so commit %.12s is only on the branch %s of %s's clone: %v", end.changes.Commit, end.changes.Branch, r.Agent, err)
-		}
+		r.push(end)
 		return
 	}
 	// Whoever merged such a branch by hand would leave the base impossible to clone.
@@ -115,5 +114,12 @@ func (r *run) deliver(end *ending) {
 		r.spoil(end, "%v", err)
 	case len(submodules) > 0:
 		r.spoil(end, "its work in the submodule %s is only in %s's clone; use a repo: workspace, and start the runner with --push", git.List(submodules), r.Agent)
+	}
+}
+
+func (r *run) push(end *ending) {
+	var err error
+	if end.link, err = r.workspace.Branch.Push(end.changes); err != nil {
+		r.spoil(end, "the push failed, so commit %.12s is only on the branch %s of %s's clone: %v", end.changes.Commit, end.changes.Branch, r.Agent, err)
 	}
 }

@@ -83,7 +83,7 @@ func (r *run) reviewedAgainst() (commit string, _ error) {
 		if err != nil {
 			return "", fmt.Errorf("read the card's runs: %w", err)
 		}
-		if past.Kind == wire.RunWork && past.Commit == r.Task.Landing.Commit {
+		if past.Kind.MakesWork() && past.Commit == r.Task.Landing.Commit {
 			commit = past.BaseCommit
 		}
 	}
@@ -135,7 +135,7 @@ func (r *run) landed(end ending, commit, summary string) ending {
 		summary += fmt.Sprintf("\n\nThe branch has moved on to %.12s, which was not reviewed and has not landed.", landing.BranchTip)
 	}
 	end.outcome, end.reason, end.verdict.Summary = wire.Completed, "", summary
-	end.changes = workspace.Changes{Branch: landing.Base, Commit: commit}
+	end.changes, end.squashed = workspace.Changes{Branch: landing.Base, Commit: commit}, landing.Squashed(commit)
 	r.note("%s", summary)
 	return end
 }

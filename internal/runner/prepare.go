@@ -24,21 +24,28 @@ func (r *run) asPushed() bool { return r.Context.Checkout != nil && r.Context.Ch
 
 func (r *run) request() workspace.Request {
 	request := workspace.Request{Run: r.name(), Task: r.Task, Folder: r.folder, Note: r.note, Resumable: r.preset != nil}
+	request.Update = r.Run.Kind == wire.RunUpdate
 	if r.Context.Checkout != nil {
 		request.Checkout = *r.Context.Checkout
 	}
 	return request
 }
 
-// prepare readies the workspace for the worker. It may wait for another run, while the lease is renewed.
-func (r *run) prepare() (err error) {
+// openWorkspace may wait for another run, while the lease is renewed.
+func (r *run) openWorkspace() (err error) {
 	request := r.request()
 	if r.Task.InGit() {
 		if request.Deps, err = r.allDeps(r.working); err != nil {
 			return fmt.Errorf("read the dependencies' handoffs: %w", err)
 		}
 	}
-	if r.workspace, err = r.site.Open(r.working, request); err != nil {
+	r.workspace, err = r.site.Open(r.working, request)
+	return err
+}
+
+// prepare readies the workspace for the worker.
+func (r *run) prepare() error {
+	if err := r.openWorkspace(); err != nil {
 		return err
 	}
 	if r.workspace.Branch == nil {
@@ -48,7 +55,7 @@ func (r *run) prepare() (err error) {
 	r.noteIdentity()
 	branch, setsUp := r.workspace.Branch, r.Setup != "" && r.Task.Repo() != ""
 	if len(branch.Conflicts) > 0 {
-		r.note("Merging the newest %s left conflicts for the worker in: %s", branch.Base, git.List(branch.Conflicts))
+		r.note("Merging %s left conflicts for the worker in: %s", branch.Merging, git.List(branch.Conflicts))
 	}
 	if setsUp {
 		if err := branch.BeforeSetUp(); err != nil {
@@ -84,7 +91,7 @@ func (r *run) allDeps(ctx context.Context) ([]wire.DepWork, error) {
 			if err != nil {
 				return nil, err
 			}
-			if past.Outcome != nil && *past.Outcome == wire.Completed && past.Kind != wire.RunReview {
+			if past.Outcome != nil && *past.Outcome == wire.Completed && (past.Kind.MakesWork() || past.Kind == wire.RunLand) {
 				dep.Branch, dep.Commit, dep.Landed = past.Branch, past.Commit, past.Kind == wire.RunLand
 			}
 		}

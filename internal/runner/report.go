@@ -36,13 +36,14 @@ func (r *run) report(end ending) (agreed, taken bool) {
 	var ended wire.Run
 	err := r.reporting.Err()
 	if err == nil {
-		ended, err = r.send(ctx, end.outcome, reason, handoff, hideIn(end.verdict.Findings, r.secrets)...)
+		completion := wire.Completion{Handoff: handoff, Findings: hideIn(end.verdict.Findings, r.secrets), SameChange: end.sameChange, Squashed: end.squashed}
+		ended, err = r.send(ctx, end.outcome, reason, completion)
 	}
 	switch {
 	case client.Code(err) == "run_ended" && r.Run.Kind == wire.RunWork:
 		ended, err = r.client.HandOff(ctx, r.Run.ID, handoff)
 	case isRefusal(err) && client.Code(err) != "run_ended": // better said now than left to expire
-		ended, err = r.send(ctx, wire.Failed, "the server refused the runner's report: "+err.Error(), handoffOf(end.changes, nil, r.secrets))
+		ended, err = r.send(ctx, wire.Failed, "the server refused the runner's report: "+err.Error(), wire.Completion{Handoff: handoffOf(end.changes, nil, r.secrets)})
 	}
 	switch {
 	case err == nil && ended.Outcome != nil:
@@ -66,10 +67,11 @@ func describe(ended wire.Run) string {
 	return string(*ended.Outcome)
 }
 
-func (r *run) send(ctx context.Context, outcome wire.Outcome, reason string, handoff wire.Handoff, findings ...wire.Finding) (wire.Run, error) {
+func (r *run) send(ctx context.Context, outcome wire.Outcome, reason string, report wire.Completion) (wire.Run, error) {
+	handoff := report.Handoff
 	switch outcome {
 	case wire.Completed:
-		return r.client.Complete(ctx, r.Run.ID, wire.Completion{Handoff: handoff, Findings: findings})
+		return r.client.Complete(ctx, r.Run.ID, report)
 	case wire.Blocked:
 		return r.client.BlockRun(ctx, r.Run.ID, wire.RunBlock{Reason: reason, Handoff: handoff})
 	}

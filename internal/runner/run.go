@@ -87,6 +87,9 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 	case wire.RunAnswer:
 		do = r.answer
 		r.tell("answering a question about %s", strconv.Quote(r.Task.Title))
+	case wire.RunUpdate:
+		do = r.update
+		r.tell("bringing %s up to date", strconv.Quote(r.Task.Title))
 	default:
 		r.tell("attempt %d at %s", r.Run.Attempt, strconv.Quote(r.Task.Title))
 	}
@@ -128,7 +131,7 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 	finishSteps()
 	finishLog()
 	// A review or an answer that fails spends no retry, so it says too little to stop the runner's other work.
-	if r.Run.Kind == wire.RunWork || r.Run.Kind != wire.RunLand && (end.refused || end.outcome == wire.Completed) {
+	if r.Run.Kind == wire.RunWork || r.Run.Kind.CallsModel() && (end.refused || end.outcome == wire.Completed) {
 		r.considerPausing(end)
 	}
 	if ctx.Err() != nil {

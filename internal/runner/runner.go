@@ -74,6 +74,9 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 			queues = append(queues, queue{plan, agent, wire.RunLand})
 			r.console.Printf("%s is landing the accepted cards of %q", r.Agent, plan.Name)
 		}
+		if r.updates() {
+			queues = append(queues, queue{plan, agent, wire.RunUpdate})
+		}
 		if r.works() && r.Reviews != ReviewsNever {
 			queues = append(queues, queue{plan, agent, wire.RunReview})
 			r.sayWhetherReviewing(plan)

@@ -41,7 +41,7 @@ func (r *run) openSandbox() (*sandbox.Run, error) {
 		Refused: func(refusal *sandbox.Refusal) { r.note("%v", refusal) },
 		Warn:    func(err error) { r.tell("%v", err) },
 	}
-	if r.preset != nil && r.Run.Kind != wire.RunLand {
+	if r.preset != nil && r.Run.Kind.CallsModel() {
 		has.Profile = r.preset.Profile()
 	}
 	return r.sandbox.Open(has)

@@ -128,6 +128,9 @@ func (s Settings) converses() bool { return strings.TrimSpace(s.ACP) != "" || s.
 
 func (s Settings) answers() bool { return s.converses() && s.Reviews != ReviewsOnly }
 
+// updates is false for a runner that only reviews, which may have no right to push.
+func (s Settings) updates() bool { return len(s.Repos) > 0 && (s.lands() || s.Reviews != ReviewsOnly) }
+
 func (s Settings) lands() bool { return s.Land || s.LandExec != "" }
 
 func (s Settings) pushes() bool { return s.Push || s.lands() }

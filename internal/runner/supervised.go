@@ -103,7 +103,9 @@ func (t *Tally) leaves(r *runner, pool wire.RunKind, slots int) int {
 	return slots
 }
 
-var doings = map[wire.RunKind]string{wire.RunWork: "working on", wire.RunReview: "reviewing", wire.RunLand: "landing", wire.RunAnswer: "answering on"}
+var doings = map[wire.RunKind]string{
+	wire.RunWork: "working on", wire.RunReview: "reviewing", wire.RunLand: "landing", wire.RunAnswer: "answering on", wire.RunUpdate: "updating",
+}
 
 // Doing says what the agent is doing, such as "working on #3, landing #1". It is "" if it has no runner and no run.
 func (t *Tally) Doing() string {

@@ -14,7 +14,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// queue is one plan's cards to work on, to review, to answer for, or to land.
+// queue is one plan's cards to work on, to review, to answer for, to update or to land.
 type queue struct {
 	plan   wire.Plan
 	client *client.Client
@@ -84,7 +84,7 @@ func (r *runner) takeCards(ctx context.Context, queues []queue) error {
 
 // slots is how many runs of a kind may be open now.
 func (r *runner) slots(kind wire.RunKind) int {
-	if kind == wire.RunLand {
+	if !kind.CallsModel() {
 		return len(r.repos)
 	}
 	if kind == wire.RunAnswer { // a question does not wait for a long card
@@ -95,7 +95,7 @@ func (r *runner) slots(kind wire.RunKind) int {
 
 // take claims from each queue in turn, whenever it has a slot for that kind, and has start run what it gets.
 func (r *runner) take(ctx context.Context, queues []queue, start func(func(context.Context))) error {
-	open, over := map[wire.RunKind]int{}, make(chan wire.RunKind, r.Concurrency+len(r.repos)+1)
+	open, over := map[wire.RunKind]int{}, make(chan wire.RunKind, r.Concurrency+2*len(r.repos)+1)
 	empty := 0 // claims in a row that found nothing, since a run last ended
 	for turn := 0; ctx.Err() == nil; turn++ {
 		for len(over) > 0 {
@@ -107,7 +107,7 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 		})
 		if len(free) == 0 || r.Brief() && empty >= len(free) {
 			// A run that is still open may yet make more cards ready.
-			if r.Brief() && open[wire.RunWork]+open[wire.RunLand]+open[wire.RunAnswer] == 0 {
+			if r.Brief() && !slices.ContainsFunc(wire.RunKinds, func(kind wire.RunKind) bool { return open[kind] > 0 }) {
 				return r.nothingLeft()
 			}
 			select {

@@ -43,7 +43,7 @@ func (r *runner) compareBranches(ctx context.Context, q queue, tips map[string]m
 	agent := q.client.With(client.WithRetryFor(0))
 	for task, err := range agent.Tasks(ctx, q.plan.ID, wire.TaskFilter{State: wire.StateReview}) {
 		repo := task.Repo()
-		if err != nil || task.Work == nil || !slices.Contains(r.repos, repo) {
+		if err != nil || task.Work == nil || task.BeingUpdated() || !slices.Contains(r.repos, repo) {
 			continue
 		}
 		if tips[repo] == nil {
@@ -72,7 +72,7 @@ func reportTip(ctx context.Context, agent *client.Client, task wire.Task, commit
 		if err != nil {
 			return false
 		}
-		if past.Kind == wire.RunWork && past.Commit == tip {
+		if past.Kind.MakesWork() && past.Commit == tip {
 			tip = commit
 		}
 	}

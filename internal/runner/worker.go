@@ -74,8 +74,8 @@ func (r *run) startWithPrompt(ctx context.Context, command process.Command, prom
 func (r *run) prompt() string {
 	prompt := r.Context.Text
 	if b := r.workspace.Branch; b != nil && len(b.Conflicts) > 0 {
-		prompt += fmt.Sprintf("\n## Conflicts to resolve first\n\nThe newest %s has been merged into this branch, and left conflicts in: %s. "+
-			"Edit those files so that both sides' changes hold, with no conflict markers.\n", b.Base, git.List(b.Conflicts))
+		prompt += fmt.Sprintf("\n## Conflicts to resolve first\n\n%s has been merged into this branch, and left conflicts in: %s. "+
+			"Edit those files so that both sides' changes hold, with no conflict markers.\n", sentence(b.Merging), git.List(b.Conflicts))
 	}
 	switch {
 	case r.preset == nil:

@@ -7,16 +7,17 @@ import (
 )
 
 // checkoutOf says where a task that has just been claimed goes on from. It does not read the context's attempts,
-// which may be cut short. ordinal is that of the new run.
-func checkoutOf(tx *journal.Tx, task wire.Task, ordinal int) (*wire.Checkout, error) {
-	checkout := &wire.Checkout{BaseBranch: tx.Plan.Policy.BaseBranch, AsPushed: board.AsPushed(task)}
+// which may be cut short.
+func checkoutOf(tx *journal.Tx, task wire.Task, run startedRow) (*wire.Checkout, error) {
+	checkout := &wire.Checkout{BaseBranch: tx.Plan.Policy.BaseBranch, AsPushed: board.AsPushed(task), Stack: run.stack}
+	ordinal := run.Ordinal
 	if ordinal == 1 {
 		return checkout, nil
 	}
 	var earlier []row
 	err := tx.Select(&earlier, `
 		SELECT kind, outcome, commit_id, base_commit FROM runs
-		WHERE task_id = $1 AND attempt >= $2 AND ordinal < $3 AND kind IN ('work', 'land') ORDER BY ordinal`,
+		WHERE task_id = $1 AND attempt >= $2 AND ordinal < $3 AND kind IN ('work', 'land', 'update') ORDER BY attempt, ordinal`,
 		task.ID, task.FreshFrom, ordinal)
 	for _, r := range earlier {
 		switch {
@@ -29,6 +30,9 @@ func checkoutOf(tx *journal.Tx, task wire.Task, ordinal int) (*wire.Checkout, er
 				checkout.ReviewedCommit, checkout.MergeBase = r.Commit, false
 			}
 		}
+	}
+	if task.Stack != nil && task.Stack.NeedsBase && !checkout.AsPushed {
+		checkout.MergeBase = true
 	}
 	return checkout, err
 }

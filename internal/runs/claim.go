@@ -107,7 +107,7 @@ func claimant(by auth.Actor, in wire.Claim) (worker board.Worker, err error) {
 	if in.Kind == wire.RunLand && len(worker.Repos) == 0 {
 		return worker, fault.Invalid("repos", "required", "is required to land; name the repositories that this agent can push to")
 	}
-	worker.Verifies = in.Supervised
+	worker.Verifies, worker.RunsChecks = in.Supervised, in.RunsChecks
 	worker.Name, err = agents.NameFor(by, "agent", in.Agent)
 	return worker, err
 }
@@ -119,6 +119,8 @@ type startedRow struct {
 	HasThreads bool `db:"has_threads"`
 	// Instructions are the standing ones of its agent.
 	Instructions string `db:"instructions"`
+	// stack is what it is to stand on, or nil.
+	stack *wire.StackCheckout
 }
 
 func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, error) {
@@ -141,6 +143,8 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 		resources = append(resources, board.ResourceKeys(task.Resources)...)
 	case wire.RunLand:
 		work.Attempt, err = attemptToLand(tx, task)
+	case wire.RunUpdate:
+		work.Attempt = task.Work.Attempt
 	case wire.RunReview, wire.RunAnswer:
 		work, err = runToReview(tx, task)
 	}
@@ -169,6 +173,9 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 	if err != nil {
 		return nil, err
 	}
+	if in.Kind.MakesWork() {
+		r.stack = board.StackCheckout(task, claimed.Task)
+	}
 	claimed.Context, err = gather(tx, claimed.Task, r)
 	if err == nil && in.Kind == wire.RunReview {
 		err = gatherReview(tx, claimed.Task, work, &claimed.Context)
@@ -176,7 +183,7 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 	if err == nil && in.Kind == wire.RunAnswer {
 		err = gatherQuestions(tx, claimed.Task, &claimed.Context)
 	}
-	if in.Kind != wire.RunLand {
+	if in.Kind.CallsModel() {
 		claimed.Context.Text += standingInstructions(tx.Plan.Policy.Instructions, r.Instructions)
 	}
 	return claimed, err

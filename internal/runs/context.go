@@ -96,13 +96,14 @@ func gather(tx *journal.Tx, task wire.Task, run startedRow) (c wire.WorkContext,
 	var deps []depRow
 	if len(task.Deps) > 0 {
 		err = tx.Select(&deps, `
-			SELECT t.id AS task_id, t.number, t.title, coalesce(r.summary, '') AS summary, coalesce(r.metadata, '{}') AS metadata,
+			SELECT t.id AS task_id, t.number, t.title, coalesce(said.summary, '') AS summary, coalesce(said.metadata, '{}') AS metadata,
 			       coalesce(r.branch, '') AS branch, coalesce(r.commit_id, '') AS commit_id, t.workspace,
 			       (SELECT true FROM runs WHERE task_id = t.id AND ordinal > r.ordinal AND kind = 'land' AND outcome = 'completed' LIMIT 1) IS NOT NULL AS landed
 			FROM tasks t LEFT JOIN LATERAL (
 				SELECT * FROM runs
-				WHERE task_id = t.id AND kind = 'work' AND coalesce(commit_id = t.work ->> 'accepted', outcome = 'completed')
+				WHERE task_id = t.id AND kind IN ('work', 'update') AND coalesce(commit_id = t.work ->> 'accepted', outcome = 'completed')
 				ORDER BY outcome = 'completed' DESC, ordinal DESC LIMIT 1) r ON true
+			LEFT JOIN runs said ON said.task_id = t.id AND said.kind = 'work' AND said.attempt = r.attempt
 			WHERE t.id = ANY ($1)
 			ORDER BY r.ended_at DESC NULLS LAST, t.number
 			LIMIT $2`, task.Deps, contextItems+1)
@@ -110,18 +111,19 @@ func gather(tx *journal.Tx, task wire.Task, run startedRow) (c wire.WorkContext,
 	var attempts []row
 	if err == nil && run.Ordinal > 1 {
 		err = tx.Select(&attempts, `
-			SELECT `+runFields+` FROM runs WHERE task_id = $1 AND ordinal < $2 AND (kind IN ('work', 'land') OR kind = 'review' AND outcome = 'completed')
+			SELECT `+runFields+` FROM runs WHERE task_id = $1 AND ordinal < $2
+			  AND (kind IN ('work', 'land') OR kind = 'review' AND outcome = 'completed' OR kind = 'update' AND outcome IN ('conflict', 'check_failed'))
 			ORDER BY ordinal DESC LIMIT $3`,
 			task.ID, run.Ordinal, contextItems+1)
 	}
 	if err == nil && task.InGit() {
-		c.Checkout, err = checkoutOf(tx, task, run.Ordinal)
+		c.Checkout, err = checkoutOf(tx, task, run)
 	}
 	var comments []wire.Comment
 	if err == nil && run.Commented {
 		comments, err = store.LatestComments(tx, task.ID, contextItems+1)
 	}
-	if err == nil && run.HasThreads && run.Kind != wire.RunLand {
+	if err == nil && run.HasThreads && run.Kind.CallsModel() {
 		err = gatherThreads(tx, task, &c)
 	}
 	if err != nil {
@@ -200,6 +202,9 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 		if a.Kind == wire.RunLand {
 			what = "Merging the work into the base branch"
 		}
+		if a.Kind == wire.RunUpdate {
+			what = "Bringing the work up to date with what it stands on"
+		}
 		if a.Kind == wire.RunReview {
 			what = fmt.Sprintf("The review of attempt %d", a.Attempt)
 		}
@@ -217,7 +222,7 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 		sayHandoff(a.Handoff)
 	}
 	for _, dep := range c.Deps {
-		add(fmt.Sprintf("## Done before it: #%d %s", dep.Number, dep.Title))
+		add(aboutDep(task, dep)...)
 		sayHandoff(dep.Handoff)
 	}
 	if c.Parent != nil {
@@ -229,6 +234,18 @@ func prompt(task wire.Task, c wire.WorkContext) string {
 		add(leftOutNote)
 	}
 	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func aboutDep(task wire.Task, dep wire.DepWork) []string {
+	for _, below := range task.StandsOn() {
+		if below.ID == dep.TaskID && below.Status != wire.BelowLanded && below.Status != wire.BelowSkipped {
+			return []string{
+				fmt.Sprintf("## It stands on: #%d %s", dep.Number, dep.Title),
+				"Start from that work's commit, which a runner has merged into this branch. It is reviewed by itself, so change it only where this task needs that.",
+			}
+		}
+	}
+	return []string{fmt.Sprintf("## Done before it: #%d %s", dep.Number, dep.Title)}
 }
 
 // standingInstructions returns the end of a prompt: what the plan tells every agent, and what this one is told in every plan.

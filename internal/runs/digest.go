@@ -44,7 +44,7 @@ const selectDigest = `
 		            WHEN t.state IN ('review', 'blocked') THEN 'waiting' END AS part
 		FROM tasks t LEFT JOIN LATERAL (
 			SELECT outcome || ': ' || error AS error
-			FROM (SELECT * FROM runs WHERE task_id = t.id AND kind IN ('work', 'land') ORDER BY ordinal DESC LIMIT 1) last
+			FROM (SELECT * FROM runs WHERE task_id = t.id AND kind IN ('work', 'land', 'update') ORDER BY ordinal DESC LIMIT 1) last
 			WHERE ended_at >= $2 AND (gave_up OR outcome NOT IN ('completed', 'blocked', 'cancelled'))
 			  AND NOT (kind = 'land' AND outcome = 'rate_limited')) failure ON true
 		WHERE t.plan_id = $1 AND NOT t.archived AND t.state <> 'backlog' AND (t.state <> 'done' OR t.done_at >= $2)
@@ -77,7 +77,7 @@ func (s *Service) Digest(ctx context.Context, by auth.Actor, planID, since strin
 		}
 		_, err = q.Find(ctx, &sums, `
 			SELECT count(*) AS runs, count(*) - count(ended_at) AS running, `+spentSums+`
-			FROM runs WHERE plan_id = $1 AND kind <> 'land' AND coalesce(ended_at >= $2, true)`, planID, digest.Since)
+			FROM runs WHERE plan_id = $1 AND `+store.CallsModel+` AND coalesce(ended_at >= $2, true)`, planID, digest.Since)
 		if digest.Runs, digest.Spent = sums.Runs, wire.Spent(sums.spentRow); err != nil {
 			return err
 		}

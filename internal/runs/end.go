@@ -96,7 +96,11 @@ func finish(tx *journal.Tx, r head, task wire.Task, end board.Ending, report wir
 	if r.Kind == wire.RunAnswer {
 		return finishAnswer(tx, task, end, report)
 	}
+	if r.Kind == wire.RunUpdate {
+		return finishUpdate(tx, r, task, end, report)
+	}
 	handoff := report.Handoff
+	end.Squashed = report.Squashed
 	if !r.Supervised || tx.By.CredentialID != r.ClaimerID {
 		handoff.Check = wire.CheckResult{}
 	}
@@ -109,6 +113,25 @@ func finish(tx *journal.Tx, r head, task wire.Task, end board.Ending, report wir
 	end.Verified = handoff.Check.Passed && handoff.Check.Command == task.Check
 	final := tx.By.CredentialID == r.ClaimerID || handoff.Commit != ""
 	return tasks.EndRun(tx, task, end, tasks.Report{Handoff: handoff, Final: final})
+}
+
+// finishUpdate believes the update's own runner alone, since its word carries an approval over to another commit. An update
+// that did not complete leaves the task's work as it was.
+func finishUpdate(tx *journal.Tx, r head, task wire.Task, end board.Ending, report wire.Completion) error {
+	handoff := report.Handoff
+	if check := handoff.Check; check.Command != "" && !check.Passed && end.Outcome == wire.Completed {
+		end = board.Ending{Outcome: wire.CheckFailed, Error: "the check did not pass"}
+	}
+	switch {
+	case end.Outcome != wire.Completed:
+		handoff.Branch, handoff.Commit, handoff.BaseCommit = "", "", ""
+	case tx.By.CredentialID != r.ClaimerID:
+		return fault.Forbidden("forbidden", "only the runner that claimed an update can complete it; fail it instead, and another is started")
+	case handoff.Commit == "":
+		return fault.Invalid("commit", "required", "is required to complete an update; give the branch's commit, even if it is the same")
+	}
+	end.SameChange = report.SameChange
+	return tasks.EndRun(tx, task, end, tasks.Report{Handoff: handoff, Final: true})
 }
 
 // withoutEmptyFileList keeps a worker from saying that its commit changes nothing, which would stand in for a diff.

@@ -21,9 +21,19 @@ func (s *Service) Latest(ctx context.Context, by auth.Actor, taskID string, limi
 	return pager.ListOf(rows, false, row.run, func(r row) int { return r.Ordinal }).Items, err
 }
 
-// Reviewed returns the run that reported a task's ReviewedCommit, or nil. The caller has read the task as its actor.
+// Reviewed returns the attempt that has a task's ReviewedCommit, or nil. The caller has read the task as its actor.
 func (s *Service) Reviewed(ctx context.Context, task wire.Task) (*wire.Run, error) {
 	return reviewedRun(s.db.With(ctx), task)
+}
+
+// AttemptOf returns the run of work that another run is about, or the zero run. The caller has read that run as its actor.
+func (s *Service) AttemptOf(ctx context.Context, other wire.Run) (wire.Run, error) {
+	var r row
+	found, err := s.db.Find(ctx, &r, `SELECT `+runFields+` FROM runs WHERE task_id = $1 AND kind = 'work' AND attempt = $2`, other.TaskID, other.Attempt)
+	if !found {
+		return wire.Run{}, fault.While("reading the attempt", err)
+	}
+	return r.run(), nil
 }
 
 func reviewedRun(q db.Reader, task wire.Task) (*wire.Run, error) {
@@ -32,7 +42,9 @@ func reviewedRun(q db.Reader, task wire.Task) (*wire.Run, error) {
 	}
 	var rows []row
 	err := q.Select(&rows, `
-		SELECT `+runFields+` FROM runs WHERE task_id = $1 AND kind = 'work' AND commit_id = $2 ORDER BY ordinal DESC LIMIT $3`,
+		SELECT `+runFields+` FROM runs WHERE task_id = $1 AND kind IN ('work', 'update')
+		  AND attempt IN (SELECT attempt FROM runs WHERE task_id = $1 AND commit_id = $2) AND (kind = 'work' OR commit_id = $2)
+		ORDER BY ordinal DESC LIMIT $3`,
 		task.ID, task.ReviewedCommit(), pager.MaxItems)
 	runs := make([]wire.Run, len(rows))
 	for i, r := range rows {

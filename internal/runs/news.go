@@ -107,7 +107,8 @@ func queues(kind wire.EventType, set wire.Fields) bool {
 		_ = json.Unmarshal(review, &task.Review) // the server encoded it
 	}
 	freedInReview := string(set["run"]) == "null" && set["state"] == nil // for a question, or for the review agent
-	return ready || freedInReview || toLand || handedOver || task.AgentReview().Claimable() || kind == wire.TaskRestored
+	restacked := kind != wire.TaskCreated && set["stack"] != nil         // for an update, or to land
+	return ready || restacked || freedInReview || toLand || handedOver || task.AgentReview().Claimable() || kind == wire.TaskRestored
 }
 
 // asks reports whether an event is a question for an agent.

@@ -42,6 +42,7 @@ var selectFirstToLand = `
 	SELECT ` + store.AllFields + ` FROM unnest($2::text[]) AS had (repo) JOIN tasks t ON workspace = 'repo:' || had.repo
 	WHERE plan_id = $1 AND state = 'review' AND NOT archived AND NOT planning
 	  AND landing ->> 'commit' IS NOT NULL AND landing ->> 'by_forge' IS NULL AND coalesce((retry ->> 'at')::timestamptz <= $3, true)
+	  AND coalesce(stack ->> 'status', 'clear') = 'clear' AND run ->> 'id' IS NULL
 	  AND NOT EXISTS (SELECT FROM runs WHERE plan_id = $1 AND repo = had.repo AND outcome IS NULL AND kind = 'land')
 	ORDER BY (t.landing ->> 'since')::timestamptz, t.number
 	LIMIT 1`

@@ -10,6 +10,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -39,12 +40,12 @@ type spentRow struct {
 const spentSums = `coalesce(sum(input_tokens + output_tokens), 0) AS tokens, coalesce(sum(cost_usd::numeric), 0) AS cost_usd,
 	count(*) - count(cost_usd) AS unpriced, count(*) FILTER (WHERE usage_incomplete) AS incomplete`
 
-// spent leaves out landings, which call no model.
+// spent leaves out the runs that call no model.
 func spent(planID string, q db.Reader) (wire.Spent, error) {
 	var sums spentRow
 	_, err := q.Find(&sums, `
-		SELECT (SELECT count(*) FROM runs WHERE plan_id = $1 AND outcome IS NULL AND kind <> 'land') AS running, `+spentSums+`
-		FROM runs WHERE plan_id = $1 AND kind <> 'land' AND started_at >= date_trunc('day', now(), 'UTC')`, planID)
+		SELECT (SELECT count(*) FROM runs WHERE plan_id = $1 AND outcome IS NULL AND `+store.CallsModel+`) AS running, `+spentSums+`
+		FROM runs WHERE plan_id = $1 AND `+store.CallsModel+` AND started_at >= date_trunc('day', now(), 'UTC')`, planID)
 	return wire.Spent(sums), err
 }
 

@@ -28,6 +28,8 @@ type supply struct {
 	toReview []wire.Task
 	// toAnswer holds the tasks that have a question for one of the claims.
 	toAnswer []asked
+	// toUpdate holds the tasks that are behind what they stand on.
+	toUpdate []wire.Task
 	// places is how many more runs of work the plan's limits allow.
 	places int
 	// units is what is left of each resource that is declared or in use.
@@ -56,7 +58,7 @@ func readSupply(q db.Reader, planID string, waiters []*waiter) (*supply, error) 
 	if s.situation, err = situationOf(s.plan, row.Now, q); err != nil {
 		return nil, err
 	}
-	var names, repos, answerers []string
+	var names, repos, answerers, updated []string
 	var reviewers []board.Worker
 	for _, w := range waiters {
 		switch w.kind {
@@ -66,6 +68,8 @@ func readSupply(q db.Reader, planID string, waiters []*waiter) (*supply, error) 
 			reviewers = append(reviewers, w.Worker)
 		case wire.RunAnswer:
 			answerers = append(answerers, w.Name)
+		case wire.RunUpdate:
+			updated = append(updated, w.Repos...)
 		default:
 			names = append(names, w.Name)
 		}
@@ -77,6 +81,9 @@ func readSupply(q db.Reader, planID string, waiters []*waiter) (*supply, error) 
 		return nil, err
 	}
 	if err := s.readToAnswer(q, answerers); err != nil {
+		return nil, err
+	}
+	if err := s.readToUpdate(q, updated); err != nil {
 		return nil, err
 	}
 	return s, s.readToLand(q, repos)
@@ -241,6 +248,8 @@ func (s *supply) take(c claimer) bool {
 		return takeFirst(&s.toReview, c.Worker, s.situation.StopsReview)
 	case wire.RunAnswer:
 		return s.takeQuestion(c.Worker)
+	case wire.RunUpdate:
+		return takeFirst(&s.toUpdate, c.Worker, s.situation.StopsUpdate)
 	}
 	return s.places > 0 && (s.takeFrom(c.Name, c.Worker) || s.takeFrom("", c.Worker))
 }

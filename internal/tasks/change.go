@@ -93,13 +93,13 @@ func (c *change) carryOut(outcome board.Outcome) error {
 // applyToAll takes one action on many tasks, which need not have been read whole, in a few statements. Those that change
 // columns go last in the new one, in their order.
 func applyToAll(tx *journal.Tx, tasks []wire.Task, ends Ends, action board.Action) (*batch, error) {
-	runs, err := loadRuns(tx, tasks...)
+	known, err := forRules(tx, tasks...)
 	if err != nil {
 		return nil, err
 	}
 	all := &batch{tx: tx}
-	for _, task := range tasks {
-		outcome, err := transition(tx, board.Task{Task: task, Runs: runs[task.ID]}, action)
+	for i, task := range tasks {
+		outcome, err := transition(tx, known[i], action)
 		if err != nil {
 			return nil, err
 		}

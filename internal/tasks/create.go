@@ -99,7 +99,7 @@ func enter(tx *journal.Tx, made []wire.Task, name func(i int) string, at blame) 
 		if task.Rank, err = ends.Next(tx, task.ColumnID); err != nil {
 			return nil, err
 		}
-		board.Await(task, tx.Plan.Columns, deps)
+		Rules(tx).Await(task, deps)
 	}
 	return made, insert(tx, made)
 }

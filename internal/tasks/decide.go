@@ -13,11 +13,39 @@ import (
 
 // Decide asks the rules what the writer's action makes of a stored task. It changes nothing.
 func Decide(tx *journal.Tx, task wire.Task, action board.Action) (board.Outcome, error) {
-	runs, err := loadRuns(tx, task)
+	known, err := forRules(tx, task)
 	if err != nil {
 		return board.Outcome{}, err
 	}
-	return transition(tx, board.Task{Task: task, Runs: runs[task.ID]}, action)
+	return transition(tx, known[0], action)
+}
+
+// forRules returns some tasks with all that the rules need to know of them.
+func forRules(tx *journal.Tx, tasks ...wire.Task) ([]board.Task, error) {
+	runs, err := loadRuns(tx, tasks...)
+	if err != nil {
+		return nil, err
+	}
+	var needed []string
+	for _, task := range tasks {
+		if tx.Plan.Policy.NeedsDeps(task) {
+			needed = append(needed, task.Deps...)
+		}
+	}
+	deps, err := LookUp(tx, needed)
+	known := make([]board.Task, len(tasks))
+	for i, task := range tasks {
+		known[i] = board.Task{Task: task, Runs: runs[task.ID]}
+		if tx.Plan.Policy.NeedsDeps(task) {
+			known[i].Below = deps
+		}
+	}
+	return known, err
+}
+
+// Rules returns what the locked plan brings to a transition.
+func Rules(tx *journal.Tx) board.Rules {
+	return board.Rules{Columns: tx.Plan.Columns, Policy: tx.Plan.Policy, Now: tx.Now}
 }
 
 // DecideUnworked is Decide for a task that has had no run, such as a new one. It returns the task afterwards.
@@ -27,9 +55,8 @@ func DecideUnworked(tx *journal.Tx, task wire.Task, action board.Action) (wire.T
 }
 
 func transition(tx *journal.Tx, task board.Task, action board.Action) (board.Outcome, error) {
-	rules := board.Rules{Columns: tx.Plan.Columns, Policy: tx.Plan.Policy, Now: tx.Now}
 	by := board.Actor{Name: tx.By.Name, CredentialID: tx.By.CredentialID, Trusted: tx.By.Trusted()}
-	return board.Transition(rules, task, by, action)
+	return board.Transition(Rules(tx), task, by, action)
 }
 
 // loadRuns reads what the rules need of some tasks' runs, by task, for those whose transitions can depend on it.

@@ -73,7 +73,7 @@ func relink(tx *journal.Tx, task *wire.Task) error {
 	if err := checkAcyclic(tx, *task); err != nil {
 		return err
 	}
-	board.Await(task, tx.Plan.Columns, deps)
+	Rules(tx).Await(task, deps)
 	return nil
 }
 
@@ -144,29 +144,4 @@ func insertEdges(tx *journal.Tx, tasks ...wire.Task) error {
 		INSERT INTO task_deps (plan_id, task_id, dep_id)
 		SELECT $1, task_id, dep_id FROM unnest($2::text[], $3::text[]) AS e (task_id, dep_id)`,
 		tx.Plan.ID, from, depIDs(tasks...))
-}
-
-// RefreshDependents works out again what waits for the given tasks. It goes no further: whether a task
-// is done does not depend on what it waits for.
-func RefreshDependents(tx *journal.Tx, ids ...string) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	var dependentIDs []string
-	if err := tx.Glance(&dependentIDs, `SELECT task_id FROM task_deps WHERE dep_id = ANY ($1)`, ids); err != nil { // no edge waits in the buffer
-		return fault.While("listing what waits for the task", err)
-	}
-	slices.Sort(dependentIDs)
-	for chunk := range slices.Chunk(slices.Compact(dependentIDs), board.MaxBatch) {
-		dependents, err := store.LoadBrief(tx, chunk)
-		if err != nil {
-			return err
-		}
-		deps, err := LookUp(tx, depIDs(dependents...))
-		if err != nil {
-			return err
-		}
-		updateStates(tx, dependents, func(_ int, task *wire.Task) { board.Await(task, tx.Plan.Columns, deps) })
-	}
-	return nil
 }

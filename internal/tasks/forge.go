@@ -58,8 +58,10 @@ func FollowJoins(tx *journal.Tx, parted string) error {
 	if err != nil {
 		return err
 	}
-	_, err = applyToAll(tx, concerned, Ends{}, board.FollowJoins{Parted: parted})
-	return err
+	if _, err := applyToAll(tx, concerned, Ends{}, board.FollowJoins{Parted: parted}); err != nil {
+		return err
+	}
+	return FollowStacks(tx)
 }
 
 // CreateFromOutside adds a task that came from outside the team to the plan's backlog.

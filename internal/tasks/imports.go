@@ -104,7 +104,10 @@ func rewriteAs(tx *journal.Tx, ids []string, did wire.Action, edit func(*wire.Ta
 			continue
 		}
 		c := &change{tx: tx, before: before[i], task: after[i], did: did}
-		board.Await(&c.task, tx.Plan.Columns, deps)
+		Rules(tx).Await(&c.task, deps)
+		if err := c.followDeps(); err != nil {
+			return Rewritten{}, err
+		}
 		if err := c.saveContent(all.add(c)); err != nil {
 			return Rewritten{}, err
 		}

@@ -38,7 +38,7 @@ func (w *proposing) revise() error {
 		if slices.Contains(after.Deps, after.ID) {
 			return w.blame(cards[n], board.DependencyCycle([]string{after.ID, after.ID}, func(string) string { return board.Ref(after.Number) }))
 		}
-		board.Await(&after, w.tx.Plan.Columns, deps)
+		Rules(w.tx).Await(&after, deps)
 		if w.tasks[cards[n]], err = w.save(w.tasks[cards[n]], after); err != nil {
 			return err
 		}
@@ -80,7 +80,11 @@ func (w *proposing) ticked(i int) bool {
 
 func (w *proposing) save(before, after wire.Task) (wire.Task, error) {
 	w.note(before, after)
-	return (&change{tx: w.tx, before: before, task: after}).save()
+	c := &change{tx: w.tx, before: before, task: after}
+	if err := c.followDeps(); err != nil {
+		return after, err
+	}
+	return c.save()
 }
 
 // finish moves to done the tasks whose cards have been ticked since the last proposal.

@@ -20,13 +20,16 @@ func Unlink(tx *journal.Tx, task wire.Task) error {
 		return fault.While("listing the tasks that point at it", err)
 	}
 	for ids := range slices.Chunk(linked, board.MaxBatch) {
-		_, err := Rewrite(tx, ids, func(other *wire.Task) error {
+		rewritten, err := Rewrite(tx, ids, func(other *wire.Task) error {
 			if other.ParentID != nil && *other.ParentID == task.ID {
 				other.ParentID = nil
 			}
 			other.Deps = without(other.Deps, task.ID)
 			return nil
 		})
+		if err == nil {
+			err = RefreshDependents(tx, rewritten.Awaited...)
+		}
 		if err != nil {
 			return err
 		}

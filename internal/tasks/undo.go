@@ -173,6 +173,6 @@ func (c *change) catchUpOnWork() error {
 	if err != nil {
 		return fault.While("reading the task's stopped runs", err)
 	}
-	run := wire.Run{Attempt: r.Attempt, Branch: r.Branch, Commit: r.Commit, Metadata: r.Metadata}
+	run := wire.Run{Kind: wire.RunWork, Attempt: r.Attempt, Branch: r.Branch, Commit: r.Commit, Metadata: r.Metadata}
 	return c.apply(board.HandOff{Work: board.WorkOf(run, c.task.Check)})
 }

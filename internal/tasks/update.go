@@ -74,8 +74,11 @@ func (c *change) update(in wire.TaskFields) error {
 	if err := c.apply(board.Update{Fields: in}); err != nil {
 		return err
 	}
-	if !slices.Equal(c.task.Deps, old.Deps) {
+	if !slices.Equal(c.task.Deps, old.Deps) || c.task.Workspace != old.Workspace {
 		if err := relink(c.tx, &c.task); err != nil {
+			return err
+		}
+		if err := c.followDeps(); err != nil {
 			return err
 		}
 	}

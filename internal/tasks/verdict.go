@@ -14,17 +14,18 @@ import (
 
 // Approve makes a task that is in review done, or queues it to land. The token that did the work cannot.
 func (s *Service) Approve(ctx context.Context, by auth.Actor, ref Ref, in wire.ReviewComment) (wire.Task, error) {
-	return s.giveVerdict(ctx, by, ref, board.Approve{Commit: in.Commit, Comment: in.Comment}, "Approved", in.Comments)
+	return s.giveVerdict(ctx, by, ref, board.Approve{Commit: in.Commit, Comment: in.Comment}, "Approved", in)
 }
 
 // RequestChanges returns a task that is in review to the queue, with comments for its next attempt.
 func (s *Service) RequestChanges(ctx context.Context, by auth.Actor, ref Ref, in wire.ReviewComment) (wire.Task, error) {
 	action := board.RequestChanges{Commit: in.Commit, Comment: in.Comment, OnLines: len(in.Comments) > 0}
-	return s.giveVerdict(ctx, by, ref, action, "Asked for changes", in.Comments)
+	return s.giveVerdict(ctx, by, ref, action, "Asked for changes", in)
 }
 
 // giveVerdict takes an action, and starts a thread for each comment on a line: all of that, or none.
-func (s *Service) giveVerdict(ctx context.Context, by auth.Actor, ref Ref, action board.Action, deed string, comments []wire.LineComment) (wire.Task, error) {
+func (s *Service) giveVerdict(ctx context.Context, by auth.Actor, ref Ref, action board.Action, deed string, in wire.ReviewComment) (wire.Task, error) {
+	comments := in.Comments
 	if len(comments) == 0 {
 		return s.apply(ctx, by, ref, action)
 	}
@@ -33,7 +34,7 @@ func (s *Service) giveVerdict(ctx context.Context, by auth.Actor, ref Ref, actio
 		if _, err := Decide(tx, task, action); err != nil {
 			return task, err
 		}
-		batch, err := threads.Prepare(tx, task, comments)
+		batch, err := threads.Prepare(tx, task, in.Commit, comments)
 		if err != nil {
 			return task, err
 		}

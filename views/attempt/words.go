@@ -40,6 +40,8 @@ func outcomeOf(run wire.Run) (code, name string) {
 		return "completed", "Merged"
 	case run.PullNumber() > 0 && *run.Outcome == wire.Blocked:
 		return "blocked", "Closed"
+	case run.Kind == wire.RunUpdate && *run.Outcome == wire.Blocked:
+		return "conflict", "Conflict below"
 	case waited(run):
 		return "waiting", "Waiting to land"
 	case *run.Outcome == wire.Completed && run.NothingChanged():

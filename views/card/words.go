@@ -20,6 +20,8 @@ func WaitingFor(task wire.Task) string {
 		switch {
 		case wait.Archived: // always named, since it will not finish by itself
 			names = append(names, board.Ref(wait.Number)+" (archived)")
+		case wait.TooDeep && len(names) < most:
+			names = append(names, board.Ref(wait.Number)+" (the stack is full)")
 		case len(names) < most:
 			names = append(names, board.Ref(wait.Number))
 		}
@@ -31,7 +33,11 @@ func WaitingFor(task wire.Task) string {
 	return text
 }
 
-func IsWaiting(task wire.Task) bool { return task.WaitingCount > 0 && task.State != wire.StateDone }
+// IsWaiting is false for work in review whose stack says the same.
+func IsWaiting(task wire.Task) bool {
+	stackSays := task.HeldByStack() && (task.State == wire.StateReview || board.IsStoppedByStack(task))
+	return task.WaitingCount > 0 && task.State != wire.StateDone && !stackSays
+}
 
 func blockedBy(block wire.Block) string {
 	switch {
@@ -50,6 +56,14 @@ func ReviewWords(task wire.Task) string {
 		return "Landing"
 	case task.BeingAnswered():
 		return "In review, its agent is answering"
+	case task.HeldByStack() && task.Landing != nil && task.Landing.ApprovedBy != "":
+		return "Approved, waits for " + board.StackWaitsFor(task)
+	case task.HeldByStack() && task.Landing != nil:
+		return "Waits for " + board.StackWaitsFor(task)
+	case task.BeingUpdated():
+		return "In review, being brought up to date"
+	case task.StackStatus() == wire.StackChanging, task.StackStatus() == wire.StackBehind:
+		return "In review, waits for " + board.StackWaitsFor(task)
 	case board.IsBeingMerged(task):
 		return "Merging"
 	case task.MergeWaitsFor() != "" && task.Landing.ApprovedBy != "":

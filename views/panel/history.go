@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/naming"
 	"github.com/planboard-dev/planboard/internal/text/priority"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/attempt"
@@ -19,6 +20,9 @@ import (
 // Entry says who did what. A run's events are told of its agent, whoever reported them.
 func (p View) Entry(event wire.Event) (name string, agent bool, deed string) {
 	var run wire.RunEvent
+	if event.Action == wire.ActionFollowDeps { // its actor did something to another card
+		return naming.Server, false, p.deed(event)
+	}
 	if !strings.HasPrefix(string(event.Type), "run.") || json.Unmarshal(event.Data, &run) != nil {
 		return event.Actor, kit.IsAgent(event.Actor, event.ActorKind), p.deed(event)
 	}
@@ -32,6 +36,9 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 	}
 	if run.Kind == wire.RunAnswer {
 		return answerDeed(kind, run)
+	}
+	if run.Kind == wire.RunUpdate {
+		return updateDeed(kind, run)
 	}
 	if kind == wire.RunStarted && run.Kind == wire.RunLand {
 		return "started landing it"
@@ -82,6 +89,16 @@ func answerDeed(kind wire.EventType, run wire.RunEvent) string {
 		return "did not answer a question"
 	}
 	return ""
+}
+
+func updateDeed(kind wire.EventType, run wire.RunEvent) string {
+	switch {
+	case kind != wire.RunEnded:
+		return ""
+	case run.Outcome == wire.Completed:
+		return "brought it up to date, as " + say.Commit(run.Commit)
+	}
+	return "could not bring it up to date: " + quoted(terminal.Plain(run.Error))
 }
 
 func landingDeed(run wire.RunEvent) string {
@@ -211,8 +228,13 @@ func (p View) deed(event wire.Event) string {
 	tell("pull_request", pullDeed(was.PullRequest, now.PullRequest))
 	if words := actionDeed(event, was, now); words != "" {
 		deeds = append(deeds, words)
+	} else if event.Action == wire.ActionFollowDeps && now.State == wire.StateDone {
+		tell("state", "finished it, since all that it stands on is done")
 	} else if event.Action != wire.ActionFollowForge {
 		tell("state", standingDeed(was, now))
+		if was.Landing != nil && now.Landing == nil && now.Work != nil && now.Work.Differs {
+			tell("landing", "withdrew the approval, since the update altered its own change")
+		}
 		if now.Landing != nil && was.Landing == nil && now.Landing.ApprovedBy != "" {
 			tell("landing", "approved it to land, at commit "+say.Commit(now.Landing.Commit))
 		}

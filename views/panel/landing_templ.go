@@ -52,7 +52,7 @@ func awaitingLander(p View) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if p.Why.Code != "backing_off" && !p.Task.Landing.ByForge {
+		if board.NeedsUpdate(p.Task) && !p.Task.BeingUpdated() || p.Why.Code != "backing_off" && !p.Task.Landing.ByForge && !p.Task.HeldByStack() {
 			templ_7745c5c3_Err = diagnosis(p, p.Why).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -67,12 +67,12 @@ func awaitingLander(p View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if !p.Plan.Policy.Lands(p.Task) {
+			if !p.Plan.Policy.Lands(p.Task) && !p.Task.HeldByStack() {
 				templ_7745c5c3_Err = approving(p).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if p.Why.Code == "backing_off" {
+			} else if p.Why.Code == "backing_off" && !p.Task.HeldByStack() {
 				templ_7745c5c3_Err = steer(p, "unblock", "Try now", "").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -21,6 +21,8 @@ type State struct {
 	// Commit is that of the work which the page shows, and Run is its attempt. Either may be missing.
 	Commit string
 	Run    wire.Run
+	// Updated is the attempt that Run has brought up to date, if Run is an update.
+	Updated wire.Run
 	// AgentRun is the review agent's latest run that has ended.
 	AgentRun wire.Run
 	// LastEnded is the task's latest attempt that has ended.
@@ -54,7 +56,7 @@ type Verdict struct {
 
 // Current reports whether the page shows the work that the task has now.
 func (s State) Current() bool {
-	return cmp.Or(s.Commit, s.Run.ID) == cmp.Or(s.Task.ReviewedCommit(), s.LastEnded.ID)
+	return s.Commit != "" && board.IsSameChange(s.Task, s.Commit) || cmp.Or(s.Commit, s.Run.ID) == cmp.Or(s.Task.ReviewedCommit(), s.LastEnded.ID)
 }
 
 // Stamp changes whenever the state does.

@@ -22,6 +22,7 @@ const FormWorkflow = "workflow"
 var (
 	landChoices          = []kit.Choice{{Value: "false", Label: "Makes it done"}, {Value: "true", Label: "Merges it into the base branch"}}
 	defaultReviewChoices = []kit.Choice{{Value: "", Label: "For work in a repository"}, {Value: "true", Label: "Always"}, {Value: "false", Label: "Never"}}
+	stackChoices         = []kit.Choice{{Value: "false", Label: "Its dependencies are done"}, {Value: "true", Label: "Its dependencies are in review: a stack"}}
 	takeChoices          = []kit.Choice{{Value: string(wire.TakeAny), Label: "Any ready card"}, {Value: string(wire.TakeAssigned), Label: "Only cards given to them"}}
 )
 
@@ -53,7 +54,7 @@ func workflowSettings(plan wire.Plan, saved bool, refusal kit.Refusal) templ.Com
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(kit.PlanLink(ctx, plan.ID, "/workflow")).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/workflow.templ`, Line: 29, Col: 84}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/workflow.templ`, Line: 30, Col: 84}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -63,7 +64,7 @@ func workflowSettings(plan wire.Plan, saved bool, refusal kit.Refusal) templ.Com
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.FormError(refusal.Besides("defaults.workspace", "defaults.check", "defaults.needs_review", "defaults.max_retries", "defaults.max_runtime_s", "base_branch", "land", "agents_take", "agent_label", "review_agent", "instructions")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.FormError(refusal.Besides("defaults.workspace", "defaults.check", "defaults.needs_review", "defaults.max_retries", "defaults.max_runtime_s", "base_branch", "land", "stack", "stack_depth", "agents_take", "agent_label", "review_agent", "instructions")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -123,6 +124,14 @@ func workflowSettings(plan wire.Plan, saved bool, refusal kit.Refusal) templ.Com
 			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = settingChoice(refusal, "land", "Approving a card in a repository", strconv.FormatBool(plan.Land), "Merging takes a runner started with --land. A repository that is joined to a forge is always merged by pull request.", landChoices).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = settingChoice(refusal, "stack", "A card in a repository starts when", strconv.FormatBool(plan.Stack), "In a stack, it builds on work that you have not reviewed, and lands after that work.", stackChoices).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = setting(refusal, "stack_depth", "Most unreviewed cards in a stack", strconv.Itoa(plan.StackDepth), "Counted from bottom to top. The next waits for a review.", templ.Attributes{"type": "number", "min": "1"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

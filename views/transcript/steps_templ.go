@@ -40,7 +40,7 @@ func Fold(run wire.Run, id string, open bool) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		live, url := run.EndedAt == nil, kit.RunLink(ctx, run.ID, "/steps")
-		if run.Steps > 0 || live && run.Kind != wire.RunLand {
+		if run.Steps > 0 || live && run.Kind.CallsModel() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<details id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -100,6 +100,11 @@ func (h handlers) readWork(r *door.Request, s *views.State, commit, runID string
 			return fault.NotFound("run")
 		}
 	}
+	if s.Run.Kind == wire.RunUpdate {
+		if s.Updated, err = h.App.Runs.AttemptOf(r.Context(), s.Run); err != nil {
+			return err
+		}
+	}
 	threads, err := h.App.Review.Threads(r.Context(), r.By, r.ID(), wire.ThreadQuery{Commit: commit})
 	s.Threads = threads.Items
 	return err
@@ -112,7 +117,7 @@ func (h handlers) showRun(w http.ResponseWriter, r *door.Request) error {
 		return err
 	}
 	query := url.Values{}
-	if run.Kind == wire.RunWork && run.Commit != "" {
+	if run.Kind.MakesWork() && run.Commit != "" {
 		query.Set("commit", run.Commit)
 	}
 	if r.Query("since") == wire.SinceReview {

@@ -28,6 +28,8 @@ func (h handlers) updateWorkflow(w http.ResponseWriter, r *door.Request) error {
 		door.ReadEdited(r, "defaults.max_runtime_s", door.ReadWholeNumber, &defaults.MaxRuntimeS),
 		door.ReadEdited(r, "base_branch", door.ReadPlain, &patch.BaseBranch),
 		door.ReadEdited(r, "land", door.ReadBool, &patch.Land),
+		door.ReadEdited(r, "stack", door.ReadBool, &patch.Stack),
+		door.ReadEdited(r, "stack_depth", door.ReadWholeNumber, &patch.StackDepth),
 		door.ReadEdited(r, "agents_take", readTake, &patch.AgentsTake),
 		door.ReadEdited(r, "agent_label", door.ReadPlain, &patch.AgentLabel),
 		door.ReadEdited(r, "review_agent", door.ReadPlain, &patch.ReviewAgent),

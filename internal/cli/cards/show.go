@@ -97,6 +97,7 @@ func (p cardPage) print(a *command.Action) {
 		a.Field("Commit", task.ReviewedCommit())
 	}
 	a.Field("Branch", command.BranchNews(task))
+	a.Field("Stands on", board.StandsOnWords(task))
 	printForge(a, task)
 	a.Field("Review agent", task.AgentReview().Detail)
 	if board.AwaitsVerdict(task) {
@@ -177,7 +178,7 @@ func (p cardPage) totalCost() string {
 		incomplete = incomplete || run.Usage.Incomplete
 		if run.Usage.CostUSD != nil {
 			usd, priced = usd+*run.Usage.CostUSD, priced+1
-		} else if run.Kind != wire.RunLand {
+		} else if run.Kind.CallsModel() {
 			unpriced++
 		}
 	}
@@ -220,7 +221,7 @@ func printRun(a *command.Action, run wire.Run) {
 	} else if run.Usage.Incomplete {
 		a.Field("Tokens", "unknown")
 	}
-	if run.Kind != wire.RunLand {
+	if run.Kind.CallsModel() {
 		a.Field("Cost", cmp.Or(command.Cost(run.Usage), "unknown"))
 	}
 	a.Field("Metadata", command.UnlessDefault(command.UnlessDefault(string(run.Metadata), "{}"), "null"))

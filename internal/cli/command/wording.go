@@ -28,12 +28,20 @@ func CardNote(task wire.Task) string {
 		return "reviewing: " + task.Run.Agent
 	case task.BeingAnswered():
 		return "answering: " + task.Run.Agent
+	case task.BeingUpdated():
+		return "updating: " + task.Run.Agent
 	case task.Run != nil:
 		return fmt.Sprintf("running: %s, attempt %d", task.Run.Agent, task.Run.Attempt)
 	case task.Blocked != nil && task.Blocked.GaveUp:
 		return task.Blocked.Reason // it starts with "gave up"
 	case task.Blocked != nil:
 		return strings.TrimSuffix("blocked: "+task.Blocked.Reason, ": ")
+	case task.HeldByStack() && task.Landing != nil:
+		return "accepted; waits for " + board.StackWaitsFor(task)
+	case task.State == wire.StateReview && task.StackStatus() == wire.StackWaits:
+		return "stands on " + board.StandsOnWords(task)
+	case task.State == wire.StateReview && task.HeldByStack():
+		return "waits for " + board.StackWaitsFor(task)
 	case task.MergeWaitsFor() != "":
 		return "waits for " + task.MergeWaitsFor()
 	case task.Landing != nil && task.Retry.At != nil && task.Retry.At.After(time.Now()):
@@ -173,6 +181,9 @@ func RunName(kind wire.RunKind, attempt int) string {
 	if kind == wire.RunAnswer {
 		return fmt.Sprint("an answer about attempt ", attempt)
 	}
+	if kind == wire.RunUpdate {
+		return fmt.Sprint("an update of attempt ", attempt)
+	}
 	return fmt.Sprint("attempt ", attempt)
 }
 
@@ -189,6 +200,9 @@ func RunTitle(run wire.Run) string {
 	}
 	if run.Kind == wire.RunAnswer {
 		return fmt.Sprint("Answer about attempt ", run.Attempt)
+	}
+	if run.Kind == wire.RunUpdate {
+		return fmt.Sprint("Update of attempt ", run.Attempt)
 	}
 	return fmt.Sprint("Attempt ", run.Attempt)
 }

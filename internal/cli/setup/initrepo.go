@@ -3,6 +3,7 @@ package setup
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,7 +57,8 @@ func findClone(ctx context.Context) *clone {
 // workflowFlags are how init sets up a plan for agents.
 type workflowFlags struct {
 	repo, base, check, agentsTake, agentLabel, reviewAgent string
-	land, yes                                              bool
+	stackDepth                                             int
+	land, stack, yes                                       bool
 	// asked means that a person has answered questions in their place.
 	asked bool
 }
@@ -68,6 +70,8 @@ func (f *workflowFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.base, "base", "", "the `branch` that work starts from and lands on")
 	flags.StringVar(&f.check, "check", "", "a shell `command` that must pass on each new card")
 	flags.BoolVar(&f.land, "land", false, "a card is done only once a runner has merged it into the base branch")
+	flags.BoolVar(&f.stack, "stack", false, "a card may start on its dependencies' work while that is in review")
+	flags.IntVar(&f.stackDepth, "stack-depth", 0, "how many unreviewed `cards` deep a stack may go; 5 at first")
 	flags.StringVar(&f.agentsTake, "agents-take", "", "which ready cards agents take: any, or assigned")
 	flags.StringVar(&f.agentLabel, "agent-label", "", "with assigned, agents also take the cards that have this `label`")
 	flags.StringVar(&f.reviewAgent, "review-agent", "", "the `name` of an agent that reviews work before a person does; \"\" for none")
@@ -96,6 +100,7 @@ func (f *workflowFlags) choose(a *command.Action, found *clone, mayAsk bool) (wo
 		BaseBranch: command.IfGiven(flags, "base", f.base), Land: command.IfGiven(flags, "land", f.land),
 		AgentsTake: command.IfGiven(flags, "agents-take", wire.AgentsTake(f.agentsTake)), AgentLabel: command.IfGiven(flags, "agent-label", f.agentLabel),
 		ReviewAgent: command.IfGiven(flags, "review-agent", f.reviewAgent),
+		Stack:       command.IfGiven(flags, "stack", f.stack), StackDepth: command.IfGiven(flags, "stack-depth", f.stackDepth),
 	}}
 	if f.agentLabel != "" {
 		s.AgentsTake = cmp.Or(s.AgentsTake, wire.Set(wire.TakeAssigned))
@@ -149,6 +154,9 @@ func describeWorkflow(ctx context.Context, a *command.Action, plan wire.Plan, fo
 		a.Field("Approving", "merges a card into the base branch")
 	default:
 		a.Field("Approving", "makes a card done, and merges nothing")
+	}
+	if plan.Stack {
+		a.Field("Stacks", fmt.Sprintf("up to %d unreviewed cards deep", plan.StackDepth))
 	}
 	if plan.AgentsTake == wire.TakeAssigned {
 		a.Field("Agents take", strings.TrimSuffix("cards assigned to them, or labelled "+plan.AgentLabel, ", or labelled "))

@@ -177,7 +177,7 @@ func mayHaveMoved(task wire.Task) bool {
 // noteMoved records that someone has pushed to a task's branch. One that is still at an earlier run's commit has not moved.
 func noteMoved(tx *journal.Tx, task wire.Task) error {
 	tip := wire.BranchTip{Commit: task.Work.Commit, Tip: task.PullRequest.Commit}
-	earlier, err := tx.Find(new(bool), `SELECT true FROM runs WHERE task_id = $1 AND kind = 'work' AND commit_id = $2 LIMIT 1`, task.ID, tip.Tip)
+	earlier, err := tx.Find(new(bool), `SELECT true FROM runs WHERE task_id = $1 AND kind IN ('work', 'update') AND commit_id = $2 LIMIT 1`, task.ID, tip.Tip)
 	if err != nil {
 		return fault.While("reading the task's commits", err)
 	}

@@ -51,9 +51,12 @@ func (r *round) merge(l *link) error {
 	case forge.MergeQueued:
 		return r.endMerge(l, board.NoteMerge{WaitsFor: "its turn in the merge queue", Queued: true})
 	case forge.MergeConflict:
-		return r.rejectUnmergeable(l, "conflicts with "+r.base)
+		return r.putOff(l, rejection(l, "conflicts with "+r.base))
 	case forge.MergeBehind:
-		return r.rejectUnmergeable(l, "is behind "+r.base+", whose rules want the branch to be up to date")
+		if r.plan.Policy.UpdatesFromBase(l.task) {
+			return r.putOff(l, board.UpdateFromBase{})
+		}
+		return r.putOff(l, rejection(l, "is behind "+r.base+", whose rules want the branch to be up to date"))
 	default:
 	}
 	if result.Brief {
@@ -175,8 +178,12 @@ func (r *round) mayStillMerge(l *link) bool {
 	return time.Since(r.session.inDoubt[l.key()]) < 2*min(r.poll, DefaultPoll)
 }
 
-func (r *round) rejectUnmergeable(l *link, why string) error {
-	end := board.Ending{Outcome: wire.Conflict, Error: fmt.Sprintf("Pull request #%d %s", l.Number, why)}
+func rejection(l *link, why string) board.Action {
+	return board.RejectPull{Ending: board.Ending{Outcome: wire.Conflict, Error: fmt.Sprintf("Pull request #%d %s", l.Number, why)}}
+}
+
+// putOff takes an action on work that the forge cannot merge as it is, if its approval still stands.
+func (r *round) putOff(l *link, action board.Action) error {
 	approval := approvalOf(l.task)
 	return r.update(l, func(tx *journal.Tx, _ *linkRow, task wire.Task) error {
 		if !l.isCurrent(task) {
@@ -184,7 +191,7 @@ func (r *round) rejectUnmergeable(l *link, why string) error {
 		}
 		task, err := tasks.Apply(tx, task, board.NoteMerge{})
 		if err == nil && board.AwaitsMerge(task) && approvalOf(task) == approval {
-			_, err = tasks.Apply(tx, task, board.RejectPull{Ending: end})
+			_, err = tasks.Apply(tx, task, action)
 		}
 		return err
 	})

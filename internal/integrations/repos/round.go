@@ -86,7 +86,7 @@ func (r *round) readLog() error {
 	for _, entry := range entries {
 		r.repo.Cursor = entry.Seq
 		var event wire.Event
-		if entry.TaskID != "" && json.Unmarshal(entry.JSON, &event) == nil && board.HasAny(event.Set, "state", "landing", "archived") {
+		if entry.TaskID != "" && json.Unmarshal(entry.JSON, &event) == nil && board.HasAny(event.Set, "state", "landing", "archived", "stack") {
 			ids = append(ids, entry.TaskID)
 		}
 	}

@@ -156,7 +156,7 @@ func (a *applying) disarm(task *wire.Task) {
 func (a *applying) disarmPlan(policy *board.Policy) {
 	before := *policy
 	if !a.tx.By.Trusted() {
-		policy.Defaults, policy.Instructions = wire.Defaults{}, ""
+		policy.Defaults, policy.Instructions, policy.Stack = wire.Defaults{}, "", false
 	}
 	if !a.options.KeepCommands {
 		policy.Defaults.Workspace, policy.Defaults.Check, policy.Land, policy.BaseBranch = wire.Optional[string]{}, wire.Optional[string]{}, false, ""

@@ -39,6 +39,7 @@ func (a *applying) proposed(i int) wire.Task {
 	board.Unjoin(&task)
 	if a.whole {
 		task.ColumnID, task.MadeByRun, task.UpdatedAt = a.renamer.ID(task.ColumnID), a.renamer.Ref(task.MadeByRun), a.stamp(task.UpdatedAt)
+		task.Stack = a.renamer.Stack(task.Stack)
 		board.Derive(&task, columns)
 		return task
 	}
@@ -46,7 +47,7 @@ func (a *applying) proposed(i int) wire.Task {
 	column := cmp.Or(a.columns[c.Status], columns[0])
 	task.Version, task.UpdatedAt, task.ColumnID, task.Archived = 1, a.tx.Now, column.ID, false
 	task.MadeByRun, task.Doc = nil, nil
-	task.Work, task.Landing, task.FreshFrom, task.Retry = nil, nil, 0, wire.Retry{}
+	task.Work, task.Landing, task.Stack, task.FreshFrom, task.Retry = nil, nil, nil, 0, wire.Retry{}
 	if a.matches[i] == nil { // a card that has a task is only compared with it, and must say what the file says
 		task, _ = tasks.DecideUnworked(a.tx, task, board.Add{To: column}) // Add refuses only an archived task
 	}
@@ -111,7 +112,7 @@ func (a *applying) create() error {
 			}
 			memos[n] = a.rowOf(task.ID, memo)
 			task.Number, task.Rank = a.known[task.ID].Number, a.ranks[i]
-			board.Await(&task, a.tx.Plan.Columns, a.known)
+			tasks.Rules(a.tx).Await(&task, a.known)
 			for _, dep := range task.Deps {
 				edges = append(edges, tasks.Edge{PlanID: task.PlanID, TaskID: task.ID, DepID: dep})
 			}

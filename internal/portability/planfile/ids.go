@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/planboard-dev/planboard/internal/ident"
@@ -37,11 +38,26 @@ func (r Renamer) Ref(old *string) *string {
 	return new(r.ID(*old))
 }
 
+// Stack returns a stack whose tasks have their new ids.
+func (r Renamer) Stack(old *wire.Stack) *wire.Stack {
+	if old == nil {
+		return nil
+	}
+	stack := *old
+	stack.On, stack.Next = slices.Clone(old.On), slices.Clone(old.Next)
+	for _, list := range [][]wire.Below{stack.On, stack.Next} {
+		for i := range list {
+			list[i].ID = r.ID(list[i].ID)
+		}
+	}
+	return &stack
+}
+
 // idFields are the fields of events that hold ids and no user's text, and objectFields those that hold objects
 // with an id.
 var (
 	idFields     = []string{"id", "task_id", "run_id", "doc_id", "negotiation_id", "column_id", "parent_id", "deps", "made_by_run"}
-	objectFields = []string{"waiting_for", "run", "columns"}
+	objectFields = []string{"waiting_for", "run", "columns", "stack"}
 	anyID        = regexp.MustCompile(`"[0-9a-f]{12}"`)
 	namedID      = regexp.MustCompile(`"id":\s*"[0-9a-f]{12}"`)
 )

@@ -16,10 +16,12 @@ import (
 // minCommitDigits is the shortest form of a commit that is taken.
 const minCommitDigits = 7
 
-// Attempt is a run of work that has reported a commit, or stored a diff. The zero Attempt has changed nothing.
+// Attempt is a run of work that has reported a commit or stored a diff, or an update of one. The zero Attempt has changed nothing.
 type Attempt struct {
-	RunID      string       `db:"id"`
-	Number     int          `db:"attempt"`
+	RunID  string `db:"id"`
+	Number int    `db:"attempt"`
+	// Place counts a task's attempts and their updates from 1.
+	Place      int          `db:"-"`
 	Commit     string       `db:"commit_id"`
 	BaseCommit string       `db:"base_commit"`
 	Outcome    wire.Outcome `db:"outcome"`
@@ -51,11 +53,13 @@ func AttemptsOf(q db.Reader, taskID string) (Attempts, error) {
 		LEFT JOIN artifacts whole ON whole.run_id = r.id AND whole.name = $2
 		LEFT JOIN artifacts round ON round.run_id = r.id AND round.name = $3
 		LEFT JOIN run_contents c ON c.run_id = r.id
-		WHERE r.task_id = $1 AND r.kind = 'work' AND r.outcome IS NOT NULL AND (r.commit_id <> '' OR whole.id IS NOT NULL)
-		ORDER BY r.ordinal`, taskID, wire.DiffArtifact, wire.RoundDiffArtifact)
+		WHERE r.task_id = $1 AND (r.kind = 'work' AND r.outcome IS NOT NULL OR r.kind = 'update' AND r.outcome = 'completed')
+		  AND (r.commit_id <> '' OR whole.id IS NOT NULL)
+		ORDER BY r.attempt, r.ordinal`, taskID, wire.DiffArtifact, wire.RoundDiffArtifact)
 	attempts := make(Attempts, len(rows))
 	for i, r := range rows {
 		attempts[i] = r.Attempt
+		attempts[i].Place = i + 1
 		attempts[i].Unchanged = wire.Run{Metadata: r.Metadata}.NothingChanged()
 	}
 	return attempts, fault.While("reading the task's attempts", err)
@@ -71,7 +75,7 @@ func (all Attempts) Reviewed(task wire.Task) Attempt {
 		runs[i] = wire.Run{Kind: wire.RunWork, Attempt: a.Number, Commit: a.Commit}
 	}
 	if run := board.ReviewedRun(task, runs); run != nil {
-		return all.withDiff(all.Numbered(run.Attempt))
+		return all.withDiff(all.Of(run.Attempt, run.Commit))
 	}
 	return Attempt{Commit: task.ReviewedCommit()} // an edited export can lack the run
 }
@@ -100,9 +104,9 @@ func (all Attempts) withDiff(a Attempt) Attempt {
 	return a
 }
 
-// Numbered returns an attempt by its number.
-func (all Attempts) Numbered(number int) Attempt {
-	return all.Last(func(a Attempt) bool { return a.Number == number })
+// Of returns an attempt by its number, as it was at a commit.
+func (all Attempts) Of(number int, commit string) Attempt {
+	return all.Last(func(a Attempt) bool { return a.Number == number && (a.Commit == commit || commit == "") })
 }
 
 // Last returns the latest attempt that fits, or the zero Attempt.

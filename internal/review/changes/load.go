@@ -55,7 +55,7 @@ func (all Attempts) HasRound(earlier, later Attempt) bool {
 	return later.RoundID != "" && all.CompletedBefore(later).Commit == earlier.Commit
 }
 
-// CompletedBefore returns the last attempt that completed before one.
+// CompletedBefore returns the last attempt or update that completed before one.
 func (all Attempts) CompletedBefore(later Attempt) Attempt {
-	return all.Last(func(a Attempt) bool { return a.Number < later.Number && a.Outcome == wire.Completed })
+	return all.Last(func(a Attempt) bool { return a.Place < later.Place && a.Outcome == wire.Completed })
 }

@@ -43,7 +43,7 @@ func (f *File) partOf(whole *File) {
 func Since(earlier, later *Patch, sameBase bool) *Patch {
 	round := &Patch{byPath: map[string]*File{}, Notes: slices.Clone(later.Notes), Partial: later.Partial}
 	continued := map[*File]bool{}
-	var shownWhole, gone []string
+	var shownWhole, shrunk, gone []string
 	for _, now := range later.Files {
 		was := earlier.counterpart(now)
 		if was == nil {
@@ -57,6 +57,8 @@ func Since(earlier, later *Patch, sameBase bool) *Patch {
 			shownWhole = append(shownWhole, now.Path)
 		case f != nil:
 			round.list(f)
+		case now.Added+now.Removed < was.Added+was.Removed:
+			shrunk = append(shrunk, now.Path)
 		}
 	}
 	for _, was := range earlier.Files {
@@ -71,6 +73,9 @@ func Since(earlier, later *Patch, sameBase bool) *Patch {
 	slices.SortStableFunc(round.Files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 	if len(shownWhole) > 0 {
 		round.note("The whole change is shown for %s, since the server cannot tell which of it is new.", say.Some(shownWhole, namesInNote))
+	}
+	if len(shrunk) > 0 {
+		round.note("The work changes fewer lines of %s, since what it starts from has the others by now.", say.Some(shrunk, namesInNote))
 	}
 	if len(gone) > 0 {
 		round.note("The work no longer changes %s: it took that back, or the base has it by now.", say.Some(gone, namesInNote))

@@ -41,12 +41,16 @@ type knownLines struct {
 	all bool
 }
 
-func newBatch(tx *journal.Tx, task wire.Task) (*Batch, error) {
+// newBatch counts lines in one of the task's commits or, for "", in the one that it shows.
+func newBatch(tx *journal.Tx, task wire.Task, commit string) (*Batch, error) {
 	attempts, err := changes.AttemptsOf(tx, task.ID)
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{tx: tx, task: task, attempt: attempts.Reviewed(task), lines: map[*patch.File]knownLines{}}
+	b := &Batch{tx: tx, task: task, lines: map[*patch.File]knownLines{}}
+	if b.attempt, err = attempts.At(task, "commit", commit); err != nil {
+		return nil, err
+	}
 	if b.diff, err = changes.Whole(tx, b.attempt); err != nil {
 		return nil, err
 	}
@@ -54,13 +58,14 @@ func newBatch(tx *journal.Tx, task wire.Task) (*Batch, error) {
 	return b, fault.While("counting the task's threads", err)
 }
 
-// Prepare checks a reviewer's comments against the work that the task shows. It changes nothing.
-func Prepare(tx *journal.Tx, task wire.Task, comments []wire.LineComment) (*Batch, error) {
+// Prepare checks a reviewer's comments against the commit that their verdict names, which an update may have replaced. It
+// changes nothing.
+func Prepare(tx *journal.Tx, task wire.Task, commit string, comments []wire.LineComment) (*Batch, error) {
 	const field = "comments"
 	if len(comments) > MaxAtOnce {
 		return nil, fault.Invalid(field, "too_many", "has %d entries; keep it to %d", len(comments), MaxAtOnce)
 	}
-	b, err := newBatch(tx, task)
+	b, err := newBatch(tx, task, commit)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +91,7 @@ func StartFindings(tx *journal.Tx, task wire.Task, findings []wire.Finding) ([]w
 	if len(findings) == 0 {
 		return nil, nil
 	}
-	b, err := newBatch(tx, task)
+	b, err := newBatch(tx, task, "")
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +116,7 @@ func StartFromForge(tx *journal.Tx, task wire.Task, comments []wire.LineComment)
 	if len(comments) == 0 {
 		return nil
 	}
-	b, err := newBatch(tx, task)
+	b, err := newBatch(tx, task, "")
 	if err != nil {
 		return err
 	}

@@ -98,18 +98,19 @@ func placed(q db.Reader, task wire.Task, rows []Row, commit string) ([]wire.Thre
 	if err != nil {
 		return nil, err
 	}
-	list, followers := make([]wire.Thread, len(rows)), map[int]*patch.Follower{}
+	list, followers := make([]wire.Thread, len(rows)), map[int]*patch.Follower{} // by the place of the attempt
 	for i, r := range rows {
 		list[i] = r.thread()
 		if r.Commit == target.Commit && (r.Commit != "" || r.Attempt == target.Number) {
 			continue
 		}
-		if followers[r.Attempt] == nil {
-			if followers[r.Attempt], err = follower(q, attempts.Numbered(r.Attempt), target); err != nil {
+		start := attempts.Of(r.Attempt, r.Commit)
+		if followers[start.Place] == nil {
+			if followers[start.Place], err = follower(q, start, target); err != nil {
 				return nil, err
 			}
 		}
-		follow(&list[i], followers[r.Attempt])
+		follow(&list[i], followers[start.Place])
 	}
 	return list, nil
 }

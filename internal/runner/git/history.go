@@ -32,6 +32,12 @@ func (g Git) Contains(commit, ancestor string) bool {
 	return commit == ancestor || g.Run("merge-base", "--is-ancestor", ancestor, commit) == nil
 }
 
+// SameFiles reports whether two commits or trees have the same files.
+func (g Git) SameFiles(a, b string) bool {
+	trees := g.Resolve(a+"^{tree}", b+"^{tree}")
+	return trees[0] != "" && trees[0] == trees[1]
+}
+
 // Forks returns the newest commits that two histories share. There is usually one.
 func (g Git) Forks(a, b string) []string {
 	forks, _ := g.Words("merge-base", "--all", a, b) // it fails if there is none

@@ -24,23 +24,30 @@ type job struct {
 	// Deps are the dependencies' commits that have not landed.
 	Deps        []string
 	Reviewed    string // the commit that was last reviewed, if any was
-	MustResolve bool   // the work came back from landing
+	MustResolve bool   // the work came back from landing, or takes in what it stands on
+	// Footing is what a card in a stack is measured from, and Graft the commit that brings it into the branch.
+	Footing, Graft string
 }
 
 // Branch is a card's branch, checked out for one run.
 type Branch struct {
 	job
-	// Conflicts are the files in which merging the base left conflicts for the worker.
+	// Conflicts are the files in which merging left conflicts for the worker, and Merging names what was merged.
 	Conflicts []string
+	Merging   string
+	// OnRemote means that the remote has the branch.
+	OnRemote bool
 
 	// AsPushed means that it is the remote's branch, as a person has left it.
 	AsPushed bool
 
-	earlier  []string // sentences about what earlier runs left
-	repo     repo
-	tree     *worktree.Tree
-	checked  bool // a check has run since the work was saved
-	unwanted bool // the branch is new, and nothing on it is a worker's
+	earlier []string // sentences about what earlier runs left
+	// earlierCommit is the newest that a run has reported, or "".
+	earlierCommit string
+	repo          repo
+	tree          *worktree.Tree
+	checked       bool // a check has run since the work was saved
+	unwanted      bool // the branch is new, and nothing on it is a worker's
 }
 
 // BeforeSetUp is called before the operator's set-up, so that what that changes is never taken for the work.

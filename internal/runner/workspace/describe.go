@@ -33,10 +33,11 @@ func (b *Branch) describe(saved worktree.Saved) (changes Changes, err error) {
 	}
 	changes.Files, changes.Diff, changes.Contents = whole.files, whole.diff.bytes(), whole.contents
 	changes.Unresolved = b.MustResolve && (whole.diff.hasMarker || slices.ContainsFunc(changes.Files, b.isConflictOfPointers))
+	changes.Unmerged = b.Graft != "" && !b.repo.Contains(saved.Commit, b.Graft)
 	if changes.Own, err = b.withoutDeps(changes); err != nil || b.Reviewed == "" {
 		return changes, err
 	}
-	round, err := b.compare(b.merged(b.Reviewed, fork), saved.Commit)
+	round, err := b.compare(b.merged(b.Reviewed, cmp.Or(b.Graft, fork)), saved.Commit)
 	changes.RoundDiff = round.diff.bytes()
 	return changes, err
 }
@@ -55,8 +56,8 @@ func (b *Branch) isConflictOfPointers(file string) bool {
 	return git.HasConflict(content) && bytes.Contains(content, []byte("\noid sha256:"))
 }
 
-// fork returns the newest commit of the base that the work holds, and the tree to compare the work with. All that
-// differs from that tree would reach the base.
+// fork returns the work's footing, or else the newest commit of the base that it holds, and the tree to compare the work
+// with. All that differs from that tree would reach the base through this card.
 func (b *Branch) fork(commit string) (fork, from string, err error) {
 	forks := b.repo.Forks(commit, b.BaseTip)
 	if !b.InRepo && (len(forks) == 0 || !b.repo.Contains(forks[0], b.Start)) {
@@ -64,6 +65,10 @@ func (b *Branch) fork(commit string) (fork, from string, err error) {
 	}
 	if len(forks) == 0 {
 		return "", "", fmt.Errorf("the work shares no history with %s", b.Base)
+	}
+	if b.Footing != "" { // the worker may have taken in a newer base
+		forks = slices.DeleteFunc(forks, func(fork string) bool { return b.repo.Contains(b.Footing, fork) })
+		forks = slices.Insert(forks, 0, b.Footing)
 	}
 	if len(forks) == 1 {
 		return forks[0], forks[0], nil
@@ -83,8 +88,7 @@ func (b *Branch) merged(commit, other string) string {
 	if b.repo.Contains(commit, other) {
 		return commit
 	}
-	merged, _ := b.repo.Line("merge-tree", "--write-tree", commit, other) // a conflict fails it, but gives a tree
-	tree, _, _ := strings.Cut(merged, "\n")
+	tree, _, _ := b.repo.TrialMerge(commit, other)
 	return cmp.Or(tree, commit)
 }
 

@@ -108,21 +108,19 @@ func (l *Landing) merge() (_ Standing, err error) {
 	if len(conflicts) > 0 {
 		return NotLanded, &Conflict{What: "merging the work into " + l.Base, Files: conflicts}
 	}
-	if l.Merged = l.tree.Head; err == nil && l.sameFiles(l.Merged, l.BaseTip) {
+	if l.Merged = l.tree.Head; err == nil && l.repo.SameFiles(l.Merged, l.BaseTip) {
 		return l.alreadyThere(), nil
 	}
 	l.merged = true
 	return NotLanded, err
 }
 
-func (l *Landing) sameFiles(a, b string) bool {
-	trees := l.repo.Resolve(a+"^{tree}", b+"^{tree}")
-	return trees[0] != "" && trees[0] == trees[1]
-}
+// Squashed reports whether a commit of the base has the work's change without its commit.
+func (l *Landing) Squashed(base string) bool { return !l.repo.Contains(base, l.Commit) }
 
 // alreadyThere tells work that the base has from work that is none.
 func (l *Landing) alreadyThere() Standing {
-	if l.measuredFrom != "" && l.sameFiles(l.Commit, l.measuredFrom) && !l.merged {
+	if l.measuredFrom != "" && l.repo.SameFiles(l.Commit, l.measuredFrom) && !l.merged {
 		return NoChange
 	}
 	return Landed

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/text/branchname"
@@ -36,6 +37,7 @@ func (b *Branch) locate(ctx context.Context, r Request) (from origin, err error)
 	if from, err = b.chooseTip(r, has); err != nil {
 		return from, err
 	}
+	b.Merging = "the newest " + b.Base
 	deps, err := depCommits(ctx, b.repo, r)
 	if err != nil {
 		return from, err
@@ -58,6 +60,11 @@ func (b *Branch) locate(ctx context.Context, r Request) (from origin, err error)
 	if from.tip != "" && err == nil {
 		err = b.findStart(from.tip)
 	}
+	if stack := r.Checkout.Stack; stack != nil && err == nil {
+		err = b.layFooting(ctx, r, from.tip)
+		b.Merging, b.MustResolve = whatIsBelow(b.Base, stack.On), from.tip != "" && !r.Checkout.AsPushed
+		from.commit = cmp.Or(from.tip, b.Footing)
+	}
 	return from, err
 }
 
@@ -75,6 +82,7 @@ func (b *Branch) findCopies(ctx context.Context, r Request) (has copies, err err
 		reported(r.Checkout.Commit), reported(r.Checkout.ReviewedCommit), reported(r.Checkout.BaseCommit))
 	has = copies{pushed: ids[1], local: ids[2], reported: ids[3]}
 	b.BaseTip, b.Reviewed, b.Start = ids[0], ids[4], ids[5]
+	b.earlierCommit, b.OnRemote = has.reported, has.pushed != ""
 	b.AsPushed = r.Checkout.AsPushed && has.pushed != ""
 	switch {
 	case b.BaseTip == "":
@@ -135,10 +143,14 @@ func (b *Branch) findStart(tip string) error {
 	return nil
 }
 
-// depCommits leaves out work that has landed, and so is in the base, and work in other repositories.
+// depCommits leaves out work that has landed, and so is in the base, work in other repositories, and work that is in the
+// card's footing.
 func depCommits(ctx context.Context, repository repo, r Request) (deps []addition, err error) {
 	for _, dep := range r.Deps {
 		if dep.Commit == "" || dep.Landed || (wire.Task{Workspace: dep.Workspace}).Repo() != r.Task.Repo() {
+			continue
+		}
+		if stack := r.Checkout.Stack; stack != nil && slices.ContainsFunc(stack.On, func(below wire.Below) bool { return below.ID == dep.TaskID }) {
 			continue
 		}
 		commit := repository.Find(ctx, dep.Commit, dep.Branch)

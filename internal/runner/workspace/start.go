@@ -42,7 +42,7 @@ func (s *Site) openBranch(ctx context.Context, w *Workspace, r Request, reposito
 		return err
 	}
 	w.tree, w.cleanUp = b.tree, b.close
-	if err := b.takeIn(from); err != nil {
+	if err := b.takeIn(r, from); err != nil {
 		b.unwanted = from.tip == "" // a dependency may be removed before the next try
 		return err
 	}
@@ -66,9 +66,9 @@ func (r repo) explainCheckout(branch string, err error) error {
 	return err
 }
 
-// takeIn merges the additions, and then the base if the work came back from landing. It leaves the conflicts of
-// that last merge to the worker.
-func (b *Branch) takeIn(from origin) (err error) {
+// takeIn merges the additions, and then the footing, or the base if the work came back from landing. It leaves the
+// conflicts of that last merge to the worker.
+func (b *Branch) takeIn(r Request, from origin) (err error) {
 	into := b.Base
 	if from.tip != "" {
 		into = b.Name
@@ -88,6 +88,9 @@ func (b *Branch) takeIn(from origin) (err error) {
 	if from.tip == "" && !b.InRepo {
 		b.Start = b.tree.Head
 	}
+	if b.Graft != "" {
+		return b.takeFooting(r)
+	}
 	if b.MustResolve {
 		b.Conflicts, err = b.tree.Merge(b.BaseTip, "--ff", "--message", "Merge "+b.Base+" into "+b.Name)
 	}
@@ -99,6 +102,8 @@ type Conflict struct {
 	What  string // what could not be merged into what
 	Files []string
 	Fix   string
+	// Below means that it is between the cards that this one stands on, or between one of them and the base.
+	Below bool
 }
 
 func (c *Conflict) Error() string {

@@ -55,6 +55,8 @@ type Request struct {
 	Note     worktree.Note
 	// Resumable gives a scratch workspace the same path in each run, since agents file their sessions by folder.
 	Resumable bool
+	// Update means that the run has no worker, and only merges.
+	Update bool
 }
 
 func (r Request) waiting(what string) { r.Note("Waiting for %s.", what) }
@@ -68,6 +70,7 @@ type Changes struct {
 	RoundDiff                  []byte   // since the last review; nil if there has been none
 	Contents                   Contents // of the files in Diff
 	Unresolved                 bool     // conflict markers remain
+	Unmerged                   bool     // the worker has called off the merge of what the card stands on
 	// These account for what is not in Commit, as worktree.Saved does.
 	Missing, Kept, Ignored, SetUp []string
 }

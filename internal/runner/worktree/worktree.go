@@ -204,6 +204,16 @@ func (t *Tree) Merge(commit string, options ...string) (conflicts []string, err 
 	return nil, err
 }
 
+// CommitNothing gives the worktree a new commit that has the same files, before the worker begins.
+func (t *Tree) CommitNothing(message string) error {
+	commit, err := t.clone.Commit(t.Head+"^{tree}", []string{t.Head}, message)
+	if err != nil {
+		return err
+	}
+	t.Head = commit
+	return t.Run("update-ref", "HEAD", commit)
+}
+
 // AbortMerge takes back a merge that left conflicts.
 func (t *Tree) AbortMerge() error {
 	t.Merging = ""

@@ -44,18 +44,18 @@ func LoadBrief(tx *journal.Tx, ids []string) ([]wire.Task, error) {
 	return Tasks(rows), fault.While("reading tasks", err)
 }
 
+// depFields are all that board.DepOf reads.
+const depFields = `id, plan_id, number, state, archived, workspace, planning, check_command, fresh_from, blocked, work, landing, stack, pull_request`
+
 // LoadDeps adds to found those of the ids that are tasks of the locked plan.
 func LoadDeps(tx *journal.Tx, ids []string, found map[string]board.Dep) error {
-	var rows []struct {
-		board.Dep
-		PlanID string `db:"plan_id"`
-	}
-	if err := tx.Glance(&rows, `SELECT id, number, state, archived, plan_id FROM tasks WHERE id = ANY ($1)`, ids); err != nil {
+	var rows []TaskRow
+	if err := tx.Glance(&rows, `SELECT `+depFields+` FROM tasks WHERE id = ANY ($1)`, ids); err != nil {
 		return fault.While("reading dependencies", err)
 	}
 	for _, r := range rows {
 		if r.PlanID == tx.Plan.ID {
-			found[r.ID] = r.Dep
+			found[r.ID] = board.DepOf(r.Task())
 		}
 	}
 	unstored := bufferOf(tx).unstored

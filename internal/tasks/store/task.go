@@ -46,6 +46,7 @@ type standing struct {
 	Review       db.JSON[*wire.Review]      `db:"review"`
 	Retry        db.JSON[wire.Retry]        `db:"retry"`
 	Landing      db.JSON[*wire.Landing]     `db:"landing"`
+	Stack        db.JSON[*wire.Stack]       `db:"stack"`
 	PullRequest  db.JSON[*wire.PullRequest] `db:"pull_request"`
 	Origin       db.JSON[*wire.Origin]      `db:"origin"`
 	FreshFrom    int                        `db:"fresh_from"`
@@ -96,7 +97,7 @@ func (r TaskRow) Task() wire.Task {
 		Version: r.Version, ColumnID: r.ColumnID, Status: r.Status, Rank: r.Rank, State: r.State,
 		WaitingFor: r.WaitingFor.V, WaitingCount: r.WaitingCount, Blocked: r.Blocked.V, Archived: r.Archived,
 		Run: r.Run.V, Work: r.Work.V, Review: r.Review.V, Retry: r.Retry.V, Landing: r.Landing.V, FreshFrom: r.FreshFrom, UpdatedAt: r.UpdatedAt.UTC(),
-		PullRequest: r.PullRequest.V, Origin: r.Origin.V,
+		Stack: r.Stack.V, PullRequest: r.PullRequest.V, Origin: r.Origin.V,
 
 		Title: r.Title, Description: r.Description, Assignee: r.Assignee, Deps: OrEmpty(r.Deps), ParentID: r.ParentID,
 		Labels: OrEmpty(r.Labels), Due: r.Due, Priority: r.Priority, Effort: r.Effort,
@@ -131,7 +132,7 @@ func standingOf(t wire.Task) standing {
 		Version: t.Version, ColumnID: t.ColumnID, Status: t.Status, Rank: t.Rank, State: t.State,
 		WaitingFor: asJSON(t.WaitingFor), WaitingCount: t.WaitingCount, Blocked: asJSON(t.Blocked), Archived: t.Archived,
 		Run: asJSON(t.Run), Work: asJSON(t.Work), Review: asJSON(t.Review), Retry: asJSON(t.Retry), Landing: asJSON(t.Landing),
-		PullRequest: asJSON(t.PullRequest), Origin: asJSON(t.Origin), FreshFrom: t.FreshFrom, UpdatedAt: t.UpdatedAt,
+		Stack: asJSON(t.Stack), PullRequest: asJSON(t.PullRequest), Origin: asJSON(t.Origin), FreshFrom: t.FreshFrom, UpdatedAt: t.UpdatedAt,
 	}
 }
 

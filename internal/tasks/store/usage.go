@@ -21,3 +21,6 @@ func WithUsage(usage wire.Usage, args ...any) []any {
 	}
 	return append(args, usage.InputTokens, usage.OutputTokens, usage.CostUSD, incomplete)
 }
+
+// CallsModel is SQL for a run whose kind does, as wire.RunKind says.
+const CallsModel = `kind IN ('work', 'review', 'answer')`

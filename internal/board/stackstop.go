@@ -1,0 +1,87 @@
+package board
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/text/naming"
+	"github.com/planboard-dev/planboard/wire"
+)
+
+// stoppable are the states in which a broken stack blocks a task. In the others, no agent or reviewer is about to act on it.
+var stoppable = []wire.State{wire.StateWaiting, wire.StateReady, wire.StateRunning, wire.StateReview}
+
+// settleStop blocks a task whose stack is broken, and lets it go on once the cause is gone.
+func (s *step) settleStop() {
+	stack := s.Task.Stack
+	stop, broken := stack.Stop, stack.Status == wire.StackBroken
+	switch {
+	case s.Task.Archived:
+	case broken && stop != nil:
+		s.stopFor(wire.StopBelow, s.whyBroken(), stop.Review)
+	case broken && slices.Contains(stoppable, s.Task.State):
+		s.cancelRun("stopped a task that it stands on")
+		s.stopFor(wire.StopBelow, s.whyBroken(), s.reviewToKeep())
+	case stop == nil:
+	case stop.Cause == wire.StopBelow, stop.Cause == wire.StopConflict && anyHasMoved(stack.Next):
+		s.resume()
+	}
+}
+
+// whyBroken names the first task below that is lost, or else the first that has stopped.
+func (s *step) whyBroken() string {
+	const startAgain = "To start it again without that work, retry it and discard its own."
+	all := s.Task.StandsOn()
+	if at := slices.IndexFunc(all, func(below wire.Below) bool { return below.Status == wire.BelowLost }); at >= 0 {
+		name := Ref(all[at].Number)
+		if !slices.Contains(s.Task.Deps, all[at].ID) {
+			return fmt.Sprintf("It stands on %s, which is no longer one of its dependencies. %s", name, startAgain)
+		}
+		return fmt.Sprintf("It stands on work that %s has discarded. %s", name, startAgain)
+	}
+	at := slices.IndexFunc(all, func(below wire.Below) bool { return below.Status == wire.BelowStopped })
+	below := all[max(at, 0)]
+	return fmt.Sprintf("It stands on %[1]s, which %[2]s. It goes on by itself when %[1]s does.", Ref(below.Number), cmp.Or(s.was.Below[below.ID].Halt, "has stopped"))
+}
+
+// reviewToKeep returns the review that a task returns to after a stop, or nil if it is not in review.
+func (s *step) reviewToKeep() *wire.Review {
+	if !underReview(s.Task) {
+		return nil
+	}
+	return cmp.Or(WithoutUnfinishedReview(s.Task.Review), &wire.Review{})
+}
+
+// stopFor blocks the task. It keeps its approval.
+func (s *step) stopFor(cause wire.StopCause, reason string, review *wire.Review) {
+	retry := s.Task.Retry
+	retry.At = nil
+	blocked := &wire.Block{Reason: reason, By: naming.Server, GaveUp: cause == wire.StopFailures}
+	s.applyFate(fate{kind: wire.KindBlocked, blocked: blocked, landing: s.Task.Landing, retry: retry})
+	s.editStack(func(stack *wire.Stack) { stack.Stop = &wire.StackStop{Cause: cause, Reason: reason, Review: review} })
+}
+
+// resume returns a task that its stack has blocked to review, or to the queue.
+func (s *step) resume() {
+	next := fate{kind: wire.KindReady, retry: s.Task.Retry}
+	if review := s.Task.Stack.Stop.Review; review != nil {
+		next.kind, next.review, next.landing = wire.KindReview, review, s.Task.Landing
+	}
+	s.applyFate(next)
+	s.editStack(func(stack *wire.Stack) { stack.Stop, stack.Failures, stack.RetryAt = nil, 0, time.Time{} })
+}
+
+// IsStoppedByStack reports whether it is the task's stack that has blocked it.
+func IsStoppedByStack(task wire.Task) bool { return task.Stack != nil && task.Stack.Stop != nil }
+
+// unblockStopped is Unblock for a task that its stack has blocked, and that keeps its work.
+func (s *step) unblockStopped() error {
+	if stop := s.was.Stack.Stop; stop.Cause == wire.StopBelow {
+		return fault.Conflict("stack_broken", "task #%d cannot go on as it is. %s", s.was.Number, stop.Reason)
+	}
+	s.resume()
+	return nil
+}
