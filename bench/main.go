@@ -38,7 +38,7 @@ var benchmarks = []benchmark{
 	chartsMemory, chartsFirst, chartsAgain, chartsRebuilt, sharePage, shareViewers, filteredViewers,
 	movesOnOnePlan, movesOnSixteenPlans, createsOnOnePlan, editsOnOnePlan, oneMove, listsAgainstTheRelease,
 	quietPlanBesideABusyOne, boardAsJSON,
-	moveInALargePlan, claimInALargePlan, firstPageOfALargePlan, wakingAnAgent, cardInARepository, cardInASandbox,
+	moveInALargePlan, claimInALargePlan, firstPageOfALargePlan, wakingAnAgent, cardInARepository, cardInASandbox, featureOvernight,
 	createThroughMCP, createThroughA2E, mcpToolList, mcpFirstPage,
 	scheduleOfALargePlan, moveDuringASearch,
 	docRender, docRenderNested, docRenderStaircase, docDiff, docDiffNested, docApply, docApplyNested, docApplyAgain,

@@ -29,7 +29,7 @@ type scene struct {
 func newScene(t *testing.T) *scene {
 	columns, _ := NewColumns("agents", nil)
 	s := &scene{t: t, Rules: Rules{Columns: columns, Policy: Policy{Attempts: 5, Land: true}, Now: time.Unix(0, 0)}}
-	s.task = Task{BlankTask(), Runs{Authors: []string{author.CredentialID}, LastAttempt: 1}}
+	s.task = Task{Task: BlankTask(), Runs: Runs{Authors: []string{author.CredentialID}, LastAttempt: 1}}
 	s.task.Work = &wire.TaskWork{Commit: "abc1234", Attempt: 1}
 	s.task.Title, s.task.NeedsReview, s.task.Workspace, s.task.Retry.Runs = "a", true, "repo:app", 1
 	return s.then(person, Add{To: s.column("todo")})
