@@ -58,6 +58,7 @@ const (
 	ActionTakeBranch       Action = "take_branch"
 	ActionFollowForge      Action = "follow_forge"
 	ActionFollowDeps       Action = "follow_deps"
+	ActionNoteCollisions   Action = "note_collisions"
 )
 
 // Event is one entry in a plan's log. Laying each Set over its task, from seq 1, gives the board.

@@ -62,6 +62,8 @@ type Task struct {
 	Review       *Review         `json:"review"`
 	Landing      *Landing        `json:"landing"`
 	Stack        *Stack          `json:"stack"`
+	CollidesWith []string        `json:"collides_with" doc:"The tasks in review whose branches conflict with this one's."`
+	Collisions   []Collision     `json:"collisions" doc:"The files of each such conflict, after those of any with the base branch."`
 	PullRequest  *PullRequest    `json:"pull_request"`
 	Origin       *Origin         `json:"origin"`
 	FreshFrom    int             `json:"fresh_from" doc:"The work of the attempts before this one was discarded. 0 if none was."`

@@ -17,6 +17,9 @@ type TaskWork struct {
 	Squashed  bool     `json:"squashed,omitempty" doc:"The base may have its change and not its commit. A forge's merge always counts as such."`
 	Differs   bool     `json:"differs,omitempty" doc:"An update has made its own change differ from that of the attempt."`
 	SameAs    []string `json:"same_as,omitempty" doc:"The last 20 commits that updates have replaced, and whose own change was this one. A verdict may name any of them."`
+
+	BaseTried     string `json:"base_tried,omitempty" doc:"The commit of the base branch at which its collision with that last began, changed or ended."`
+	BaseConflicts bool   `json:"base_conflicts,omitempty" doc:"It conflicts with that commit, so its next attempt gets the newest base."`
 }
 
 // NoCommit stands for the commit of a task that has none, in an approval that names what it saw.

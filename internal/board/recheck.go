@@ -28,7 +28,8 @@ func isRank(s string) bool {
 	return len(s) == whole || len(s) > whole && s[len(s)-1] != '0'
 }
 
-// Recheck returns a whole task that comes from outside, with every field checked but its links to others.
+// Recheck returns a whole task that comes from outside, with every field checked but its links to others. It drops
+// the collisions, which runners find again.
 func Recheck(t wire.Task) (wire.Task, error) {
 	fields := FieldsOf(t)
 	fields.Deps, fields.ParentID = wire.Optional[[]string]{}, wire.Optional[string]{}
@@ -62,6 +63,7 @@ func Recheck(t wire.Task) (wire.Task, error) {
 		_, err := cleanBranch("work.branch", w.Branch)
 		errs = append(errs, err, input.CheckFilled("work.commit", w.Commit), checkCommit("work.commit", w.Commit), checkRange("work.attempt", w.Attempt, 1))
 		errs = append(errs, checkCommit("work.moved_to", w.MovedTo), checkCommit("work.accepted", w.Accepted), input.CheckChars("work.no_pull", w.NoPull, MaxNoteChars))
+		errs = append(errs, checkCommit("work.base_tried", w.BaseTried))
 		for _, commit := range w.SameAs {
 			errs = append(errs, checkCommit("work.same_as", commit))
 		}
@@ -75,7 +77,7 @@ func Recheck(t wire.Task) (wire.Task, error) {
 	if o := t.Origin; o != nil {
 		errs = append(errs, CheckLink("origin.url", o.URL), input.CheckChars("origin.key", o.Key, maxLinkChars))
 	}
-	return t, cmp.Or(errs...)
+	return t.WithCollisions(nil), cmp.Or(errs...)
 }
 
 // CheckPull accepts what a forge or a file says of a pull request.

@@ -20,6 +20,8 @@ func BlankTask() wire.Task {
 	return wire.Task{
 		Deps:         []string{},
 		WaitingFor:   []wire.Wait{},
+		CollidesWith: []string{},
+		Collisions:   []wire.Collision{},
 		Labels:       []string{},
 		Effort:       defaultEffort,
 		Capabilities: []string{},

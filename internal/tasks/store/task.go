@@ -47,6 +47,7 @@ type standing struct {
 	Retry        db.JSON[wire.Retry]        `db:"retry"`
 	Landing      db.JSON[*wire.Landing]     `db:"landing"`
 	Stack        db.JSON[*wire.Stack]       `db:"stack"`
+	Collisions   db.JSON[[]wire.Collision]  `db:"collisions"`
 	PullRequest  db.JSON[*wire.PullRequest] `db:"pull_request"`
 	Origin       db.JSON[*wire.Origin]      `db:"origin"`
 	FreshFrom    int                        `db:"fresh_from"`
@@ -108,7 +109,7 @@ func (r TaskRow) Task() wire.Task {
 	if r.Metadata != "" {
 		task.Metadata = json.RawMessage(r.Metadata)
 	}
-	return task
+	return task.WithCollisions(r.Collisions.V)
 }
 
 // RowOf returns a task's row.
@@ -133,6 +134,7 @@ func standingOf(t wire.Task) standing {
 		WaitingFor: asJSON(t.WaitingFor), WaitingCount: t.WaitingCount, Blocked: asJSON(t.Blocked), Archived: t.Archived,
 		Run: asJSON(t.Run), Work: asJSON(t.Work), Review: asJSON(t.Review), Retry: asJSON(t.Retry), Landing: asJSON(t.Landing),
 		Stack: asJSON(t.Stack), PullRequest: asJSON(t.PullRequest), Origin: asJSON(t.Origin), FreshFrom: t.FreshFrom, UpdatedAt: t.UpdatedAt,
+		Collisions: asJSON(t.Collisions),
 	}
 }
 
