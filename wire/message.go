@@ -201,7 +201,7 @@ type Merged struct {
 
 // Contradiction is where proposals disagree. Its cards are left without what is in dispute.
 type Contradiction struct {
-	Type   string   `json:"type" enum:"cycle,two_owners,two_parents"`
+	Type   string   `json:"type" enum:"cycle,two_owners,two_parents,two_checks"`
 	Keys   []string `json:"keys"`
 	Detail string   `json:"detail"`
 }

@@ -31,6 +31,14 @@ func (s *Service) readAhead(ctx context.Context, by auth.Actor, ref Ref) (ahead 
 	return ahead
 }
 
+// orAgain reads a document again if its text has changed since.
+func (read reading) orAgain(q db.Reader, r row) reading {
+	if read.docID != r.ID || read.textRevision != r.TextRevision {
+		return readOutline(q, r)
+	}
+	return read
+}
+
 func readOutline(q db.Reader, r row) reading {
 	text, err := textAt(q, r, r.Revision)
 	if err != nil {
@@ -78,19 +86,22 @@ func (s *Service) Apply(ctx context.Context, by auth.Actor, ref Ref, in wire.Doc
 				return applied, err
 			}
 		}
-		return apply(tx, &r, ahead, in.Archive)
+		return apply(tx, &r, ahead, in)
 	})
 }
 
 // Approve approves the text of one revision and, in the same transaction, turns it into tasks.
 func (s *Service) Approve(ctx context.Context, by auth.Actor, ref Ref, in wire.DocApproval) (wire.ApprovedDoc, error) {
-	return s.approve(ctx, by, ref, in, func(wire.Applied) error { return nil })
+	return s.approve(ctx, by, ref, in, func(reading, wire.Applied) error { return nil })
 }
 
 // ApproveUnseen is Approve for a door that shows neither the preview nor the answer. It refuses if a card would keep a
-// value that its line has changed, since nobody would learn of that.
+// value that its line has changed, since nobody would learn of that, and if a line sets a check or paths, which Markdown can hide.
 func (s *Service) ApproveUnseen(ctx context.Context, by auth.Actor, ref Ref, in wire.DocApproval) (wire.ApprovedDoc, error) {
-	return s.approve(ctx, by, ref, in, func(applied wire.Applied) error {
+	return s.approve(ctx, by, ref, in, func(read reading, applied wire.Applied) error {
+		if read.SetsOrders() {
+			return fault.Conflict("needs_preview", "this text sets a check or paths, so it was not approved; open the document and approve it there, where you see them")
+		}
 		for _, card := range applied.Edits {
 			if slices.ContainsFunc(card.Fields, func(edit wire.FieldEdit) bool { return edit.Kept != "" }) {
 				return fault.Conflict("needs_preview", "this text disagrees with card #%d on the board, so it was not approved; open the document and approve it there, where you see both", card.Number)
@@ -100,7 +111,7 @@ func (s *Service) ApproveUnseen(ctx context.Context, by auth.Actor, ref Ref, in 
 	})
 }
 
-func (s *Service) approve(ctx context.Context, by auth.Actor, ref Ref, in wire.DocApproval, check func(wire.Applied) error) (wire.ApprovedDoc, error) {
+func (s *Service) approve(ctx context.Context, by auth.Actor, ref Ref, in wire.DocApproval, check func(reading, wire.Applied) error) (wire.ApprovedDoc, error) {
 	ahead := s.readAhead(ctx, by, ref)
 	return journal.Write(ctx, s.journal, member(by, ref.PlanID), func(tx *journal.Tx) (answer wire.ApprovedDoc, err error) {
 		r, err := live(tx, by, ref)
@@ -116,11 +127,12 @@ func (s *Service) approve(ctx context.Context, by auth.Actor, ref Ref, in wire.D
 		if err := store(tx, &r, wire.DocApproved); err != nil {
 			return answer, err
 		}
+		ahead := ahead.orAgain(tx, r)
 		if answer.Applied = tasks.NothingApplied(); in.Apply.Or(true) {
-			answer.Applied, err = apply(tx, &r, ahead, in.Archive)
+			answer.Applied, err = apply(tx, &r, ahead, wire.DocApply{Archive: in.Archive})
 		}
 		answer.Doc = r.info()
-		return answer, cmp.Or(err, check(answer.Applied))
+		return answer, cmp.Or(err, check(ahead, answer.Applied))
 	})
 }
 
@@ -138,14 +150,12 @@ func publish(tx *journal.Tx, r *row) (err error) {
 	return tasks.AcceptPlan(tx, *r.TaskID, r.Name)
 }
 
-func apply(tx *journal.Tx, r *row, read reading, archive bool) (wire.Applied, error) {
-	if read.docID != r.ID || read.textRevision != r.TextRevision {
-		read = readOutline(tx, *r)
-	}
-	if read.err != nil {
+func apply(tx *journal.Tx, r *row, read reading, in wire.DocApply) (wire.Applied, error) {
+	if read = read.orAgain(tx, *r); read.err != nil {
 		return wire.Applied{}, read.err
 	}
-	p := tasks.Proposal{Cards: read.Cards, Source: r.ID, Doc: new(r.Name), Archive: archive}
+	p := tasks.Proposal{Cards: read.Cards, Source: r.ID, Doc: new(r.Name), Archive: in.Archive}
+	p.OrdersAllowed = in.DryRun || r.Review == wire.ReviewApproved && r.TrustedVerdict
 	if r.TaskID != nil {
 		p.Under = *r.TaskID
 	}

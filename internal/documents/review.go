@@ -71,6 +71,7 @@ func judge(tx *journal.Tx, r *row, read int, approved bool, comment string) erro
 	} else if r.ApprovedRevision >= r.TextRevision {
 		r.ApprovedRevision = 0
 	}
+	r.TrustedVerdict = tx.By.Trusted()
 	r.Verdict.V = &wire.DocVerdict{Approved: approved, Revision: read, By: tx.By.Name, Comment: comment, At: tx.Now}
 	return tx.Exec(`UPDATE doc_revisions SET verdict = $3 WHERE doc_id = $1 AND revision = $2`, r.ID, read, r.Verdict)
 }

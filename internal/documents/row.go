@@ -9,7 +9,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-const docFields = `plan_id, id, name, session, title, status, author, revision, text_revision, bytes, review, verdict,
+const docFields = `plan_id, id, name, session, title, status, author, revision, text_revision, bytes, review, verdict, trusted_verdict,
 	approved_revision, applied_revision, task_id, deleted, updated_by, writer_id, created_at, updated_at`
 
 type row struct {
@@ -25,6 +25,7 @@ type row struct {
 	Bytes            int                       `db:"bytes"`
 	Review           wire.ReviewState          `db:"review"`
 	Verdict          db.JSON[*wire.DocVerdict] `db:"verdict"`
+	TrustedVerdict   bool                      `db:"trusted_verdict"`
 	ApprovedRevision int                       `db:"approved_revision"`
 	AppliedRevision  int                       `db:"applied_revision"`
 	TaskID           *string                   `db:"task_id"`

@@ -163,10 +163,11 @@ func store(tx *journal.Tx, r *row, kind wire.EventType) error {
 	}
 	return tx.NamedExec(`
 		INSERT INTO docs (`+docFields+`)
-		VALUES (:plan_id, :id, :name, :session, :title, :status, :author, :revision, :text_revision, :bytes, :review, :verdict,
+		VALUES (:plan_id, :id, :name, :session, :title, :status, :author, :revision, :text_revision, :bytes, :review, :verdict, :trusted_verdict,
 			:approved_revision, :applied_revision, :task_id, :deleted, :updated_by, :writer_id, :created_at, :updated_at)
 		ON CONFLICT (id, plan_id) DO UPDATE
 		SET name = :name, title = :title, status = :status, author = :author, revision = :revision, text_revision = :text_revision,
-		    bytes = :bytes, review = :review, verdict = :verdict, approved_revision = :approved_revision, applied_revision = :applied_revision,
+		    bytes = :bytes, review = :review, verdict = :verdict, trusted_verdict = :trusted_verdict,
+		    approved_revision = :approved_revision, applied_revision = :applied_revision,
 		    task_id = :task_id, deleted = :deleted, updated_by = :updated_by, writer_id = :writer_id, updated_at = :updated_at`, *r)
 }

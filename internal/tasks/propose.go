@@ -27,6 +27,8 @@ type Proposal struct {
 	Archive bool
 	// Purged holds the proposal.Tombstone of each of the source's tasks that was purged.
 	Purged []string
+	// OrdersAllowed lets an agent's write set the cards' checks and paths, since someone trusted has approved them.
+	OrdersAllowed bool
 }
 
 // proposing is one Proposal on its way to the board. Its lists are in the order of the cards.

@@ -23,7 +23,7 @@ func (w *proposing) revise() error {
 		if err != nil {
 			return w.blame(i, err)
 		}
-		if len(proposal.Differences(w.tasks[i], after)) > 0 {
+		if len(proposal.Differences(w.tasks[i], after, proposal.Orders...)) > 0 {
 			cards, revised = append(cards, i), append(revised, after)
 		}
 	}
@@ -50,18 +50,18 @@ func (w *proposing) revise() error {
 // is settled.
 func (w *proposing) merge(i int) (wire.Task, error) {
 	earlier, task := w.earlier[w.matches[i]], w.tasks[i]
-	base, err := board.Edit(board.BlankTask(), earlier.Memo.V.Fields)
+	base, err := board.Edit(w.unwritten(), earlier.Memo.V.Fields)
 	if err != nil {
 		return task, err
 	}
-	wanted, err := board.Edit(board.BlankTask(), w.fields(i))
+	wanted, err := board.Edit(w.unwritten(), w.fields(i))
 	if err != nil {
 		return task, err
 	}
-	merged, clashes := proposal.Merge(base, task, wanted)
+	merged, clashes := proposal.Merge(base, task, wanted, proposal.Orders...)
 	if !settled(earlier) {
 		w.held[i] = held{fields: clashes, base: base, wanted: wanted, why: wire.KeptClash}
-		return merged, nil
+		return merged, w.checkOrders(task, merged)
 	}
 	if done, found := w.tx.Plan.Columns.For(wire.KindDone); found && w.ticked(i) && task.State != wire.StateDone {
 		merged.ColumnID = done.ID
@@ -69,7 +69,7 @@ func (w *proposing) merge(i int) (wire.Task, error) {
 	for _, f := range clashes {
 		f.Copy(&merged, &wanted)
 	}
-	w.held[i] = held{fields: proposal.Differences(task, merged), base: base, wanted: merged, why: wire.KeptStarted}
+	w.held[i] = held{fields: proposal.Differences(task, merged, proposal.Orders...), base: base, wanted: merged, why: wire.KeptStarted}
 	return task, nil
 }
 

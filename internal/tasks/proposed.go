@@ -67,6 +67,15 @@ func (w *proposing) memo(i int, identity proposal.Identity) store.Memo {
 	memo.Fields = wire.TaskFields{
 		Title: all.Title, Description: all.Description, Assignee: all.Assignee, Labels: all.Labels, Capabilities: all.Capabilities,
 		Due: all.Due, Priority: all.Priority, Effort: all.Effort, Deps: all.Deps, ParentID: all.ParentID,
+		Check: memo.Fields.Check, Paths: memo.Fields.Paths,
+	}
+	// These stay as they were written, since a line that has none leaves them to the plan.
+	earlier := w.earlier[w.matches[i]].Memo.V.Fields
+	if slices.Contains(h.fields, proposal.Check) {
+		memo.Fields.Check = earlier.Check
+	}
+	if slices.Contains(h.fields, proposal.Paths) {
+		memo.Fields.Paths = earlier.Paths
 	}
 	memo.Done = memo.Done && !slices.Contains(h.fields, proposal.Column)
 	return memo

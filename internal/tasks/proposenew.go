@@ -18,7 +18,7 @@ func (w *proposing) add() error {
 		if w.matches[i] >= 0 {
 			continue
 		}
-		fields := w.fields(i)
+		fields := board.WithoutOrders(w.fields(i)) // they come after those that it inherits
 		if card.Done || !fields.Status.Given {
 			queue, _ := w.tx.Plan.Columns.For(wire.KindReady)
 			fields.Status = wire.Set(cmp.Or(queue, w.tx.Plan.Columns[0]).ID)
@@ -42,7 +42,7 @@ func (w *proposing) add() error {
 	}
 	for n := range added {
 		if added[n], err = w.adopt(added[n], w.Cards[cards[n]]); err != nil {
-			return err
+			return at(n, err)
 		}
 	}
 	if added, err = enter(w.tx, added, func(n int) string { return batch[n].Key }, at); err != nil {
@@ -60,8 +60,9 @@ func (w *proposing) adopt(task wire.Task, card proposal.Card) (wire.Task, error)
 	if w.under.ID != "" {
 		board.InheritOrders(&task, w.under)
 	}
-	if !card.Done {
-		return task, nil
+	task, err := w.giveOrders(task, card)
+	if err != nil || !card.Done {
+		return task, err
 	}
 	tick, err := w.tick(card)
 	if err != nil {

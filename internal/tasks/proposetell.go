@@ -89,7 +89,7 @@ func (w *proposing) tellEdits(now map[string]wire.Task) error {
 	list := func(task wire.Task, kept []wire.FieldEdit) {
 		var made []wire.FieldEdit
 		if before, changed := w.found[task.ID]; changed {
-			made = describer.Edits(proposal.Differences(before, task), before, task, "")
+			made = describer.Edits(proposal.Differences(before, task, proposal.Orders...), before, task, "")
 		}
 		if fields := slices.Concat(kept, made); len(fields) > 0 {
 			w.applied.Edits = append(w.applied.Edits, wire.CardEdit{TaskID: task.ID, Number: task.Number, Title: task.Title, Fields: fields})

@@ -20,7 +20,7 @@ func docCommand() *cobra.Command {
 Each item of a document's task list becomes a card:
 
   - [ ] T1 Design the schema @ana #backend ~2 +sql
-  - [ ] T2 Build the API (depends on T1)
+  - [ ] T2 Build the API (depends on T1) paths:api check:"go test ./api"
     - [ ] A subtask`,
 		Example: `  planboard doc write launch plan.md
   planboard doc apply launch --dry-run

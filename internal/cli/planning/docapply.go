@@ -3,10 +3,12 @@ package planning
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/planboard-dev/planboard/internal/cli/command"
+	"github.com/planboard-dev/planboard/internal/text/terminal"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -34,6 +36,12 @@ func applyDocCommand() *cobra.Command {
 func printApplied(a *command.Action, applied wire.Applied, preview bool) {
 	for _, task := range applied.Created {
 		a.Say("+ #%d %s (%s)", task.Number, task.Title, cmp.Or(command.CardNote(task), task.Status))
+		if task.Check != "" {
+			a.Print("    check: " + terminal.Code(task.Check) + "\n")
+		}
+		if len(task.Paths) > 0 {
+			a.Print("    paths: " + terminal.Code(strings.Join(task.Paths, ", ")) + "\n")
+		}
 	}
 	a.SayEdits(applied.Edits, 0)
 	for _, task := range applied.Removed {

@@ -35,6 +35,14 @@ func (u *Union) settleOwners() {
 	}
 }
 
+func (u *Union) settleChecks() {
+	for _, c := range u.cards {
+		if len(c.checks) > 1 {
+			u.contradict("two_checks", []string{c.Key}, "%s has more than one check: %s. It is left with the first", u.name(c.Key), whoSays(c.checks))
+		}
+	}
+}
+
 func (u *Union) settleParents() {
 	for _, c := range u.cards {
 		if len(c.parents) == 0 {

@@ -29,9 +29,12 @@ func (u Union) Markdown(title string) string {
 		for _, c := range children[parent] {
 			entry := outline.Entry{
 				Name: c.Key, Title: c.Title, Description: c.Description, Capabilities: c.Capabilities, Depth: depth,
-				Done: c.done, Assignee: c.Assignee, Labels: c.Labels, Due: c.Due, Priority: c.Priority,
+				Done: c.done, Assignee: c.Assignee, Labels: c.Labels, Due: c.Due, Priority: c.Priority, Paths: c.paths,
 				// That a card waits for its parts goes without saying.
 				Needs: slices.DeleteFunc(slices.Clone(c.Deps), func(dep string) bool { return u.byKey[dep] != nil && u.byKey[dep].Parent == c.Key }),
+			}
+			if len(c.checks) > 0 {
+				entry.Check = c.checks[0].value
 			}
 			if c.Effort != nil {
 				entry.Effort, entry.NoEffort = *c.Effort, *c.Effort == 0

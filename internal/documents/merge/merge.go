@@ -37,6 +37,9 @@ type card struct {
 	done bool
 	// These say who proposed each owner, parent and dependency, in the order that they came.
 	owners, parents, needs []claim
+	// checks and paths reach only the merged document, where a person sees them.
+	checks []claim
+	paths  []string
 }
 
 type claim struct {
@@ -76,6 +79,7 @@ func Unite(sets []Set) (Union, error) {
 	}
 	u.settleOwners()
 	u.settleParents()
+	u.settleChecks()
 	return u, u.breakCycles()
 }
 
@@ -142,6 +146,12 @@ func (c *card) join(from proposal.Card, keys map[string]string, by claim) {
 	c.done = c.done && from.Done
 	claimOf := func(value string) claim { return claim{value, by.author, by.set} }
 	c.owners, c.parents = claimed(c.owners, claimOf(from.Assignee.Value)), claimed(c.parents, claimOf(keys[from.ParentID.Value]))
+	c.checks = claimed(c.checks, claimOf(from.Check.Value))
+	for _, path := range from.Paths.Value {
+		if !slices.Contains(c.paths, path) {
+			c.paths = append(c.paths, path)
+		}
+	}
 	for _, dep := range from.Deps.Value {
 		c.needs = claimed(c.needs, claimOf(cmp.Or(keys[dep], dep)))
 	}

@@ -14,11 +14,8 @@ func (n *notation) takeMarks(line string) string {
 	tokens := token.FindAllStringIndex(line, -1)
 	var marks [][]string
 	for t := len(tokens) - 1; t > 0; t-- {
-		match := mark.FindStringSubmatch(line[tokens[t][0]:tokens[t][1]])
+		match := readMark(line[tokens[t][0]:tokens[t][1]])
 		if match == nil {
-			break
-		}
-		if _, numeric := input.ParseRef(match[2]); numeric { // as in "Fix #12"
 			break
 		}
 		marks = append(marks, match)
@@ -41,6 +38,21 @@ func (n *notation) takeMarks(line string) string {
 	return line
 }
 
+// readMark returns the groups of mark, or nil if a token is none. An order has only its whole text.
+func readMark(token string) []string {
+	if ownOrder.MatchString(token) {
+		return append([]string{token}, make([]string, mark.NumSubexp())...)
+	}
+	match := mark.FindStringSubmatch(token)
+	if match == nil {
+		return nil
+	}
+	if _, numeric := input.ParseRef(match[2]); numeric { // as in "Fix #12"
+		return nil
+	}
+	return match
+}
+
 func (n *notation) set(m []string) {
 	f, name := &n.fields, m[2]
 	if strings.HasPrefix(name, `"`) {
@@ -60,8 +72,10 @@ func (n *notation) set(m []string) {
 		n.name = m[7]
 	case m[9] != "":
 		f.Due = wire.Set(m[9])
-	default:
+	case m[10] != "":
 		priority, _ := strconv.Atoi(m[11])
 		f.Priority = wire.Set(priority)
+	default:
+		n.setOrder(m[0])
 	}
 }

@@ -23,6 +23,9 @@ type notation struct {
 	strays bool
 	// unread is set if a clause of dependencies is left in its title.
 	unread bool
+	// checks counts its marks that set a check. lostOrder is set if something like such a mark is left in its text.
+	checks    int
+	lostOrder bool
 }
 
 const (
@@ -41,7 +44,7 @@ var (
 	// Marks count only at the end of a line, so that "Upgrade @types/node first" keeps its words.
 	mark = regexp.MustCompile(`^(?:([@#+])(` + quotedName + `|` + word + `)|(~)(\d+(?:[.,]\d+)?)(\pL*)|(id:)(` + word + `)|` +
 		`(due:|)(\d{4}-\d\d-\d\d)|(priority:)(-?\d{1,10}))$`)
-	token        = regexp.MustCompile(`[@#+]` + quotedName + `|\S+`)
+	token        = regexp.MustCompile(`[@#+]` + quotedName + `|` + orderMark + `|\S+`)
 	bracedNeeds  = regexp.MustCompile(`(?i)(^|[^\\])\(\s*(?:depends\s+on|blocked\s+by)\b:?(` + withAsides + `)\)`)
 	bareNeeds    = regexp.MustCompile(`[\s,;–—-]+(?i:depends\s+on):?\s+(` + taskName + `(?:(?:[\s,&–-]|and)+` + taskName + `)*)\.?(\s|$)`)
 	needsLine    = regexp.MustCompile(`(?i)^\s*(?:[-*+]\s+)?[*_(]*depends on[*_]*:?[*_]*\s+(` + withAsides + `)\)?$`)
@@ -55,9 +58,10 @@ var noBreaks = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
 
 func readNotation(line string, body []string) (n notation) {
 	if len(line) <= maxLineBytes {
-		line = n.takeMarks(n.takeNeeds(n.takeName(noBreaks.Replace(line))))
+		line = n.takeMarks(aroundOrders(n.takeName(noBreaks.Replace(line)), n.takeNeeds))
 	}
 	n.strays, n.unread = strayMarks.MatchString(line), unreadNeeds.MatchString(line)
+	n.lostOrder = hasLostOrder(line, body)
 	// A long line that an editor has wrapped ends its dependencies further down.
 	if wrapped := strings.Join(body[:firstParagraph(body)], " "); len(wrapped) <= maxLineBytes {
 		for _, match := range bracedNeeds.FindAllStringSubmatch(noBreaks.Replace(wrapped), -1) {

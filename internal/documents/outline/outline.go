@@ -75,6 +75,12 @@ func read(markdown string, withSteps bool) (Outline, error) {
 		if notes[i].unread {
 			o.warn(it.line, "its dependencies could not be read, since the brackets do not close on this line or nest too deep; write them as (depends on T1, T2)")
 		}
+		if notes[i].lostOrder {
+			o.warn(it.line, "seems to name a check or paths, which are not read there; to set them, end the item's first line with check:`COMMAND` or paths:`PATH, PATH`")
+		}
+		if notes[i].checks > 1 {
+			return o, proposal.AtLine(it.line, "invalid_value", "has %d checks, and a card has one; join them with &&", notes[i].checks)
+		}
 		unit = cmp.Or(unit, notes[i].unit)
 		if err := refs.add(card, it.step); err != nil {
 			return o, err

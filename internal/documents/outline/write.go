@@ -17,12 +17,15 @@ type Entry struct {
 	Assignee, Due  string
 	Labels         []string
 	Priority       int
+	// Check is on one line, and none of the Paths has a comma.
+	Check string
+	Paths []string
 	// Depth is 0 for an item at the top.
 	Depth int
 }
 
 var (
-	markup = regexp.MustCompile("[\\\\`*\\[(<]|&#?\\w+;|(?:^| )[@#+~_]|\\b(?:id|due|priority):")
+	markup = regexp.MustCompile("[\\\\`*\\[(<]|&#?\\w+;|(?:^| )[@#+~_]|\\b(?:id|due|priority|(?i:check|paths)):")
 	// What a description may not start a line with: a box, a dependency, or HTML that would swallow the subtasks.
 	startOfBlock = regexp.MustCompile(`(?i)^((?:[\s>]|[-*+]\s|\d+[.)]\s)*)(\[[\sx]\]|[*_(]*depends on|<(?:[!?]|pre|script|style|textarea))`)
 	plainWord    = regexp.MustCompile(`^` + word + `$`)
@@ -88,7 +91,7 @@ func (e Entry) marks() (marks []string) {
 	if e.Priority != 0 {
 		marks = append(marks, "priority:"+strconv.Itoa(e.Priority))
 	}
-	return marks
+	return append(marks, e.orders()...)
 }
 
 func entity(c byte) string { return "&#" + strconv.Itoa(int(c)) + ";" }

@@ -40,12 +40,17 @@ var (
 	Parent       = single("parent_id", func(t *wire.Task) **string { return &t.ParentID }, orEmpty)
 	Column       = single("column_id", func(t *wire.Task) *string { return &t.ColumnID }, asIs)
 	Archived     = single("archived", func(t *wire.Task) *bool { return &t.Archived }, strconv.FormatBool)
+	Check        = single("check", func(t *wire.Task) *string { return &t.Check }, asIs)
+	// Paths are one value and not a set, since an empty list allows the most.
+	Paths = single("paths", func(t *wire.Task) *[]string { return &t.Paths }, func(paths []string) string { return strings.Join(paths, ", ") })
 )
 
 var (
 	// Content are the fields that Merge writes. Only board.Transition may write the others.
 	Content = []*Field{Title, Description, Assignee, Labels, Capabilities, Due, Priority, Effort, Metadata, Deps, Parent}
-	// Fields are all of them. Imports store their digests in this order, so add only at the end.
+	// Orders are those that direct a runner. A document can set them, and no other file.
+	Orders = []*Field{Check, Paths}
+	// Fields are all of them but the Orders. Imports store their digests in this order, so add only at the end.
 	Fields = slices.Concat(Content, []*Field{Column, Archived})
 )
 

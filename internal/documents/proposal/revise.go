@@ -1,6 +1,7 @@
 package proposal
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/board"
@@ -13,9 +14,9 @@ const maxShownChars = 1000
 
 // Merge is the three-way merge of a card. It returns ours, the board's, with what they changed since the base, and the
 // fields that clash, in which ours stays. The result's column and whether it is archived are only a wish, for
-// board.Transition to grant.
-func Merge(base, ours, theirs wire.Task) (merged wire.Task, clashes []*Field) {
-	for _, f := range Fields {
+// board.Transition to grant. It merges the Fields, and any more that are given.
+func Merge(base, ours, theirs wire.Task, more ...*Field) (merged wire.Task, clashes []*Field) {
+	for _, f := range slices.Concat(Fields, more) {
 		if f.merge(&base, &ours, &theirs) {
 			clashes = append(clashes, f)
 		}
@@ -23,9 +24,9 @@ func Merge(base, ours, theirs wire.Task) (merged wire.Task, clashes []*Field) {
 	return ours, clashes
 }
 
-// Differences returns the fields in which two tasks differ.
-func Differences(a, b wire.Task) (fields []*Field) {
-	for _, f := range Fields {
+// Differences returns the Fields in which two tasks differ, and any of some more.
+func Differences(a, b wire.Task, more ...*Field) (fields []*Field) {
+	for _, f := range slices.Concat(Fields, more) {
 		if !f.Same(&a, &b) {
 			fields = append(fields, f)
 		}
@@ -47,7 +48,11 @@ func (d Describer) Edits(fields []*Field, before, after wire.Task, kept wire.Kep
 		if f == Column {
 			name = "status"
 		}
-		edits = append(edits, Edit(name, d.value(f, &before), d.value(f, &after), kept))
+		edit := Edit(name, d.value(f, &before), d.value(f, &after), kept)
+		if slices.Contains(Orders, f) { // whoever approves a command must see all of it
+			edit.Old, edit.New, edit.Cut = f.Text(&before), f.Text(&after), false
+		}
+		edits = append(edits, edit)
 	}
 	return edits
 }

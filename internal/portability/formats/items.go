@@ -56,6 +56,11 @@ func (l *list) card(it *item) (*Card, extras) {
 			l.warn(c, "the date %s cannot be read, or needs date_order, and went to the metadata", say.Quote(due))
 		}
 	}
+	if f.Check.Given || f.Paths.Given {
+		more.text("check", f.Check.Value)
+		more.text("paths", strings.Join(f.Paths.Value, ", "))
+		l.warn(c, "an import sets no check or paths, so they went to the metadata; to set them, apply the file as a document")
+	}
 	switch it.box {
 	case "/", "~", ">":
 		c.Status = "in_progress"
