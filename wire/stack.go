@@ -11,6 +11,7 @@ type Stack struct {
 	On     []Below     `json:"on" doc:"What its work stands on."`
 	Next   []Below     `json:"next,omitempty" doc:"What its latest run was given to stand on, until a run has finished with that."`
 	Depth  int         `json:"depth" doc:"How many unreviewed tasks deep that is."`
+	Cause  string      `json:"cause,omitempty" doc:"If it is broken: what has become of which task, however far below."`
 	// NeedsBase is set by a forge, and so needs no task below.
 	NeedsBase bool       `json:"needs_base,omitempty" doc:"Its forge merges only a branch that has the newest base."`
 	Failures  int        `json:"failures,omitempty" doc:"Updates in a row that did not come to a result."`

@@ -147,7 +147,7 @@ func TestAnUpdateSaysWhatItMakesOfACardsOwnChange(t *testing.T) {
 
 	s.cli("block", above["breaks"].ID, "Later")
 	s.work("ada", `cat > "$HOME/prompt"; git merge --abort`)
-	s.contains(s.read("prompt"), "The newest main and the work of #1 has been merged into this branch, and left conflicts in: lines")
+	s.contains(s.read("prompt"), "The newest work of #1 has been merged into this branch, and left conflicts in: lines")
 	s.contains(s.lastRun(above["conflicts"]).Error, "called off the merge")
 	s.cli("retry", above["conflicts"].ID)
 	s.work("ada", `git checkout -q --theirs lines; sed -i.bak 's/^theirs$/both/' lines; rm lines.bak`)

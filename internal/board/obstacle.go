@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -141,6 +142,8 @@ func ownObstacle(task wire.Task, policy Policy, now time.Time) *Obstacle {
 		return &Obstacle{"already_claimed", task.Run.Agent + " is working on it", "wait for that run to end"}
 	case task.Blocked != nil && task.Blocked.GaveUp:
 		return &Obstacle{"gave_up", "it " + task.Blocked.Reason, "fix the cause, and unblock it"}
+	case IsStoppedByStack(task):
+		return &Obstacle{"stack_broken", cmp.Or(task.Stack.Cause, say.Cut(task.Blocked.Reason, MaxNoteChars)), "mend that in the cards below it, or retry it and discard its work"}
 	case task.Blocked != nil:
 		return &Obstacle{"blocked", strings.TrimSuffix(task.Blocked.By+" blocked it: "+say.Cut(task.Blocked.Reason, MaxNoteChars), ": "), "unblock it"}
 	case task.Landing != nil:

@@ -109,6 +109,7 @@ func checkAgentReview(r wire.AgentReview) error {
 
 func checkStack(s wire.Stack) error {
 	errs := []error{input.CheckChoice("status", s.Status, wire.StackStatuses), checkRange("depth", s.Depth, 0), checkRange("failures", s.Failures, 0)}
+	errs = append(errs, input.CheckChars("cause", s.Cause, MaxNoteChars))
 	if count := max(len(s.On), len(s.Next)); count > MaxDeps {
 		return fault.Invalid("on", "too_many", "has %d entries; keep it to %d", count, MaxDeps)
 	}

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planboard-dev/planboard/wire"
@@ -27,7 +28,7 @@ type Footing struct {
 	Landed, Squashed bool
 	// Height is how many unreviewed tasks deep it is, itself included.
 	Height int
-	// Halt says why those on it must stop, as the end of a sentence about it, or is "".
+	// Halt says why those on it must stop, such as "#3 is archived", or is "".
 	Halt string
 }
 
@@ -54,11 +55,11 @@ func footingOf(task wire.Task) Footing {
 	f.Offered = underReview(task) && task.Blocked == nil && !task.Archived && checked && settled
 	switch {
 	case task.Archived:
-		f.Halt = "is archived"
+		f.Halt = Ref(task.Number) + " is archived"
 	case task.Blocked != nil && task.Blocked.GaveUp:
-		f.Halt = "has given up"
+		f.Halt = Ref(task.Number) + " has given up"
 	case status == wire.StackBroken:
-		f.Halt = "has stopped"
+		f.Halt = cmp.Or(task.Stack.Cause, Ref(task.Number)+" has stopped")
 	}
 	return f
 }
@@ -172,7 +173,7 @@ func (s *step) followBelow() {
 	default:
 		stack.Status = wire.StackClear
 	}
-	stack.Depth = 0
+	stack.Depth, stack.Cause = 0, s.causeOfBreak(all)
 	for _, below := range all {
 		stack.Depth = max(stack.Depth, s.was.Below[below.ID].Height)
 	}

@@ -31,20 +31,28 @@ func (s *step) settleStop() {
 	}
 }
 
-// whyBroken names the first task below that is lost, or else the first that has stopped.
-func (s *step) whyBroken() string {
-	const startAgain = "To start it again without that work, retry it and discard its own."
-	all := s.Task.StandsOn()
-	if at := slices.IndexFunc(all, func(below wire.Below) bool { return below.Status == wire.BelowLost }); at >= 0 {
-		name := Ref(all[at].Number)
-		if !slices.Contains(s.Task.Deps, all[at].ID) {
-			return fmt.Sprintf("It stands on %s, which is no longer one of its dependencies. %s", name, startAgain)
+// causeOfBreak tells of the first work below that is lost, or else of the first that has stopped, or is "".
+func (s *step) causeOfBreak(all []wire.Below) (cause string) {
+	for _, below := range all {
+		switch {
+		case below.Status == wire.BelowLost && slices.Contains(s.Task.Deps, below.ID):
+			return fmt.Sprintf("the work of %s was discarded", Ref(below.Number))
+		case below.Status == wire.BelowLost:
+			return fmt.Sprintf("%s is no longer a dependency of %s", Ref(below.Number), Ref(s.Task.Number))
+		case below.Status == wire.BelowStopped:
+			cause = cmp.Or(cause, s.was.Below[below.ID].Halt)
 		}
-		return fmt.Sprintf("It stands on work that %s has discarded. %s", name, startAgain)
 	}
-	at := slices.IndexFunc(all, func(below wire.Below) bool { return below.Status == wire.BelowStopped })
-	below := all[max(at, 0)]
-	return fmt.Sprintf("It stands on %[1]s, which %[2]s. It goes on by itself when %[1]s does.", Ref(below.Number), cmp.Or(s.was.Below[below.ID].Halt, "has stopped"))
+	return cause
+}
+
+func (s *step) whyBroken() string {
+	stack := s.Task.Stack
+	why := fmt.Sprintf("It stands on %s, and %s.", namesOf(s.Task, wire.BelowStopped, wire.BelowLost), stack.Cause)
+	if anyIs(slices.Concat(stack.On, stack.Next), wire.BelowLost) {
+		return why + " To start it again without that work, retry it and discard its own."
+	}
+	return why + " It waits until that is mended."
 }
 
 // reviewToKeep returns the review that a task returns to after a stop, or nil if it is not in review.

@@ -274,7 +274,8 @@ func TestCardsStopWhileOneBelowIsArchivedOrHasGivenUp(t *testing.T) {
 	running := s.claim(4, asRunner)
 	apptest.Try(s.Tasks.Archive(s.Ctx, s.runner, s.ref(1))).OK(t)
 	s.stands("review, blocked+ broken, blocked broken, blocked broken")
-	expect.Contains(t, s.card(2).Blocked.Reason+s.card(3).Blocked.Reason, "It stands on #1, which is archived.", "It stands on #2, which has stopped.")
+	expect.Contains(t, s.card(2).Blocked.Reason+s.card(3).Blocked.Reason, "It stands on #1, and #1 is archived.", "It stands on #2, and #1 is archived.")
+	expect.Contains(t, s.why(4), "stack_broken: #1 is archived")
 	expect.Equal(t, "the run", *apptest.Try(s.Runs.Get(s.Ctx, s.Admin, running.Run.ID)).OK(t).Outcome, wire.Cancelled)
 	apptest.Try(s.Tasks.Unblock(s.Ctx, s.Admin, s.ref(2), wire.Reason{})).Refused(t, "stack_broken")
 	apptest.Try(s.Tasks.Restore(s.Ctx, s.Admin, s.ref(1))).OK(t)
@@ -284,7 +285,7 @@ func TestCardsStopWhileOneBelowIsArchivedOrHasGivenUp(t *testing.T) {
 	s.sendBack(1)
 	s.fail(s.claim(1, asRunner), wire.Failed)
 	s.stands("blocked, blocked+ broken, blocked broken, blocked broken")
-	expect.Contains(t, s.card(2).Blocked.Reason, "#1, which has given up")
+	expect.Contains(t, s.card(2).Blocked.Reason, "#1 has given up")
 	apptest.Try(s.Tasks.Unblock(s.Ctx, s.Admin, s.ref(1), wire.Reason{})).OK(t)
 	s.stands("ready, review+ changing, review changing, waiting changing")
 }
@@ -295,7 +296,7 @@ func TestWorkOnWhatWasDiscardedOrDroppedNeverLands(t *testing.T) {
 	s.approve(2)
 	apptest.Try(s.Tasks.RemoveDep(s.Ctx, s.runner, s.ref(3), s.ref(2).ID)).Refused(t, "forbidden")
 	dropped := apptest.Try(s.Tasks.RemoveDep(s.Ctx, s.Admin, s.ref(3), s.ref(2).ID)).OK(t)
-	expect.Contains(t, dropped.Blocked.Reason, "#2, which is no longer one of its dependencies")
+	expect.Contains(t, dropped.Blocked.Reason, "#2 is no longer a dependency of #3")
 	apptest.Try(s.Tasks.Undo(s.Ctx, s.Admin, s.Plan.ID, apptest.Fields[wire.Undo](t, fmt.Sprintf(`"changes": [{"task_id": %q, "version": %d}]`, dropped.ID, dropped.Version)))).OK(t)
 	s.stands("review, review+ waits, review waits")
 
@@ -305,12 +306,12 @@ func TestWorkOnWhatWasDiscardedOrDroppedNeverLands(t *testing.T) {
 	s.approve(1)
 	s.finish(s.claim(1, asLander))
 	s.stands("done, blocked+ broken, blocked broken")
-	expect.Contains(t, s.card(2).Blocked.Reason, "work that #1 has discarded")
+	expect.Contains(t, s.card(2).Blocked.Reason, "the work of #1 was discarded")
 	s.Edit(s.ref(2).ID, `"status": "review"`)
 	s.stands("done, blocked broken, blocked broken")
 	s.discard(2)
 	expect.Equal(t, "its footing afresh", s.claim(2, asRunner).Context.Checkout.Stack, nil)
-	expect.Contains(t, s.card(3).Blocked.Reason, "work that #2 has discarded")
+	expect.Contains(t, s.card(3).Blocked.Reason, "the work of #2 was discarded")
 }
 
 func TestWorkThatIsMadeDoneUnapprovedBecomesAPartOfTheDiffAbove(t *testing.T) {

@@ -17,7 +17,8 @@ const selectItems = `
 		WHERE t.plan_id = ANY ($2) AND t.state = 'blocked' AND NOT t.archived
 		  AND (t.blocked ->> 'gave_up' = 'true' OR t.blocked ->> 'by' = last.agent)
 	UNION ALL
-		SELECT 'review', t.id, coalesce(last.id, t.version::text), t.plan_id, t.id, t.number, t.version, '', t.title, coalesce(last.agent, word.author, ''),
+		SELECT 'review', t.id, concat_ws('.', coalesce(last.id, t.version::text), t.work ->> 'differs'),
+		       t.plan_id, t.id, t.number, t.version, '', t.title, coalesce(last.agent, word.author, ''),
 		       concat_ws(E'\n', word.body, t.review -> 'agent' ->> 'detail',
 		                 CASE WHEN t.review ->> 'unverified' = 'true' THEN 'No runner has passed its check.' END,
 		                 (SELECT 'A comment was not delivered to the agent.' FROM comments WHERE task_id = t.id AND ` + store.Missed + ` LIMIT 1)), t.updated_at

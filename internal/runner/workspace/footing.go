@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planboard-dev/planboard/internal/runner/git"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -137,11 +138,14 @@ func (b *Branch) takeFooting(r Request) (err error) {
 
 // whatIsBelow names what a footing holds, for a worker that must resolve a conflict with it.
 func whatIsBelow(base string, on []wire.Below) string {
-	names := "the newest " + base
+	var cards []string
 	for _, work := range on {
-		names += fmt.Sprintf(" and the work of #%d", work.Number)
+		cards = append(cards, fmt.Sprint("#", work.Number))
 	}
-	return names
+	if len(cards) == 0 {
+		return "the newest " + base
+	}
+	return "the newest work of " + git.List(cards)
 }
 
 // Moved reports whether the branch is at another commit than its last run left it at.
