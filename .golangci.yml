@@ -146,6 +146,7 @@ linters:
             - github.com/planboard-dev/planboard/internal/text/branchname
             - github.com/planboard-dev/planboard/internal/text/hint
             - github.com/planboard-dev/planboard/internal/text/naming
+            - github.com/planboard-dev/planboard/internal/text/pathpattern
             - github.com/planboard-dev/planboard/internal/text/remote
             - github.com/planboard-dev/planboard/internal/text/terminal
             - github.com/planboard-dev/planboard/internal/text/say

@@ -39,6 +39,11 @@ func (c *Client) ReportBranch(ctx context.Context, taskID string, in wire.Branch
 	return call[wire.Task](ctx, c, request{method: http.MethodPut, path: path("/tasks/%s/branch", taskID), body: in})
 }
 
+// ReportCollisions says what trial merges of a task's work have found. What is out of date, or known already, changes nothing.
+func (c *Client) ReportCollisions(ctx context.Context, taskID string, in wire.Trials) (wire.Task, error) {
+	return call[wire.Task](ctx, c, request{method: http.MethodPut, path: path("/tasks/%s/collisions", taskID), body: in})
+}
+
 // TakeBranch queues a task whose branch has moved, for a runner to bring the new commit to review. It withdraws any approval.
 func (c *Client) TakeBranch(ctx context.Context, id string, options ...WriteOption) (wire.Task, error) {
 	return call[wire.Task](ctx, c, write(http.MethodPost, path("/tasks/%s/take-branch", id), nil, options...))

@@ -32,7 +32,8 @@ func TestEveryRouteHasAMethodThatWorks(t *testing.T) {
 	l := newLink(t, server.URL, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		_, route := routes.Handler(r)
 		called.Store(route, true)
-		harmless := r.Method == http.MethodGet || strings.HasSuffix(route, "/log") || strings.HasSuffix(route, "/steps") || strings.HasSuffix(route, "/heartbeat") || strings.HasSuffix(route, "/branch")
+		harmless := r.Method == http.MethodGet || strings.HasSuffix(route, "/log") || strings.HasSuffix(route, "/steps") || strings.HasSuffix(route, "/heartbeat") || strings.HasSuffix(route, "/branch") ||
+			strings.HasSuffix(route, "/collisions")
 		if key := r.Header.Get("Idempotency-Key"); harmless != (key == "") {
 			t.Errorf("%s has the Idempotency-Key %q", route, key)
 		}
@@ -130,6 +131,7 @@ func callRunRoutes(t *testing.T, c *client.Client, plan wire.Plan) {
 	ok(c.MoveTask(ctx, run.TaskID, wire.Move{Status: "done"}))
 	ok(agent.HandOff(ctx, stopped.ID, wire.Handoff{Commit: "1111111"}))
 	ok(agent.ReportBranch(ctx, run.TaskID, wire.BranchTip{Commit: "1111111", Tip: "2222222"}))
+	ok(agent.ReportCollisions(ctx, run.TaskID, wire.Trials{Commit: "1111111"}))
 	ok(c.TakeBranch(ctx, run.TaskID))
 	ok(agent.Complete(ctx, claim().ID, wire.Completion{}))
 	ok(c.Approve(ctx, run.TaskID, wire.ReviewComment{}))

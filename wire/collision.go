@@ -8,6 +8,8 @@ const (
 	MaxCollisions = 50
 	// MaxCollisionFiles is how many files one collision names.
 	MaxCollisionFiles = 10
+	// MaxCollisionFileChars is the length of a file's name there.
+	MaxCollisionFileChars = 300
 )
 
 // Collision is a conflict that a runner has found between a task's branch and another task's, or the base branch.
@@ -61,6 +63,16 @@ func (t Task) TrialCommit() string {
 		return ""
 	}
 	return t.ReviewedCommit()
+}
+
+// MayCollideWith reports whether a conflict between two tasks would be a new collision, for which both have room. A task never
+// collides with one that it stands on.
+func (t Task) MayCollideWith(other Task) bool {
+	open := func(a, b Task) bool {
+		standsOn := slices.ContainsFunc(a.StandsOn(), func(below Below) bool { return below.ID == b.ID })
+		return a.TrialCommit() != "" && !standsOn && len(a.CollidesWith) < MaxCollisions && !slices.Contains(a.CollidesWith, b.ID)
+	}
+	return t.ID != other.ID && t.Repo() == other.Repo() && open(t, other) && open(other, t)
 }
 
 // BaseCollision returns the task's collision with the base branch. It has no files if there is none.

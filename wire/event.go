@@ -71,7 +71,7 @@ type Event struct {
 	Actor     string          `json:"actor"`
 	ActorID   string          `json:"actor_id"`
 	ActorKind ActorKind       `json:"actor_kind"`
-	Action    Action          `json:"action,omitempty" doc:"What was done to the task, unless it was a plain move or edit: approve, approve_plan, withdraw_approval, request_changes, block, unblock, undo, transfer, edit_columns, hand_off, take_branch or follow_forge. Skip actions that you do not know."`
+	Action    Action          `json:"action,omitempty" doc:"What was done to the task, unless it was a plain move or edit: approve, approve_plan, withdraw_approval, request_changes, block, unblock, undo, transfer, edit_columns, hand_off, take_branch, follow_forge, follow_deps or note_collisions. Skip actions that you do not know."`
 	Set       Fields          `json:"set,omitzero" doc:"The new value of each task field that changed."`
 	Was       Fields          `json:"was,omitzero" doc:"The old value of each."`
 	Data      json.RawMessage `json:"data,omitempty" doc:"The plan's settings, for plan events; the comment, for comment events; a RunEvent, for run events; a DocEvent, for those of documents; a ThreadEvent, for those of threads."`

@@ -99,7 +99,7 @@ var stated = map[*rule]string{
 		POST api/plan/claim, POST api/plan/retry, POST api/plan/decompose, POST api/plan/merge,
 		POST api/plan/allocate, POST api/plan/conflicts/resolve, POST api/plan/schedule,
 		PATCH api/task, DELETE api/task, POST api/task/restore, POST api/task/move, POST api/task/block, POST api/task/unblock, PUT api/task/branch,
-		PUT api/task/deps/{dep}, DELETE api/task/deps/{dep}, DELETE api/doc, POST api/doc/restore,
+		PUT api/task/collisions, PUT api/task/deps/{dep}, DELETE api/task/deps/{dep}, DELETE api/doc, POST api/doc/restore,
 		POST task, POST task/move, POST task/archive, POST task/restore, POST task/block, POST task/unblock, POST task/answer,
 		POST task/stop, POST task/retry, POST task/deps, POST task/deps/remove, POST task/parent, POST task/parent/remove, POST plan/retry,
 		GET plan/new-doc, POST plan/preview-doc, GET plan/break-down, POST plan/break-down,

@@ -41,6 +41,11 @@ func (d *door) reviewRoutes() {
 			return replyTask(tasks.ReportBranch(ctx, by, p.ref(), in))
 		})
 
+	handleBody(s, spec{"PUT /tasks/{id}/collisions", "reportCollisions", "Say what a task's work conflicts with", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *TaskWrite, in wire.Trials) (*taskAnswer, error) {
+			return replyTask(tasks.ReportCollisions(ctx, by, p.ref(), in))
+		})
+
 	handle(s, spec{"POST /tasks/{id}/take-branch", "takeBranch", "Have a runner bring the branch's new commit to review", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *TaskWrite) (*taskAnswer, error) {
 			return replyTask(tasks.TakeBranch(ctx, by, p.ref()))

@@ -100,6 +100,10 @@ func (tx *Tx) apply(w *write) error {
 	}
 	tx.Plan, tx.By, tx.dirty = plan.now.clone(), w.by, false
 	w.err = w.run(tx)
+	for i := 0; i < len(tx.atEnd) && w.err == nil; i++ {
+		w.err = tx.atEnd[i]()
+	}
+	tx.atEnd = nil
 	if w.err == nil {
 		plan.now = tx.Plan
 	} else if tx.dirty {

@@ -25,6 +25,8 @@ type Tx struct {
 	events []wire.Event
 	keys   keyBook
 	buffer Buffer
+	// atEnd is what the running write has put off.
+	atEnd []func() error
 	// dirty means that the running write can no longer be dropped without rolling back.
 	dirty bool
 }
@@ -72,6 +74,9 @@ func (tx *Tx) statement(changes bool, run func() error) error {
 	tx.dirty = tx.dirty || changes || err != nil
 	return err
 }
+
+// AtEnd has a step run once the write's function has succeeded, as the last part of that write. The write must have a plan.
+func (tx *Tx) AtEnd(step func() error) { tx.atEnd = append(tx.atEnd, step) }
 
 // Emit numbers an event, says who did it and when, and adds it to the log.
 func (tx *Tx) Emit(event wire.Event) {

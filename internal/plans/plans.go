@@ -120,6 +120,9 @@ func (s *Service) change(ctx context.Context, by auth.Actor, id, moveTo string, 
 		if err == nil && tx.Plan.Policy.ReviewAgent != before.Policy.ReviewAgent {
 			err = tasks.FollowReviewAgent(tx)
 		}
+		if err == nil && tx.Plan.Policy.BaseBranch != before.Policy.BaseBranch {
+			err = tasks.FollowBaseBranch(tx)
+		}
 		if was, now := before.Policy, tx.Plan.Policy; err == nil && (was.Stack != now.Stack || was.StackDepth != now.StackDepth || was.Land != now.Land) {
 			err = tasks.FollowStacks(tx)
 		}

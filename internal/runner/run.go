@@ -73,6 +73,9 @@ func (r *runner) work(ctx context.Context, agent *client.Client, claimed wire.Cl
 		current.transcript = r.preset.Transcript(current.shown, current.steps)
 	}
 	current.supervise(ctx, asked)
+	if claimed.Task.Repo() != "" {
+		r.lookout.nudge()
+	}
 }
 
 func (r *run) supervise(ctx context.Context, asked time.Time) {

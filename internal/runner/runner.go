@@ -41,6 +41,7 @@ type runner struct {
 	secrets     output.Secrets
 	console     *log.Logger
 	pause       pause
+	lookout     *lookout
 	// reviewsIn says, by a plan's id, whether it names this runner as its review agent.
 	reviewsIn sync.Map
 	// claimsOver is closed once no claim is waiting, and none will be made.
@@ -97,6 +98,8 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 	r.sweep()
 	r.look(ctx, queues)
 	go r.watch(ctx, queues)
+	stopLookout := r.lookout.start(ctx, oneOfEachPlan(queues))
+	defer stopLookout()
 	go func() {
 		for tick := time.Tick(sweepEvery); ; {
 			select {
@@ -118,6 +121,9 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 	}
 	for _, q := range queues {
 		r.sendHeldReports(ctx, q)
+	}
+	if stopLookout(); r.Brief() {
+		r.lookout.look(ctx, oneOfEachPlan(queues), lastLookBudget)
 	}
 	if !r.Supervision.succeeded() {
 		r.signOff(ctx, queues[0].client)
@@ -156,7 +162,7 @@ func (r *runner) equip(machine Machine) (err error) {
 		return err
 	}
 	r.site.Recovered = r.recovered
-	r.repos = slices.Sorted(maps.Keys(machine.clones))
+	r.repos, r.lookout = slices.Sorted(maps.Keys(machine.clones)), newLookout(machine.clones)
 	for name, opened := range machine.clones {
 		r.site.AddRepo(name, opened)
 	}

@@ -29,13 +29,17 @@ func (r *runner) look(ctx context.Context, queues []queue) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	tips := map[string]map[string]string{} // by repository, and then by branch
-	for _, q := range slices.CompactFunc(slices.Clone(queues), func(a, b queue) bool { return a.plan.ID == b.plan.ID }) {
+	for _, q := range oneOfEachPlan(queues) {
 		r.noteReviewAgent(ctx, q)
 		r.sendHeldReports(ctx, q)
 		if r.pushes() {
 			r.compareBranches(ctx, q, tips)
 		}
 	}
+}
+
+func oneOfEachPlan(queues []queue) []queue {
+	return slices.CompactFunc(slices.Clone(queues), func(a, b queue) bool { return a.plan.ID == b.plan.ID })
 }
 
 // compareBranches finds the cards in review whose branches someone has pushed to.

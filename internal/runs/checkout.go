@@ -31,7 +31,7 @@ func checkoutOf(tx *journal.Tx, task wire.Task, run startedRow) (*wire.Checkout,
 			}
 		}
 	}
-	if task.Stack != nil && task.Stack.NeedsBase && !checkout.AsPushed {
+	if board.MustMergeBase(task) && !checkout.AsPushed {
 		checkout.MergeBase = true
 	}
 	return checkout, err

@@ -35,10 +35,13 @@ func choose(tx *journal.Tx, worker board.Worker, in wire.Claim) (task wire.Task,
 		return task, errNothing
 	}
 	task, err = firstInLine(tx, worker, &situation)
-	if err == nil && (task.ID == "" || situation.Stops(task, worker) != nil) {
-		err = errNothing
+	if err != nil {
+		return task, err
 	}
-	return task, err
+	if task.ID == "" || situation.Stops(task, worker) != nil {
+		return task, errNothing
+	}
+	return avoidOverlap(tx, worker, situation, task)
 }
 
 // firstInLine looks at the resources only if the first task needs one, so that other claims do not pay for them.

@@ -1,6 +1,8 @@
 package runs
 
 import (
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
@@ -13,7 +15,7 @@ import (
 
 // The first test of $7 names no column, and so spares a search of tasks that are all kept for people. The outer
 // coalesce hides the other tests from the planner, which would expect so few rows that it sorted them all.
-var selectFirstToWork = `
+var selectToWork = `
 	SELECT ` + store.AllFields + ` FROM unnest(ARRAY['', $2]) AS a (name), LATERAL (
 		SELECT * FROM tasks
 		WHERE plan_id = $1 AND assignee = a.name AND state = 'ready' AND NOT archived AND (a.name <> '' OR NOT $7 OR $8 <> '')
@@ -27,15 +29,34 @@ var selectFirstToWork = `
 		      AND (model = '' OR model = ANY ($13))
 		      AND ($9 OR workspace NOT LIKE 'repo:%' OR substr(workspace, 6) = ANY ($10)), false)
 		ORDER BY priority DESC, rank, number
-		LIMIT 1) t
+		LIMIT :most) t
 	ORDER BY t.priority DESC, t.rank, t.number
-	LIMIT 1`
+	LIMIT :most`
+
+// The limit is in the text, since the planner would guess at a parameter.
+var (
+	selectFirstToWork = strings.ReplaceAll(selectToWork, ":most", "1")
+	selectNextToWork  = strings.ReplaceAll(selectToWork, ":most", strconv.Itoa(board.MaxChoices))
+)
 
 // firstToWork returns the task that a worker should take next, or the zero task. It narrows the search as
 // board.Situation.Stops would, which has the last word.
 func firstToWork(tx *journal.Tx, w board.Worker, s board.Situation) (wire.Task, error) {
-	return findTask(tx, selectFirstToWork, tx.Plan.ID, w.Name, store.OrEmpty(w.Capabilities), s.Now, s.FullReview != "", w.Verifies,
-		s.Policy.AssignedOnly, s.Policy.AgentLabel, w.AnyRepo(), store.OrEmpty(w.Repos), store.OrEmpty(s.Exhausted), s.Policy.Attempts, store.OrEmpty(w.Models))
+	return findTask(tx, selectFirstToWork, toWorkArgs(tx.Plan.ID, w, s)...)
+}
+
+// nextToWork is firstToWork for the first few.
+func nextToWork(tx *journal.Tx, w board.Worker, s board.Situation) ([]wire.Task, error) {
+	var rows []store.TaskRow
+	err := tx.Select(&rows, selectNextToWork, toWorkArgs(tx.Plan.ID, w, s)...)
+	return store.Tasks(rows), fault.While("finding the first tasks in the queue", err)
+}
+
+func toWorkArgs(planID string, w board.Worker, s board.Situation) []any {
+	return []any{
+		planID, w.Name, store.OrEmpty(w.Capabilities), s.Now, s.FullReview != "", w.Verifies,
+		s.Policy.AssignedOnly, s.Policy.AgentLabel, w.AnyRepo(), store.OrEmpty(w.Repos), store.OrEmpty(s.Exhausted), s.Policy.Attempts, store.OrEmpty(w.Models),
+	}
 }
 
 var selectFirstToLand = `

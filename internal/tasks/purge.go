@@ -34,6 +34,7 @@ func Unlink(tx *journal.Tx, task wire.Task) error {
 			return err
 		}
 	}
+	endCollisions(tx, task)
 	count(tx, task, -1)
 	dropIfEmptied(tx, task.ColumnID)
 	return nil

@@ -59,8 +59,13 @@ func (c *change) eventType() wire.EventType {
 
 // record gives the task its next version, counts it in its column, and emits its event. It returns the fields that changed.
 func (c *change) record(kind wire.EventType) wire.Fields {
+	if board.EndsCollisions(c.before, c.task) {
+		c.task = endCollisions(c.tx, c.task)
+	}
 	c.task.Version++
-	c.task.UpdatedAt = c.tx.Now
+	if c.did != wire.ActionNoteCollisions { // or the inbox, and lists by that time, would reorder when another task changes
+		c.task.UpdatedAt = c.tx.Now
+	}
 	set, was := board.Diff(c.before, c.task)
 	count(c.tx, c.before, -1)
 	count(c.tx, c.task, 1)

@@ -133,6 +133,7 @@ func (p cardPage) print(a *command.Action) {
 	a.Field("Link", a.URL+"/tasks/"+task.ID)
 	a.Section("Description", task.Description)
 	a.Section("Check", task.Check)
+	a.Section("Collides with", collisionsText(task))
 	a.Section("Depends on", strings.Join(p.deps, "\n"))
 	work := p.work()
 	for i, run := range p.runs {

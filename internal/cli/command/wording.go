@@ -19,6 +19,14 @@ func LocalTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04")
 
 // CardNote says what a card's column does not: who works on it, or what holds it. It is often empty.
 func CardNote(task wire.Task) string {
+	note := standingNote(task)
+	if names := board.CollidesWithWords(task); names != "" {
+		return strings.TrimPrefix(note+"; collides with "+names, "; ")
+	}
+	return note
+}
+
+func standingNote(task wire.Task) string {
 	switch {
 	case task.Archived:
 		return "archived"

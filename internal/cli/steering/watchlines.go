@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/cli/command"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
@@ -85,12 +86,20 @@ func describeChange(event wire.Event, status string) string {
 	if now != nil && was != nil && now.MovedTo != "" && now.MovedTo != was.MovedTo {
 		return "its branch has moved on to " + say.Commit(now.MovedTo)
 	}
+	if names := board.CollidesWithWords(collisionsIn(event.Set)); names != "" {
+		return "it collides with " + names
+	}
 	var state string
 	readField(event.Set, "state", &state)
 	if state != "" {
 		return "now " + state
 	}
 	return ""
+}
+
+func collisionsIn(fields wire.Fields) (task wire.Task) {
+	readField(fields, "collisions", &task.Collisions)
+	return task
 }
 
 func describeRun(kind wire.EventType, run wire.RunEvent) string {

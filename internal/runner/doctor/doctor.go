@@ -48,8 +48,8 @@ func failureIf(needed bool) Level {
 // patience bounds each check that waits for another program or host.
 const patience = 30 * time.Second
 
-// The oldest git that has every option which the runner uses.
-const oldestMajor, oldestMinor = 2, 29
+// The oldest git that a runner can use, and the oldest that merges with no worktree.
+const oldestMajor, oldestMinor, trialMergeMinor = 2, 29, 38
 
 // Git checks that git is installed, and new enough.
 func Git(needed bool) Finding {
@@ -61,6 +61,9 @@ func Git(needed bool) Finding {
 	}
 	if major < oldestMajor || major == oldestMajor && minor < oldestMinor {
 		return Finding{"git", failureIf(needed), version + " is too old", fix}
+	}
+	if needed && major == oldestMajor && minor < trialMergeMinor {
+		return Finding{"git", Warning, version + " is too old to find collisions, or to work on stacks", fmt.Sprintf("install git %d.%d or newer", oldestMajor, trialMergeMinor)}
 	}
 	return Finding{"git", OK, version, ""}
 }

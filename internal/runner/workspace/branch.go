@@ -24,7 +24,7 @@ type job struct {
 	// Deps are the dependencies' commits that have not landed.
 	Deps        []string
 	Reviewed    string // the commit that was last reviewed, if any was
-	MustResolve bool   // the work came back from landing, or takes in what it stands on
+	MustResolve bool   // the work conflicts with the base, came back from landing, or takes in what it stands on
 	// Footing is what a card in a stack is measured from, and Graft the commit that brings it into the branch.
 	Footing, Graft string
 }
