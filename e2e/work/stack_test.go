@@ -160,3 +160,19 @@ func TestAnUpdateSaysWhatItMakesOfACardsOwnChange(t *testing.T) {
 	s.equal(standing("beside"), "review false update completed")
 	s.equal([]any{summed(s.diff(above["beside"], "")), s.history()}, []any{[]string{"lines +21 -0"}, []string{"Start"}})
 }
+
+func TestAnUpdateTakesInNoDependencyThatWasAddedSince(t *testing.T) {
+	s := newStackedTeam(t, "true")
+	bottom := s.create("Bottom")
+	s.work("ada", "echo one > bottom")
+	top := s.create("Top", "--dep", bottom.ID)
+	s.work("ada", "echo one > top")
+	other := s.create("Other")
+	s.work("ada", "echo unreviewed > other")
+	s.cli("approve", top.ID)
+	webtest.OK[wire.Task](s.admin.Do("PATCH /tasks/"+top.ID, wire.TaskFields{Deps: wire.Set([]string{bottom.ID, other.ID})}))
+	s.cli("request-changes", bottom.ID, "Change it")
+	s.work("ada", "echo two > bottom")
+	s.runner("grace", "--land", "--drain").finish()
+	s.equal([]any{s.count(top, wire.RunUpdate), summed(s.diff(top, "")), s.admin.Get(top.ID).Landing != nil}, []any{1, []string{"top +1 -0"}, true})
+}

@@ -15,7 +15,7 @@ const (
 	maxStackDepth     = 50
 )
 
-// Footing is what a dependency's work is to a task that could stand on it. It is zero outside a repository.
+// Footing is what a dependency's work is to a task that could stand on it. Without such work, it has only FreshFrom.
 type Footing struct {
 	Repo           string
 	Branch, Commit string
@@ -26,6 +26,8 @@ type Footing struct {
 	// Accepted means that it is approved, or needed no review.
 	Accepted         bool
 	Landed, Squashed bool
+	// Empty means that it is accepted, changes no file, and stands on nothing any more.
+	Empty bool
 	// Height is how many unreviewed tasks deep it is, itself included.
 	Height int
 	// Halt says why those on it must stop, such as "#3 is archived", or is "".
@@ -34,7 +36,7 @@ type Footing struct {
 
 func footingOf(task wire.Task) Footing {
 	if task.Repo() == "" || task.Planning || task.Work == nil || task.PullRequest.IsPersons() {
-		return Footing{}
+		return Footing{FreshFrom: task.FreshFrom}
 	}
 	work, status := task.Work, task.StackStatus()
 	f := Footing{
@@ -42,6 +44,7 @@ func footingOf(task wire.Task) Footing {
 		Accepted: task.Landing != nil || work.Accepted != "", Landed: work.Landed, Squashed: work.Squashed,
 	}
 	if task.State == wire.StateDone {
+		f.Empty = f.Accepted && ChangesNothing(task) && task.Stack == nil
 		return f
 	}
 	if task.Stack != nil {
@@ -77,8 +80,10 @@ func (p Policy) NeedsDeps(task wire.Task) bool {
 	return task.Stack != nil || p.Stack && task.Repo() != "" && len(task.Deps) > 0
 }
 
-func standsOn(task wire.Task, id string) bool {
-	return slices.ContainsFunc(task.StandsOn(), func(below wire.Below) bool { return below.ID == id })
+func standsOn(task wire.Task, id string) bool { return lists(task.StandsOn(), id) }
+
+func lists(list []wire.Below, id string) bool {
+	return slices.ContainsFunc(list, func(below wire.Below) bool { return below.ID == id })
 }
 
 // mayStack reports whether a task may stand on a dependency's work, once that is offered. One with an open pull request
@@ -104,8 +109,12 @@ func (p Policy) startsOn(task wire.Task, dep Dep) bool {
 func (p Policy) statusOf(below wire.Below, task wire.Task, dep Dep) wire.BelowStatus {
 	isDep := slices.Contains(task.Deps, below.ID)
 	switch {
-	case below.Status == wire.BelowLanded, below.Status == wire.BelowDone && !isDep:
-		return below.Status
+	case below.Status == wire.BelowLanded:
+		return wire.BelowLanded
+	case !isDep && below.Status == wire.BelowDone && !p.Lands(task):
+		return wire.BelowDone
+	case !isDep && (below.Status == wire.BelowDone || below.Status == wire.BelowSkipped):
+		return wire.BelowSkipped
 	case !isDep, dep.Repo != task.Repo(), below.Attempt < dep.FreshFrom:
 		return wire.BelowLost
 	case dep.Met():
@@ -127,7 +136,7 @@ func (p Policy) statusOfDone(below wire.Below, task wire.Task, dep Dep) wire.Bel
 	switch {
 	case dep.Landed && same && !dep.Squashed:
 		return ""
-	case dep.Landed:
+	case dep.Landed, dep.Empty && p.Merges(task): // no forge merges empty work, but the base has all that its commit holds
 		return wire.BelowLanded
 	case !dep.Accepted, p.Lands(task):
 		return wire.BelowSkipped
@@ -155,43 +164,61 @@ func anyHasMoved(list []wire.Below) bool {
 	return anyIs(list, wire.BelowChanged, wire.BelowLanded, wire.BelowSkipped)
 }
 
-// followBelow works out the task's stack again. It drops one that has nothing left in it.
+// followBelow works out the task's stack again.
 func (s *step) followBelow() {
 	stack := *s.Task.Stack
 	stack.On, stack.Next = append([]wire.Below{}, s.follow(stack.On)...), s.follow(stack.Next)
 	all := slices.Concat(stack.On, stack.Next)
-	unfinished := len(stack.Next) > 0 && !s.Task.BeingWorkedOn()
-	switch {
-	case anyIs(all, wire.BelowStopped, wire.BelowLost):
-		stack.Status = wire.StackBroken
-	case anyIs(all, wire.BelowChanging):
-		stack.Status = wire.StackChanging
-	case anyHasMoved(all), unfinished, stack.NeedsBase:
-		stack.Status = wire.StackBehind
-	case anyIs(all, wire.BelowInReview, wire.BelowApproved):
-		stack.Status = wire.StackWaits
-	default:
-		stack.Status = wire.StackClear
-	}
-	stack.Depth, stack.Cause = 0, s.causeOfBreak(all)
+	stack.Status, stack.Cause, stack.Depth = sumUp(stack, s.Task), s.causeOfBreak(all), 0
 	for _, below := range all {
 		stack.Depth = max(stack.Depth, s.was.Below[below.ID].Height)
-	}
-	if stack.Stop != nil && (s.Task.Blocked == nil || s.Task.Blocked.Reason != stack.Stop.Reason) {
-		stack.Stop = nil
 	}
 	s.Task.Stack = &stack
 }
 
+// sumUp returns what the work below means for a task.
+func sumUp(stack wire.Stack, task wire.Task) wire.StackStatus {
+	switch all := slices.Concat(stack.On, stack.Next); {
+	case anyIs(all, wire.BelowStopped, wire.BelowLost):
+		return wire.StackBroken
+	case anyIs(all, wire.BelowChanging):
+		return wire.StackChanging
+	case isBehind(stack, task):
+		return wire.StackBehind
+	case anyIs(all, wire.BelowInReview, wire.BelowApproved):
+		return wire.StackWaits
+	}
+	return wire.StackClear
+}
+
+// isBehind reports whether a task's work, or that which its run is making, may not be measured from what is now below it.
+func isBehind(stack wire.Stack, task wire.Task) bool {
+	moved := anyHasMoved(stack.On) || anyHasMoved(stack.Next) || stack.NeedsBase
+	switch {
+	case task.BeingUpdated():
+		return true
+	case task.BeingWorkedOn():
+		return moved
+	case task.Work == nil: // there is nothing to update
+		return false
+	}
+	return moved || len(stack.Next) > 0 // its last run came to no result
+}
+
+func holdsNothing(stack wire.Stack) bool {
+	return len(stack.On) == 0 && len(stack.Next) == 0 && !stack.NeedsBase && stack.Stop == nil
+}
+
 // settleStack follows every action. It brings the task in line with what it stands on.
 func (s *step) settleStack() {
+	s.settleUpdate()
+	s.forgetEndedStop()
 	if s.Task.Stack != nil && s.Task.Repo() != "" {
 		s.followBelow()
 		s.settleStop()
-		s.settleUpdate()
 		s.finishIfFree()
 	}
-	if stack := s.Task.Stack; stack != nil && len(stack.On)+len(stack.Next) == 0 && !stack.NeedsBase && stack.Stop == nil {
+	if s.Task.Stack != nil && holdsNothing(*s.Task.Stack) && !s.Task.BeingUpdated() {
 		s.Task.Stack = nil
 	}
 	if s.was.Below != nil {
@@ -237,8 +264,19 @@ func (s *step) giveFooting() {
 		next = task.StandsOn()
 	}
 	if !task.Planning && (task.Stack != nil || len(next) > 0) {
-		s.editStack(func(stack *wire.Stack) { stack.Next = next })
+		s.editStack(func(stack *wire.Stack) { stack.On, stack.Next = stillHeld(*stack, next), next })
 	}
+}
+
+// stillHeld returns what a branch stands on, with what an unfinished run may have merged into it and the next is not given.
+func stillHeld(stack wire.Stack, next []wire.Below) []wire.Below {
+	held := slices.Clone(stack.On)
+	for _, below := range stack.Next {
+		if !lists(next, below.ID) && !slices.Contains(held, below) {
+			held = append(held, below)
+		}
+	}
+	return held
 }
 
 // takeFooting is for a run that has come to a result. Its work stands on what it was given.

@@ -26,8 +26,21 @@ func (s *step) settleStop() {
 		s.cancelRun("stopped a task that it stands on")
 		s.stopFor(wire.StopBelow, s.whyBroken(), s.reviewToKeep())
 	case stop == nil:
-	case stop.Cause == wire.StopBelow, stop.Cause == wire.StopConflict && anyHasMoved(stack.Next):
+	case stop.Cause == wire.StopBelow, stop.Cause == wire.StopConflict && s.conflictMayBeOver():
 		s.resume()
+	}
+}
+
+// conflictMayBeOver reports whether any of the work that an update could not merge has changed, or has landed.
+func (s *step) conflictMayBeOver() bool {
+	next := s.Task.Stack.Next
+	return anyHasMoved(next) || s.was.Stack != nil && len(next) < len(s.was.Stack.Next)
+}
+
+// forgetEndedStop is for a task that someone has moved, has blocked for a reason of their own, or has taken out of its repository.
+func (s *step) forgetEndedStop() {
+	if s.Task.Stack != nil && s.Task.Stack.Stop != nil && !IsStoppedByStack(s.Task) {
+		s.editStack(func(stack *wire.Stack) { stack.Stop = nil })
 	}
 }
 
@@ -35,15 +48,24 @@ func (s *step) settleStop() {
 func (s *step) causeOfBreak(all []wire.Below) (cause string) {
 	for _, below := range all {
 		switch {
-		case below.Status == wire.BelowLost && slices.Contains(s.Task.Deps, below.ID):
-			return fmt.Sprintf("the work of %s was discarded", Ref(below.Number))
 		case below.Status == wire.BelowLost:
-			return fmt.Sprintf("%s is no longer a dependency of %s", Ref(below.Number), Ref(s.Task.Number))
+			return s.whyLost(below)
 		case below.Status == wire.BelowStopped:
 			cause = cmp.Or(cause, s.was.Below[below.ID].Halt)
 		}
 	}
 	return cause
+}
+
+func (s *step) whyLost(below wire.Below) string {
+	switch name := Ref(below.Number); {
+	case !slices.Contains(s.Task.Deps, below.ID):
+		return fmt.Sprintf("%s is no longer a dependency of %s", name, Ref(s.Task.Number))
+	case below.Attempt < s.was.Below[below.ID].FreshFrom:
+		return fmt.Sprintf("the work of %s was discarded", name)
+	default:
+		return fmt.Sprintf("%s has no such work in %s", name, s.Task.Repo())
+	}
 }
 
 func (s *step) whyBroken() string {
@@ -83,7 +105,12 @@ func (s *step) resume() {
 }
 
 // IsStoppedByStack reports whether it is the task's stack that has blocked it.
-func IsStoppedByStack(task wire.Task) bool { return task.Stack != nil && task.Stack.Stop != nil }
+func IsStoppedByStack(task wire.Task) bool {
+	if task.Repo() == "" || task.Blocked == nil || task.Stack == nil || task.Stack.Stop == nil {
+		return false
+	}
+	return task.Blocked.Reason == task.Stack.Stop.Reason
+}
 
 // unblockStopped is Unblock for a task that its stack has blocked, and that keeps its work.
 func (s *step) unblockStopped() error {

@@ -33,7 +33,7 @@ func (s Situation) StopsUpdate(task wire.Task, w Worker) *Obstacle {
 		return s.Closed()
 	case !w.Verifies || !slices.Contains(w.Repos, task.Repo()):
 		return &Obstacle{"missing_repo", w.Name + " is not a runner that has the repository " + task.Repo(), "claim it supervised, and name that in repos"}
-	case task.Work.Verified && !w.RunsChecks:
+	case task.Check != "" && task.Work.Verified && !w.RunsChecks:
 		return &Obstacle{"checks_not_allowed", w.Name + " does not run checks", "start it with --allow-checks"}
 	}
 	return nil
@@ -56,6 +56,7 @@ func (s *step) startUpdate(run wire.OpenRun) error {
 		return obstacle.Refusal(s.Task)
 	}
 	s.Task.Run = &run
+	s.editWork(func(work *wire.TaskWork) { work.AsPushed = false }) // it takes in what was pushed, and merges too
 	s.giveFooting()
 	return nil
 }
@@ -66,6 +67,8 @@ func (s *step) settleUpdate() {
 	case !task.BeingUpdated():
 	case task.State != wire.StateReview || task.Archived || task.Work == nil:
 		s.cancelRun("took the task out of review")
+	case task.Workspace != s.was.Workspace:
+		s.cancelRun("changed the task's workspace")
 	case task.Work.Commit != s.was.Work.Commit:
 		s.cancelRun("reported newer work")
 	}
@@ -73,31 +76,59 @@ func (s *step) settleUpdate() {
 
 // endUpdate sends the task to its agent only for a conflict or a failed check.
 func (s *step) endUpdate(end Ending) {
-	task := s.Task
-	next := fate{kind: wire.KindReady, retry: task.Retry}
-	rejected := end.Outcome == wire.Conflict || end.Outcome == wire.CheckFailed
-	if rejected && s.Policy.OutOfRuns(task) {
-		next = s.charge(next, task, end)
-	}
-	failed := !rejected && !slices.Contains([]wire.Outcome{wire.Completed, wire.Blocked, wire.Cancelled}, end.Outcome)
-	end.GaveUp = next.blocked != nil || failed && task.Stack.Failures+1 >= maxUpdateFailures
-	s.endRun(end)
-	switch {
-	case end.Outcome == wire.Completed:
+	switch end.Outcome {
+	case wire.Completed:
+		s.endRun(end)
 		s.takeUpdated(end)
-	case rejected:
+	case wire.Conflict, wire.CheckFailed:
+		s.rejectUpdated(end)
+	case wire.Blocked:
+		s.stopUpdating(end)
+	case wire.Cancelled:
+		s.endRun(end)
+	default:
+		s.failUpdate(end)
+	}
+}
+
+// rejectUpdated returns the task to its agent, unless what the update merged is out of date already. The next may go well.
+func (s *step) rejectUpdated(end Ending) {
+	task := s.Task
+	switch {
+	case anyIs(task.Stack.Next, wire.BelowChanging, wire.BelowChanged):
+		s.endRun(end)
+	case s.checkColumn(wire.KindReady) != nil:
+		s.stopUpdating(end)
+	default:
+		next := fate{kind: wire.KindReady, retry: task.Retry}
+		if s.Policy.OutOfRuns(task) {
+			next = s.charge(next, task, end)
+		}
+		end.GaveUp = next.blocked != nil
+		s.endRun(end)
 		s.applyFate(next)
-	case end.Outcome == wire.Blocked:
-		s.stopFor(wire.StopConflict, say.Cut(end.Error, maxQuestionChars), s.reviewToKeep())
-	case end.GaveUp:
+	}
+}
+
+// stopUpdating blocks the task until some of the work below changes.
+func (s *step) stopUpdating(end Ending) {
+	s.endRun(end)
+	s.stopFor(wire.StopConflict, say.Cut(cmp.Or(end.Error, "its update was rejected"), maxQuestionChars), s.reviewToKeep())
+}
+
+// failUpdate has an update that came to no result tried again, a few times.
+func (s *step) failUpdate(end Ending) {
+	end.GaveUp = s.Task.Stack.Failures+1 >= maxUpdateFailures
+	s.endRun(end)
+	if end.GaveUp {
 		reason := fmt.Sprintf("gave up after %d tries at bringing it up to date; the last was %s: %s", maxUpdateFailures, end.Outcome, end.WhyUnfinished())
 		s.stopFor(wire.StopFailures, reason, s.reviewToKeep())
-	case failed:
-		s.editStack(func(stack *wire.Stack) {
-			stack.Failures++
-			stack.RetryAt = *backOff(s.Now, firstBackoff, longestBackoff, stack.Failures)
-		})
+		return
 	}
+	s.editStack(func(stack *wire.Stack) {
+		stack.Failures++
+		stack.RetryAt = *backOff(s.Now, firstBackoff, longestBackoff, stack.Failures)
+	})
 }
 
 // takeUpdated gives the task its updated work. If its own change is the same, so are its approval and its agent's review.

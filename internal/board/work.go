@@ -54,11 +54,22 @@ func ReviewedRun(task wire.Task, runs []wire.Run) *wire.Run {
 	}
 	for _, run := range runs {
 		if run.Kind == wire.RunWork && run.Attempt == reporter.Attempt {
-			run.Commit, run.BaseCommit, run.Check = reporter.Commit, reporter.BaseCommit, cmp.Or(reporter.Check, run.Check)
+			run.Commit, run.BaseCommit, run.Check = reporter.Commit, reporter.BaseCommit, checkOn(*reporter, runs)
 			return &run
 		}
 	}
 	return nil
+}
+
+// checkOn returns the check that was run on an update's commit, or nil. An update that merges nothing runs none itself.
+func checkOn(update wire.Run, runs []wire.Run) *wire.CheckResult {
+	check := update.Check
+	for _, run := range runs {
+		if run.Kind.MakesWork() && run.Attempt == update.Attempt && run.Commit == update.Commit {
+			check = cmp.Or(check, run.Check)
+		}
+	}
+	return check
 }
 
 func reporterOf(task wire.Task, runs []wire.Run) (found *wire.Run) {

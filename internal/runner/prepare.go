@@ -34,7 +34,7 @@ func (r *run) request() workspace.Request {
 // openWorkspace may wait for another run, while the lease is renewed.
 func (r *run) openWorkspace() (err error) {
 	request := r.request()
-	if r.Task.InGit() {
+	if r.Task.InGit() && !request.Update { // an update merges only what the card stands on
 		if request.Deps, err = r.allDeps(r.working); err != nil {
 			return fmt.Errorf("read the dependencies' handoffs: %w", err)
 		}

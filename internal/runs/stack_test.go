@@ -279,7 +279,7 @@ func TestCardsStopWhileOneBelowIsArchivedOrHasGivenUp(t *testing.T) {
 	expect.Equal(t, "the run", *apptest.Try(s.Runs.Get(s.Ctx, s.Admin, running.Run.ID)).OK(t).Outcome, wire.Cancelled)
 	apptest.Try(s.Tasks.Unblock(s.Ctx, s.Admin, s.ref(2), wire.Reason{})).Refused(t, "stack_broken")
 	apptest.Try(s.Tasks.Restore(s.Ctx, s.Admin, s.ref(1))).OK(t)
-	s.stands("review, review+ waits, review waits, ready behind")
+	s.stands("review, review+ waits, review waits, ready waits")
 
 	s.Edit(s.ref(1).ID, `"max_retries": 1`)
 	s.sendBack(1)

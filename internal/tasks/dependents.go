@@ -59,7 +59,9 @@ func refresh(tx *journal.Tx, ids []string) (awaited []string, _ error) {
 // FollowStacks is for a plan that has changed whether it stacks, how deep, or whether it lands.
 func FollowStacks(tx *journal.Tx) error {
 	var ids []string
-	err := tx.Select(&ids, `SELECT id FROM tasks WHERE plan_id = $1 AND workspace LIKE 'repo:%' AND deps <> '{}' AND state <> 'done'`, tx.Plan.ID)
+	err := tx.Select(&ids, `
+		SELECT id FROM tasks
+		WHERE plan_id = $1 AND workspace LIKE 'repo:%' AND state <> 'done' AND (deps <> '{}' OR stack ->> 'status' IS NOT NULL)`, tx.Plan.ID)
 	if err != nil {
 		return fault.While("listing the tasks that could stand on others", err)
 	}

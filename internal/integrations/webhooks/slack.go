@@ -51,7 +51,7 @@ func (s *Service) notice(ctx context.Context, h hook, plan journal.Plan, event w
 		return slackMessage(h, plan, noticeReview, text, "/plans/"+plan.ID+"/docs/"+doc.Name), err
 	}
 	var task wire.Task
-	if !board.HasAny(event.Set, "state", "review") {
+	if !board.HasAny(event.Set, "state", "review", "landing") {
 		return none, nil
 	}
 	if task, err = task.With(event.Set); err != nil || task.AgentReview().ComesFirst() {
@@ -61,6 +61,9 @@ func (s *Service) notice(ctx context.Context, h hook, plan journal.Plan, event w
 		task.State = wire.StateReview
 	}
 	kind, news := noticeReview, "is ready for review"
+	if event.Set["state"] == nil && event.Set["landing"] != nil && task.Work != nil && task.Work.Differs {
+		task.State, news = wire.StateReview, "needs another review, since an update has altered its own change"
+	}
 	if detail := task.AgentReview().Detail; detail != "" {
 		news += ". " + quoted(detail)
 	}
@@ -73,19 +76,26 @@ func (s *Service) notice(ctx context.Context, h hook, plan journal.Plan, event w
 		return none, nil
 	}
 	var named struct {
-		Number  int    `db:"number"`
-		Title   string `db:"title"`
-		Relands bool   `db:"relands"`
+		Number   int    `db:"number"`
+		Title    string `db:"title"`
+		Relands  bool   `db:"relands"`
+		Accepted bool   `db:"accepted"`
 	}
 	_, err = s.db.Find(ctx, &named, `
-		SELECT number, title, coalesce((
+		SELECT number, title, coalesce(work ->> 'accepted', '') <> '' AS accepted, coalesce((
 			SELECT kind = 'land' AND outcome <> 'completed' FROM runs WHERE task_id = $1 AND started_at <= $2 ORDER BY ordinal DESC LIMIT 1
 		), false) AS relands
 		FROM tasks WHERE id = $1`, event.TaskID, event.At)
-	if kind == noticeReview && (task.Landing != nil || named.Relands) { // it waits for a lander, not a person
+	if kind == noticeReview && (task.Landing != nil || named.Relands || named.Accepted && endsStop(event)) { // it waits for a lander, not a person
 		return none, err
 	}
 	return slackMessage(h, plan, kind, fmt.Sprintf("%s %s %s", board.Ref(named.Number), quoted(named.Title), news), "/tasks/"+event.TaskID), err
+}
+
+// endsStop reports whether an event frees a task that its stack had blocked. Such a task keeps any approval.
+func endsStop(event wire.Event) bool {
+	was, err := wire.Task{}.With(event.Was)
+	return err == nil && was.Stack != nil && was.Stack.Stop != nil
 }
 
 // leavesReviewAgent reports whether an event passes a task from the review agent to people. now has what the event set.

@@ -187,6 +187,31 @@ func TestSlackIsNotAskedToReviewWorkThatWaitsToLand(t *testing.T) {
 	}
 }
 
+func TestSlackIsAskedToReviewStackedWorkOnlyWhenItsApprovalIsGone(t *testing.T) {
+	s, plan := start(t)
+	c, r, route := s.Admin, newReceiver(t, 200), "/plans/"+plan.ID
+	webtest.OK[wire.Plan](c.Do("PATCH "+route, `{"defaults": {"workspace": "repo:app"}, "land": true, "stack": true}`))
+	runner, _ := c.NewToken(wire.NewToken{Name: "runner"})
+	run := func(kind, report string) {
+		claimed := webtest.OK[wire.Claimed](runner.Do("POST "+route+"/claim", `{"supervised": true, "repos": ["app"], "kind": "`+kind+`"}`))
+		webtest.OK[wire.Run](runner.Do("POST /runs/"+claimed.Run.ID+"/complete", report))
+	}
+	bottom := c.Task(plan.ID, "bottom", "todo")
+	top := webtest.OK[wire.Task](c.Do("POST "+route+"/tasks", `{"title": "top", "status": "todo", "deps": ["`+bottom.ID+`"]}`))
+	run("work", `{"commit": "aaaaaaa"}`)
+	run("work", `{"commit": "bbbbbbb"}`)
+	webtest.OK[wire.Task](c.Do("POST /tasks/"+top.ID+"/approve", `{}`))
+
+	hook(c, plan.ID, wire.NewWebhook{URL: r.URL, Format: wire.FormatSlack, Events: []string{"review"}})
+	webtest.OK[wire.Task](c.Do("DELETE /tasks/"+bottom.ID, nil))
+	webtest.OK[wire.Task](c.Do("POST /tasks/"+bottom.ID+"/restore", nil))
+	webtest.OK[wire.Task](c.Do("POST /tasks/"+bottom.ID+"/request-changes", `{"comment": "Again"}`))
+	run("work", `{"commit": "ccccccc"}`)
+	expect.Contains(t, string(r.next().body), "#1 bottom is ready for review")
+	run("update", `{"commit": "ddddddd"}`)
+	expect.Contains(t, string(r.next().body), "#2 top needs another review, since an update has altered its own change")
+}
+
 func TestSlackIsAskedToReviewOnlyAfterTheReviewAgent(t *testing.T) {
 	s, plan := start(t)
 	c, r, route := s.Admin, newReceiver(t, 200), "/plans/"+plan.ID
