@@ -48,6 +48,7 @@ func TestEveryRouteHasAMethodThatWorks(t *testing.T) {
 	callTaskRoutes(t, c, plan)
 	callRunRoutes(t, c, plan)
 	callReviewRoutes(t, c)
+	callFeatureRoutes(t, c)
 	callTeamRoutes(t, c)
 	callEverydayRoutes(t, c, server.Invite("member", wire.RoleMember))
 	callImportRoutes(t, c)

@@ -60,7 +60,9 @@ func (t Task) BeingAnswered() bool { return t.Run != nil && t.Run.Kind == RunAns
 func (t Task) BeingWorkedOn() bool { return t.Run != nil && t.Run.Kind == RunWork }
 
 // RunsInReview reports whether the task's open run is one that leaves it in review.
-func (t Task) RunsInReview() bool { return t.BeingReviewed() || t.BeingAnswered() || t.BeingUpdated() }
+func (t Task) RunsInReview() bool {
+	return t.BeingReviewed() || t.BeingAnswered() || t.BeingUpdated() || t.BeingCombined()
+}
 
 // WorkToReview is what a run of the kind review is about.
 type WorkToReview struct {

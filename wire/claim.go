@@ -12,7 +12,8 @@ type Claim struct {
 	Repos      []string      `json:"repos,omitempty" doc:"The repositories that it has. A claim that names any, or is supervised, gets no task in another."`
 	Models     []string      `json:"models,omitempty" doc:"Those that a task may ask it for."`
 	RunsChecks bool          `json:"runs_checks,omitempty" doc:"Only such a runner gets the update of work whose check has passed."`
-	Kind       RunKind       `json:"kind,omitempty" doc:"work by default. land takes accepted work, to merge it into the base branch. review is for the plan's review_agent. answer is for an agent that was mentioned on its work in review. update is for a runner, and brings work in a stack up to date."`
+	Wholes     bool          `json:"wholes,omitempty" doc:"For the kind update: if none is due, take the whole of a feature that is due now. One that becomes due ends no wait."`
+	Kind       RunKind       `json:"kind,omitempty" doc:"work by default. land takes accepted work, to merge it into the base branch. review is for the plan's review_agent. answer is for an agent that was mentioned on its work in review. update is for a runner, and brings work in a stack up to date. whole is for a runner too, merges and checks a feature, and never waits."`
 }
 
 // Claimed is a task that is now the caller's to work on.
@@ -30,6 +31,7 @@ type WorkContext struct {
 	Doc            *DocBrief       `json:"doc,omitempty" doc:"The approved document that the task came from."`
 	Checkout       *Checkout       `json:"checkout,omitempty" doc:"For a task in a repo: or worktree: workspace."`
 	Review         *WorkToReview   `json:"review,omitempty" doc:"For a run of the kind review."`
+	Whole          *WholeOrder     `json:"whole,omitempty" doc:"For a run of the kind whole, whose context has only this and checkout."`
 	Questions      []Comment       `json:"questions,omitempty" doc:"For a run of the kind answer: the comments to answer, oldest first."`
 	Session        *EarlierSession `json:"session,omitempty" doc:"For work or an answer: the session to resume, if this runner has it."`
 	Deps           []DepWork       `json:"deps"`

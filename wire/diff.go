@@ -15,7 +15,7 @@ type Diff struct {
 // DiffQuery asks for a part of a task's diff.
 type DiffQuery struct {
 	Path    string `query:"path" doc:"Give this file's hunks too."`
-	Commit  string `query:"commit" doc:"A commit that one of the task's attempts reported; by default the one under review."`
+	Commit  string `query:"commit" doc:"A commit that one of the task's attempts reported, or the merge of a whole that it has; by default the one under review."`
 	Since   string `query:"since" doc:"Only what is new since an earlier commit of the work, or with review, since the caller last reviewed it."`
 	Context int    `query:"context" doc:"Unchanged lines around each change; 3 by default. More needs the file's contents."`
 }

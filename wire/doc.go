@@ -172,6 +172,7 @@ type DocLine struct {
 	Assignee string `json:"assignee"`
 	Agent    string `json:"agent" doc:"Who is running it, if anyone is."`
 	Archived bool   `json:"archived"`
+	HasWork  bool   `json:"has_work,omitempty" doc:"A run has reported a commit for it."`
 }
 
 // SessionPlanWrite replaces a session's plan.

@@ -33,7 +33,7 @@ const (
 var EventTypes = []EventType{
 	PlanCreated, PlanUpdated, PlanArchived, PlanRestored, TaskCreated, TaskUpdated, TaskMoved, TaskArchived,
 	TaskRestored, CommentAdded, RunStarted, RunNoted, RunEnded, RunHandedOff,
-	DocUpdated, DocDeleted, DocRestored, DocReviewRequested, DocApproved, DocChangesRequested, DocApplied, SessionPlanUpdated,
+	DocUpdated, DocDeleted, DocRestored, DocReviewRequested, DocApproved, DocChangesRequested, DocApplied, SessionPlanUpdated, WholeRequested,
 	CommentEdited, CommentDeleted, AttachmentAdded, AttachmentRemoved,
 	ThreadsStarted, ThreadsWithdrawn, ThreadReplied, ThreadResolved, ThreadReopened,
 	PlanImported, PlanImportUndone, TaskPurged, TaskBlanked,

@@ -44,10 +44,13 @@ const (
 	// the new commit and its diff, or ends as conflict or check_failed, which send the task to its agent. It is blocked if the
 	// work below does not merge.
 	RunUpdate RunKind = "update"
+	// RunWhole merges all the cards of a feature with the base, and checks that. It is kept with one of them, and changes none.
+	// Its claim has Context.Whole. It calls no model and pushes nothing, and is cancelled when it would hold anything up.
+	RunWhole RunKind = "whole"
 )
 
 // RunKinds lists every kind of run.
-var RunKinds = []RunKind{RunWork, RunLand, RunReview, RunAnswer, RunUpdate}
+var RunKinds = []RunKind{RunWork, RunLand, RunReview, RunAnswer, RunUpdate, RunWhole}
 
 // CallsModel reports whether a run of that kind has an agent, and so a cost.
 func (k RunKind) CallsModel() bool { return k == RunWork || k == RunReview || k == RunAnswer }
@@ -153,9 +156,10 @@ type Handoff struct {
 // Completion ends a run with its work done.
 type Completion struct {
 	Handoff
-	Findings   []Finding `json:"findings,omitempty" doc:"Only for a run of the kind review. Each starts a thread."`
-	SameChange bool      `json:"same_change,omitempty" doc:"For an update: git merged it cleanly, and the task's own change is as it was. Its approval then stands."`
-	Squashed   bool      `json:"squashed,omitempty" doc:"For a landing: the base has the work's change, and not its commit."`
+	Findings   []Finding   `json:"findings,omitempty" doc:"Only for a run of the kind review. Each starts a thread."`
+	SameChange bool        `json:"same_change,omitempty" doc:"For an update: git merged it cleanly, and the task's own change is as it was. Its approval then stands."`
+	Squashed   bool        `json:"squashed,omitempty" doc:"For a landing: the base has the work's change, and not its commit."`
+	Whole      WholeReport `json:"whole,omitzero" doc:"For a run of the kind whole. A conflict or a failed check there becomes its outcome."`
 }
 
 // Failure ends a run without its work done.

@@ -121,7 +121,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 	pages := strings.Fields(`/ /inbox /my-cards /search?q=a /plans/new /plans/archived /overview /agents /agents/builder /people /audit /tokens /profile
 		/connect /import /api/v1/docs`)
 	for rest := range strings.FieldsSeq(`?lanes=label /list /replay /copy /archived /settings /access /data /digest /charts /shares /connect
-		/repos /webhooks /docs /new-doc /break-down /docs/next /docs/next/edit /docs/next/history /docs/next/revisions/2 /docs/next/approve
+		/repos /webhooks /docs /new-doc /break-down /docs/next /docs/next/edit /docs/next/history /docs/next/revisions/2 /docs/next/approve /docs/next/feature
 		/planner /planner/graph /planner/team /planner/messages /planner/allocate /planner/schedule /planner/resolve`) {
 		pages = append(pages, plan+rest)
 	}
@@ -132,7 +132,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 		imported = webtest.OK[wire.Imported](s.Admin.Do("POST /imports?plan_id="+s.plan.ID, file))
 	}
 	pages = append(pages, plan+"/imports/"+imported.ID+"/undo", plan+"/shares/"+share.ID)
-	for _, page := range append(pages, more, diff, diff+"/file?path=f", "/tasks/"+review.ID, "/webhooks/"+hook.ID, share.URL, share.URL+"/charts/flow", share.URL+"?view=wall") {
+	for _, page := range append(pages, more, diff, diff+"/file?path=f", "/tasks/"+review.ID, "/tasks/"+review.ID+"/feature", "/webhooks/"+hook.ID, share.URL, share.URL+"/charts/flow", share.URL+"?view=wall") {
 		look(b, page)
 	}
 	b.expectRefusals()

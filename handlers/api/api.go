@@ -56,6 +56,7 @@ func New(a *app.App, g *gate.Gate, sockets *live.Sockets) http.Handler {
 	d.reviewRoutes()
 	d.diffRoutes()
 	d.documentRoutes()
+	d.featureRoutes()
 	d.agentRoutes()
 	d.chartRoutes()
 	d.shareRoutes()

@@ -81,7 +81,7 @@ type choice[T ~string] struct{}
 
 func (choice[T]) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
-	for _, set := range []any{wire.Kinds, wire.States, wire.Roles, wire.Strategies, wire.ActorKinds, wire.ShareFields, wire.WebhookFormats, wire.ArchivedChoices, wire.Outcomes, wire.RunKinds, wire.AgentReviewStatuses, wire.AgentsTakeChoices, wire.FileStatuses, wire.LineKinds, wire.Sides, wire.ForgeKinds, wire.MergeMethods, wire.PullStates, wire.ChecksStates, wire.StackStatuses, wire.BelowStatuses, wire.StopCauses} {
+	for _, set := range []any{wire.Kinds, wire.States, wire.Roles, wire.Strategies, wire.ActorKinds, wire.ShareFields, wire.WebhookFormats, wire.ArchivedChoices, wire.Outcomes, wire.RunKinds, wire.AgentReviewStatuses, wire.AgentsTakeChoices, wire.FileStatuses, wire.LineKinds, wire.Sides, wire.ForgeKinds, wire.MergeMethods, wire.PullStates, wire.ChecksStates, wire.StackStatuses, wire.BelowStatuses, wire.StopCauses, wire.WholeStatuses} {
 		words, _ := set.([]T)
 		for _, word := range words {
 			schema.Enum = append(schema.Enum, string(word))

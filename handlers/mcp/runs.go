@@ -15,7 +15,7 @@ func (d *door) runTools() {
 		about: "Take the next ready task, so that no other agent does. Do what context.text says, call kanban_heartbeat as you go, " +
 			"and end with kanban_complete, kanban_fail or kanban_block. If run is null, nothing is ready.",
 		args: listing{
-			unlisted: []string{"agent", "supervised", "repos", "runs_checks"},
+			unlisted: []string{"agent", "supervised", "repos", "runs_checks", "wholes"},
 			choices:  map[string][]string{"kind": {string(wire.RunWork), string(wire.RunReview)}},
 			notes: map[string]string{
 				"wait_s":  "Wait this long for work; 50 at most.",
@@ -46,7 +46,7 @@ func (d *door) runTools() {
 		name: "kanban_complete", to: workers, reports: true,
 		about: "Finish your run once the work is really done. The task goes to done, or to review. Then claim the next, or stop if a runner started you.",
 		args: listing{
-			unlisted: []string{"plan_id", "task_id", "base_commit", "pull_request_url", "check", "usage", "same_change", "squashed"},
+			unlisted: []string{"plan_id", "task_id", "base_commit", "pull_request_url", "check", "usage", "same_change", "squashed", "whole"},
 			notes:    map[string]string{"metadata": "Facts such as changed_files.", "findings": "In a review. A blocking one sends the work back."},
 		},
 	}, func(ctx context.Context, by auth.Actor, in completeArgs) (wire.Run, error) {

@@ -35,6 +35,7 @@ func (a *App) jobs() []job {
 		a.perPlan("end expired runs, or log their notes", leaseInterval, a.Runs.PlansToTend, a.Runs.Tend),
 		a.perPlan("settle negotiations", leaseInterval, a.Team.PlansToSettle, a.Team.Settle),
 		a.perPlan("call people to reviews that no agent has taken", reviewInterval, a.Runs.PlansAwaitingReview, a.Runs.CallPeople),
+		a.perPlan("cancel wholes that are no longer wanted", reviewInterval, a.Runs.PlansWithWholes, a.Runs.CancelUnwantedWholes),
 		a.perPlan("restore stranded cards", transferInterval, a.Tasks.PlansWithStranded, a.Tasks.RestoreStranded),
 		{"bring the search index up to date", indexInterval, a.Search.Fill},
 		{"sweep idempotency keys", sweepInterval, a.journal.Sweep},

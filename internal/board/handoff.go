@@ -2,7 +2,6 @@ package board
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
@@ -18,10 +17,7 @@ const (
 // CleanOutput returns the end of what a program printed. It is cut rather than refused, since refusing
 // would lose the report that it is part of.
 func CleanOutput(s string) string {
-	if len(s) > MaxReportBytes {
-		s = "…" + strings.ToValidUTF8(s[len(s)-MaxReportBytes:], "")
-	}
-	return input.Storable(s)
+	return input.Storable(EndOf(s, MaxReportBytes))
 }
 
 // CleanReason returns the reason for blocking a task.

@@ -103,7 +103,7 @@ func worked(event wire.Event) bool {
 	}
 	for _, fields := range []wire.Fields{event.Set, event.Was} {
 		task, err := wire.Task{}.With(wire.Fields{"run": fields["run"]})
-		if err != nil || task.Run != nil && task.Run.Kind != wire.RunLand && !task.BeingAnswered() {
+		if err != nil || task.Run != nil && task.Run.Kind != wire.RunLand && !task.BeingAnswered() && !task.BeingCombined() {
 			return true
 		}
 	}

@@ -21,6 +21,9 @@ func (a StartRun) take(s *step) error {
 	if a.Run.Kind == wire.RunUpdate {
 		return s.startUpdate(a.Run)
 	}
+	if a.Run.Kind == wire.RunWhole {
+		return s.startWhole(a.Run)
+	}
 	obstacle := ownObstacle(s.Task, s.Policy, s.Now)
 	if a.Run.Kind == wire.RunLand {
 		obstacle = ownLandingObstacle(s.Task, s.Policy)
@@ -76,7 +79,7 @@ func (a EndRun) take(s *step) error {
 		s.endReview(a.Ending)
 		return nil
 	}
-	if s.was.BeingAnswered() {
+	if s.was.BeingAnswered() || s.was.BeingCombined() {
 		s.endRun(a.Ending)
 		return nil
 	}

@@ -99,6 +99,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 	s.settleWork()
 	s.settleMerge()
 	s.settleReview()
+	s.settleWhole()
 	s.settleReturn()
 	if err := s.guard(); err != nil {
 		return Outcome{}, err

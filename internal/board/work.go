@@ -134,10 +134,9 @@ func (s *step) editWork(edit func(*wire.TaskWork)) {
 // settleWork follows every action. It keeps what the task says of its work in line with where the task now stands.
 func (s *step) settleWork() {
 	task := &s.Task
-	isAccepted := task.State == wire.StateDone || task.Landing != nil
 	s.editWork(func(work *wire.TaskWork) {
 		switch {
-		case !isAccepted:
+		case !IsAccepted(*task):
 			work.Accepted, work.Landed, work.Squashed = "", false, false
 		case accepted(s.was.Task, *task):
 			work.AsPushed, work.Differs = false, false

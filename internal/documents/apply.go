@@ -209,7 +209,7 @@ func (s *Service) LinesOf(ctx context.Context, doc wire.Doc) ([]wire.DocLine, er
 			continue
 		}
 		line := wire.DocLine{Line: o.Cards[i].Line, TaskID: task.ID, Number: task.Number, State: task.State, Assignee: task.Assignee, Archived: task.Archived}
-		if task.Run != nil {
+		if line.HasWork = task.Work != nil; task.Run != nil && !task.BeingCombined() {
 			line.Agent = task.Run.Agent
 		}
 		lines = append(lines, line)

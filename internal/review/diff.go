@@ -121,7 +121,7 @@ func (s *Service) open(ctx context.Context, by auth.Actor, taskID string, query 
 	if v.attempts, err = changes.AttemptsOf(v.q, taskID); err != nil {
 		return v, err
 	}
-	if v.shown, err = v.attempts.At(v.task, "commit", query.Commit); err != nil {
+	if v.shown, err = v.find(query); err != nil {
 		return v, err
 	}
 	if err := v.chooseSince(query.Since); err != nil {
@@ -133,6 +133,19 @@ func (s *Service) open(ctx context.Context, by auth.Actor, taskID string, query 
 		v.patch, err = v.attempts.Since(v.q, v.since, v.shown)
 	}
 	return v, err
+}
+
+// find returns the attempt that a query names, or else the merge of a feature, which has no earlier work to compare with.
+func (v view) find(query wire.DiffQuery) (changes.Attempt, error) {
+	attempt, unknown := v.attempts.At(v.task, "commit", query.Commit)
+	if unknown == nil || query.Since != "" {
+		return attempt, unknown
+	}
+	merge, err := changes.MergeAt(v.q, v.task.ID, query.Commit)
+	if merge.RunID == "" {
+		return merge, cmp.Or(err, unknown)
+	}
+	return merge, nil
 }
 
 // chooseSince falls back on the whole change where there is nothing to compare with.

@@ -96,11 +96,13 @@ type Cost struct {
 	Incomplete bool `db:"incomplete"`
 }
 
+const selectCost = `
+	SELECT coalesce(sum(cost_usd::numeric), 0) AS usd, count(*) AS runs, count(*) - count(cost_usd) AS unpriced,
+	       coalesce(bool_or(usage_incomplete), false) AS incomplete
+	FROM runs WHERE ` + store.CallsModel
+
 // Cost adds up a task's runs. The caller has read the task as its actor.
 func (s *Service) Cost(ctx context.Context, task wire.Task) (cost Cost, err error) {
-	_, err = s.db.Find(ctx, &cost, `
-		SELECT coalesce(sum(cost_usd::numeric), 0) AS usd, count(*) AS runs, count(*) - count(cost_usd) AS unpriced,
-		       coalesce(bool_or(usage_incomplete), false) AS incomplete
-		FROM runs WHERE task_id = $1 AND `+store.CallsModel, task.ID)
+	_, err = s.db.Find(ctx, &cost, selectCost+` AND task_id = $1`, task.ID)
 	return cost, fault.While("adding up the task's cost", err)
 }

@@ -31,6 +31,7 @@ type ending struct {
 	refused bool   // by the preset's provider, as any card would be
 	// sameChange and squashed are as in wire.Completion.
 	sameChange, squashed bool
+	whole                wire.WholeReport
 	// refusedHosts are those that the sandbox did not let it reach.
 	refusedHosts []string
 }

@@ -74,6 +74,7 @@ func (r *runner) claim(ctx context.Context, q queue, wait time.Duration) (claime
 	}
 	request := wire.Claim{Supervised: true, LeaseS: wire.Set(int(r.Lease.Seconds())), WaitS: wait.Seconds(), Kind: q.kind, Repos: r.repos, Models: r.offeredModels()}
 	request.RunsChecks = r.AllowChecks && q.kind == wire.RunUpdate
+	request.Wholes = q.wholes
 	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(partingWait, cancel) })()

@@ -37,6 +37,7 @@ func (r *run) report(end ending) (agreed, taken bool) {
 	err := r.reporting.Err()
 	if err == nil {
 		completion := wire.Completion{Handoff: handoff, Findings: hideIn(end.verdict.Findings, r.secrets), SameChange: end.sameChange, Squashed: end.squashed}
+		completion.Whole = end.whole
 		ended, err = r.send(ctx, end.outcome, reason, completion)
 	}
 	switch {

@@ -93,6 +93,9 @@ func (r *run) supervise(ctx context.Context, asked time.Time) {
 	case wire.RunUpdate:
 		do = r.update
 		r.tell("bringing %s up to date", strconv.Quote(r.Task.Title))
+	case wire.RunWhole:
+		do = r.combine
+		r.tell("merging and checking the %d cards of its feature", len(r.Context.Whole.Cards))
 	default:
 		r.tell("attempt %d at %s", r.Run.Attempt, strconv.Quote(r.Task.Title))
 	}

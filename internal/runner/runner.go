@@ -72,21 +72,21 @@ func Work(ctx context.Context, operator *client.Client, plans []wire.Plan, setti
 		}
 		defer revoke()
 		if r.lands() {
-			queues = append(queues, queue{plan, agent, wire.RunLand})
+			queues = append(queues, queue{plan: plan, client: agent, kind: wire.RunLand})
 			r.console.Printf("%s is landing the accepted cards of %q", r.Agent, plan.Name)
 		}
 		if r.updates() {
-			queues = append(queues, queue{plan, agent, wire.RunUpdate})
+			queues = append(queues, queue{plan: plan, client: agent, kind: wire.RunUpdate})
 		}
 		if r.works() && r.Reviews != ReviewsNever {
-			queues = append(queues, queue{plan, agent, wire.RunReview})
+			queues = append(queues, queue{plan: plan, client: agent, kind: wire.RunReview})
 			r.sayWhetherReviewing(plan)
 		}
 		if r.answers() {
-			queues = append(queues, queue{plan, agent, wire.RunAnswer})
+			queues = append(queues, queue{plan: plan, client: agent, kind: wire.RunAnswer})
 		}
 		if r.works() && r.Reviews != ReviewsOnly {
-			queues = append(queues, queue{plan, agent, wire.RunWork})
+			queues = append(queues, queue{plan: plan, client: agent, kind: wire.RunWork})
 			r.console.Printf("%s is taking cards from %q, %d at a time", r.Agent, plan.Name, r.Concurrency)
 		}
 	}

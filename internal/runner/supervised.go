@@ -105,6 +105,7 @@ func (t *Tally) leaves(r *runner, pool wire.RunKind, slots int) int {
 
 var doings = map[wire.RunKind]string{
 	wire.RunWork: "working on", wire.RunReview: "reviewing", wire.RunLand: "landing", wire.RunAnswer: "answering on", wire.RunUpdate: "updating",
+	wire.RunWhole: "checking the feature of",
 }
 
 // Doing says what the agent is doing, such as "working on #3, landing #1". It is "" if it has no runner and no run.

@@ -19,6 +19,8 @@ type queue struct {
 	plan   wire.Plan
 	client *client.Client
 	kind   wire.RunKind
+	// wholes lets a claim for an update take the whole of a feature instead. That has a slot of its own, so no update waits for it.
+	wholes bool
 }
 
 // pool is the kind of run whose slots the queue uses. Work and reviews share --concurrency.
@@ -95,7 +97,7 @@ func (r *runner) slots(kind wire.RunKind) int {
 
 // take claims from each queue in turn, whenever it has a slot for that kind, and has start run what it gets.
 func (r *runner) take(ctx context.Context, queues []queue, start func(func(context.Context))) error {
-	open, over := map[wire.RunKind]int{}, make(chan wire.RunKind, r.Concurrency+2*len(r.repos)+1)
+	open, over := map[wire.RunKind]int{}, make(chan wire.RunKind, r.Concurrency+2*len(r.repos)+2)
 	empty := 0 // claims in a row that found nothing, since a run last ended
 	for turn := 0; ctx.Err() == nil; turn++ {
 		for len(over) > 0 {
@@ -123,6 +125,7 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 		if !r.Brief() && empty >= len(free)-1 {
 			wait = claimWait / time.Duration(len(free))
 		}
+		q.wholes = q.kind == wire.RunUpdate && open[wire.RunWhole] == 0 && !r.Once
 		claimed, asked, err := r.claim(ctx, q, wait)
 		switch {
 		case client.Code(err) == "plan_archived" && slices.ContainsFunc(queues, func(other queue) bool { return other.plan.ID != q.plan.ID }):
@@ -133,13 +136,14 @@ func (r *runner) take(ctx context.Context, queues []queue, start func(func(conte
 		case claimed == nil:
 			empty++
 		default:
-			open[q.pool()]++
+			pool := queue{kind: claimed.Run.Kind}.pool()
+			open[pool]++
 			empty = 0
 			done := r.Supervision.Tally.holds(r, claimed)
 			start(func(ctx context.Context) {
 				r.work(ctx, q.client, *claimed, asked)
 				done()
-				over <- q.pool()
+				over <- pool
 			})
 			if r.Once {
 				return nil

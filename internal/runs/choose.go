@@ -25,6 +25,9 @@ func choose(tx *journal.Tx, worker board.Worker, in wire.Claim) (task wire.Task,
 	if in.Kind == wire.RunUpdate {
 		return chooseUpdate(tx, situation, worker, in.TaskID)
 	}
+	if in.Kind == wire.RunWhole { // claim turns to those when there is nothing else
+		return task, errNothing
+	}
 	if in.TaskID != "" {
 		if situation.Exhausted, err = exhausted(tx.Plan.ID, tx); err != nil {
 			return task, err

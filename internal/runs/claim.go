@@ -13,6 +13,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/review/feature"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -30,7 +31,8 @@ var errNothing = errors.New("nothing is ready")
 // Claim starts a run of the first task that the agent can take. It returns nil if there is none by the
 // end of the wait, or when ctx ends.
 func (s *Service) Claim(ctx context.Context, by auth.Actor, planID string, in wire.Claim) (*wire.Claimed, error) {
-	if _, err := journal.ReadPlan(ctx, s.db.Querier, by, planID); err != nil {
+	plan, err := journal.ReadPlan(ctx, s.db.Querier, by, planID)
+	if err != nil {
 		return nil, err
 	}
 	in.Kind = cmp.Or(in.Kind, wire.RunWork)
@@ -41,14 +43,18 @@ func (s *Service) Claim(ctx context.Context, by auth.Actor, planID string, in wi
 	if worker.Capabilities, err = s.agents.Seen(ctx, worker.Name); err != nil {
 		return nil, err
 	}
+	wholes, err := s.wholes.forClaim(s.db.With(ctx), plan, worker, in)
+	if err != nil {
+		return nil, err
+	}
 	waiting, stop := context.WithTimeout(ctx, time.Duration(in.WaitS*float64(time.Second)))
 	defer stop()
 	try := func(worker board.Worker) (*wire.Claimed, error) {
 		access := journal.Access{By: by, PlanID: planID, Role: wire.RoleMember}
-		return journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (*wire.Claimed, error) { return claim(tx, worker, in) })
+		return journal.Write(ctx, s.journal, access, func(tx *journal.Tx) (*wire.Claimed, error) { return claim(tx, worker, in, wholes) })
 	}
 	claimed, err := try(worker)
-	if errors.Is(err, errNothing) && waiting.Err() == nil {
+	if errors.Is(err, errNothing) && waiting.Err() == nil && in.Kind != wire.RunWhole {
 		claimed, err = s.waitInLine(waiting, planID, claimer{worker, in.Kind}, try)
 	}
 	if errors.Is(err, errNothing) {
@@ -107,6 +113,9 @@ func claimant(by auth.Actor, in wire.Claim) (worker board.Worker, err error) {
 	if in.Kind == wire.RunLand && len(worker.Repos) == 0 {
 		return worker, fault.Invalid("repos", "required", "is required to land; name the repositories that this agent can push to")
 	}
+	if in.Kind == wire.RunWhole && (!in.Supervised || len(worker.Repos) == 0 || in.TaskID != "") {
+		return worker, fault.Invalid("kind", "invalid_value", "can be whole only for a runner; set supervised and repos, and leave out task_id")
+	}
 	worker.Verifies, worker.RunsChecks = in.Supervised, in.RunsChecks
 	worker.Name, err = agents.NameFor(by, "agent", in.Agent)
 	return worker, err
@@ -123,8 +132,13 @@ type startedRow struct {
 	stack *wire.StackCheckout
 }
 
-func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, error) {
+func claim(tx *journal.Tx, worker board.Worker, in wire.Claim, wholes []feature.Due) (*wire.Claimed, error) {
 	task, err := choose(tx, worker, in)
+	var whole chosenWhole
+	if errors.Is(err, errNothing) && len(wholes) > 0 {
+		in.Kind = wire.RunWhole
+		task, whole, err = chooseWhole(tx, wholes)
+	}
 	if errors.Is(err, errPassedOver) {
 		return nil, nil
 	}
@@ -143,7 +157,7 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 		resources = append(resources, board.ResourceKeys(task.Resources)...)
 	case wire.RunLand:
 		work.Attempt, err = attemptToLand(tx, task)
-	case wire.RunUpdate:
+	case wire.RunUpdate, wire.RunWhole:
 		work.Attempt = task.Work.Attempt
 	case wire.RunReview, wire.RunAnswer:
 		work, err = runToReview(tx, task)
@@ -172,6 +186,10 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim) (*wire.Claimed, e
 	claimed.Task, err = tasks.StartRun(tx, task, wire.OpenRun{ID: r.ID, Agent: r.Agent, Kind: r.Kind, Attempt: r.Attempt, StartedAt: tx.Now})
 	if err != nil {
 		return nil, err
+	}
+	if in.Kind == wire.RunWhole {
+		claimed.Context, err = whole.begin(tx, r.ID)
+		return claimed, err
 	}
 	if in.Kind.MakesWork() {
 		r.stack = board.StackCheckout(task, claimed.Task)

@@ -99,6 +99,9 @@ func finish(tx *journal.Tx, r head, task wire.Task, end board.Ending, report wir
 	if r.Kind == wire.RunUpdate {
 		return finishUpdate(tx, r, task, end, report)
 	}
+	if r.Kind == wire.RunWhole {
+		return finishWhole(tx, r, task, end, report)
+	}
 	handoff := report.Handoff
 	end.Squashed = report.Squashed
 	if !r.Supervised || tx.By.CredentialID != r.ClaimerID {

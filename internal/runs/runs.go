@@ -29,6 +29,7 @@ type Service struct {
 	agents  *agents.Service
 
 	rooms       rooms
+	wholes      dueWholes
 	reviewEvery time.Duration
 	// Looks counts the reads of a plan for its waiting claims, and Wakeups the claims that were then called to try.
 	Looks, Wakeups atomic.Int64

@@ -5,6 +5,8 @@ import (
 
 	"github.com/lib/pq"
 
+	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -22,7 +24,7 @@ func Decide(tx *journal.Tx, task wire.Task, action board.Action) (board.Outcome,
 
 // forRules returns some tasks with all that the rules need to know of them.
 func forRules(tx *journal.Tx, tasks ...wire.Task) ([]board.Task, error) {
-	runs, err := loadRuns(tx, tasks...)
+	runs, err := loadRuns(tx, tx.Plan.Policy, tasks...)
 	if err != nil {
 		return nil, err
 	}
@@ -55,15 +57,18 @@ func DecideUnworked(tx *journal.Tx, task wire.Task, action board.Action) (wire.T
 }
 
 func transition(tx *journal.Tx, task board.Task, action board.Action) (board.Outcome, error) {
-	by := board.Actor{Name: tx.By.Name, CredentialID: tx.By.CredentialID, Trusted: tx.By.Trusted()}
-	return board.Transition(Rules(tx), task, by, action)
+	return board.Transition(Rules(tx), task, actorOf(tx.By), action)
+}
+
+func actorOf(by auth.Actor) board.Actor {
+	return board.Actor{Name: by.Name, CredentialID: by.CredentialID, Trusted: by.Trusted()}
 }
 
 // loadRuns reads what the rules need of some tasks' runs, by task, for those whose transitions can depend on it.
-func loadRuns(tx *journal.Tx, tasks ...wire.Task) (map[string]board.Runs, error) {
+func loadRuns(q db.Reader, policy board.Policy, tasks ...wire.Task) (map[string]board.Runs, error) {
 	var ids []string
 	for _, task := range tasks {
-		if tx.Plan.Policy.NeedsRuns(task) {
+		if policy.NeedsRuns(task) {
 			ids = append(ids, task.ID)
 		}
 	}
@@ -79,7 +84,7 @@ func loadRuns(tx *journal.Tx, tasks ...wire.Task) (map[string]board.Runs, error)
 		Agents    pq.StringArray `db:"agents"`
 		Reviewed  pq.StringArray `db:"reviewed"`
 	}
-	err := tx.Select(&rows, `
+	err := q.Select(&rows, `
 		SELECT t.id AS task_id, last.attempt, coalesce(stopped.attempt, 0) AS stopped, stopped.ended_at AS stopped_at,
 		       ARRAY[last.claimer_id, last.reporter_id] || ARRAY(
 		           SELECT unnest(ARRAY[claimer_id, reporter_id]) FROM runs

@@ -36,6 +36,9 @@ func patternFor(tx *journal.Tx, n int) (pattern, error) {
 	if maker.BeingAnswered() {
 		return p, fault.Forbidden("forbidden", "an answer adds no tasks; say it in your answer")
 	}
+	if maker.BeingCombined() {
+		return p, fault.Forbidden("forbidden", "the check on a whole adds no tasks; say it in its output")
+	}
 	if maker.Planning {
 		return p, fault.Forbidden("forbidden", "a planning task adds no tasks itself; list them in your plan, and they are added when it is approved")
 	}

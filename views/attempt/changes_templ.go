@@ -56,7 +56,7 @@ func changes(run wire.Run, id string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		whole, round := hasDiff(run, wire.DiffArtifact), hasDiff(run, wire.RoundDiffArtifact)
+		whole, round := hasDiff(run, wire.DiffArtifact) && run.Kind != wire.RunWhole, hasDiff(run, wire.RoundDiffArtifact)
 		if whole || round || run.PullRequestURL != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"changes\">")
 			if templ_7745c5c3_Err != nil {

@@ -3,6 +3,7 @@ package documents
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
@@ -107,4 +108,13 @@ func (d Doc) done() (n int) {
 		}
 	}
 	return n
+}
+
+func (d Doc) inReview() bool {
+	return slices.ContainsFunc(d.Lines, func(line wire.DocLine) bool { return line.State == wire.StateReview && !line.Archived })
+}
+
+// hasWork reports whether any of its cards has something for a reviewer to read.
+func (d Doc) hasWork() bool {
+	return slices.ContainsFunc(d.Lines, func(line wire.DocLine) bool { return line.HasWork || line.State == wire.StateReview })
 }

@@ -40,6 +40,9 @@ func runDeed(kind wire.EventType, run wire.RunEvent) string {
 	if run.Kind == wire.RunUpdate {
 		return updateDeed(kind, run)
 	}
+	if run.Kind == wire.RunWhole { // it says nothing of this card alone
+		return ""
+	}
 	if kind == wire.RunStarted && run.Kind == wire.RunLand {
 		return "started landing it"
 	} else if kind == wire.RunStarted {

@@ -33,6 +33,8 @@ type State struct {
 	Missed  []wire.Comment
 	Threads []wire.Thread
 	Cost    review.Cost
+	// Embedded means that the diff is one of several on a page, where its threads are only read.
+	Embedded bool
 }
 
 // View is the whole page.
@@ -67,7 +69,7 @@ func (s State) Stamp() string {
 }
 
 func (s State) mayReply(ctx context.Context) bool {
-	return kit.Editable(ctx, s.Plan) && !s.Task.Archived
+	return kit.Editable(ctx, s.Plan) && !s.Task.Archived && !s.Embedded
 }
 
 func (s State) mayReview(ctx context.Context) bool {
@@ -77,9 +79,11 @@ func (s State) mayReview(ctx context.Context) bool {
 func (s State) approvable() bool { return s.Current() && board.AwaitsVerdict(s.Task) && !s.BeingSaved }
 
 // returnable reports whether changes can be asked for. That takes back an approval, until the push begins.
-func (s State) returnable() bool {
-	landing := s.Task.Landing != nil && (s.Task.Run == nil || !s.Task.Run.Pushing) && !board.IsBeingMerged(s.Task)
-	return s.Current() && (board.AwaitsVerdict(s.Task) || landing)
+func (s State) returnable() bool { return s.Current() && isReturnable(s.Task) }
+
+func isReturnable(task wire.Task) bool {
+	landing := task.Landing != nil && (task.Run == nil || !task.Run.Pushing) && !board.IsBeingMerged(task)
+	return board.AwaitsVerdict(task) || landing
 }
 
 // link returns the URL of one of the page's routes. query has names and values by turns, and empty values are left out.

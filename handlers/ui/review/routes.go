@@ -1,4 +1,4 @@
-// Package review serves the page on which a task's work is reviewed.
+// Package review serves the pages on which work is reviewed: one task's, or a whole feature's.
 package review
 
 import (
@@ -16,6 +16,10 @@ func Mount(r chi.Router, d door.Door) {
 	r.Get("/tasks/{id}/review/state", h.Closed(h.showState))
 	r.Get("/tasks/{id}/review/file", h.Closed(h.showFile))
 	r.Get("/runs/{id}/diff", h.Closed(h.showRun))
+	for _, feature := range []string{"/tasks/{id}/feature", "/plans/{id}/docs/{name}/feature"} {
+		r.Get(feature, h.Closed(h.showFeature))
+		r.Post(feature, h.Closed(h.actOnFeature))
+	}
 
 	r.Post("/tasks/{id}/review", h.Closed(h.giveVerdict))
 	r.Post("/tasks/{id}/review/viewed", h.Closed(h.markViewed))

@@ -29,7 +29,7 @@ type Actor struct {
 	TaskID string `db:"task_id"`
 	// RunEnded means that such a token is now good only for being told so.
 	RunEnded bool `db:"run_ended"`
-	// Reviewing means that its run is a review or an answer, which only look at work.
+	// Reviewing means that its run is a review, an answer or a whole, which only look at work.
 	Reviewing bool `db:"reviewing"`
 	// MakerID is the person whose access bounds the actor's, if any.
 	MakerID string `db:"maker_id"`

@@ -107,7 +107,7 @@ func (s *Service) runToken(ctx context.Context, secret string) (Actor, error) {
 	}
 	found, err := s.db.Find(ctx, &run, `
 		SELECT id, agent AS name, 'agent' AS kind, 'viewer' AS role, plan_id, id AS credential_id, claimer_id,
-		       id AS run_id, task_id, outcome IS NOT NULL AS run_ended, kind IN ('review', 'answer') AS reviewing,
+		       id AS run_id, task_id, outcome IS NOT NULL AS run_ended, kind IN ('review', 'answer', 'whole') AS reviewing,
 		       (SELECT version FROM access_version) AS version
 		FROM runs WHERE secret_hash = $1`, HashSecret(secret))
 	if err != nil {

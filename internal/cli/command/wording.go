@@ -38,6 +38,8 @@ func standingNote(task wire.Task) string {
 		return "answering: " + task.Run.Agent
 	case task.BeingUpdated():
 		return "updating: " + task.Run.Agent
+	case task.BeingCombined():
+		return "checking its feature: " + task.Run.Agent
 	case task.Run != nil:
 		return fmt.Sprintf("running: %s, attempt %d", task.Run.Agent, task.Run.Attempt)
 	case task.Blocked != nil && task.Blocked.GaveUp:
@@ -192,6 +194,9 @@ func RunName(kind wire.RunKind, attempt int) string {
 	if kind == wire.RunUpdate {
 		return fmt.Sprint("an update of attempt ", attempt)
 	}
+	if kind == wire.RunWhole {
+		return "a check on its whole feature"
+	}
 	return fmt.Sprint("attempt ", attempt)
 }
 
@@ -211,6 +216,9 @@ func RunTitle(run wire.Run) string {
 	}
 	if run.Kind == wire.RunUpdate {
 		return fmt.Sprint("Update of attempt ", run.Attempt)
+	}
+	if run.Kind == wire.RunWhole {
+		return "Check on the whole feature"
 	}
 	return fmt.Sprint("Attempt ", run.Attempt)
 }

@@ -16,5 +16,6 @@ func Commands() []*cobra.Command {
 		approveCommand(),
 		requestChangesCommand(),
 		takeBranchCommand(),
+		featureCommand(),
 	}
 }

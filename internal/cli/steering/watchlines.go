@@ -37,6 +37,8 @@ func describeEvent(event wire.Event) string {
 		return event.Actor + " commented: " + eventData[wire.Comment](event).Body
 	case wire.CommentEdited:
 		return event.Actor + " edited a comment: " + eventData[wire.Comment](event).Body
+	case wire.WholeRequested:
+		return event.Actor + " asked for a feature to be checked again"
 	case wire.CommentDeleted:
 		return event.Actor + " deleted a comment"
 	case wire.ThreadsStarted, wire.ThreadsWithdrawn, wire.ThreadReplied, wire.ThreadResolved, wire.ThreadReopened:

@@ -52,6 +52,8 @@ type Run struct {
 	Supervised     bool           `json:"supervised" db:"supervised"`
 	Verdict        Raw            `json:"verdict" db:"verdict"`
 	Check          Raw            `json:"check" db:"check_result"`
+	Whole          Raw            `json:"whole" db:"whole"`
+	WholeKey       string         `json:"whole_key,omitempty" db:"whole_key"`
 	Repo           string         `json:"repo" db:"repo"`
 	Branch         string         `json:"branch" db:"branch"`
 	Commit         string         `json:"commit" db:"commit_id"`

@@ -36,15 +36,18 @@ const filesByPath = new Map(files.map((file) => [file.dataset.path, file]));
 /** @param {string | undefined} path */
 export const fileAt = (path) => filesByPath.get(path);
 
-/** @param {HTMLElement} file @returns {HTMLElement} its link in the tree */
+/** @param {HTMLElement} file @returns {HTMLElement} its link in the tree, which a feature's page lacks */
 export const linkOf = (file) => one(`#tree a[href="#${file.id}"]`);
 
 /** @param {HTMLElement} file @param {Side} side @param {number} number @returns {HTMLElement | null} */
 export const cellAt = (file, side, number) => file.querySelector(`td[data-${side}="${number}"]`);
 
-/** @param {Place} place @returns {HTMLElement[]} those of its lines that show */
-export function cellsOf({ path, side, first, last }) {
-  const file = fileAt(path);
+/**
+ * @param {Place} place
+ * @param {HTMLElement} [file] on a feature's page, several cards may change one path
+ * @returns {HTMLElement[]} those of its lines that show
+ */
+export function cellsOf({ path, side, first, last }, file = fileAt(path)) {
   if (!file) return [];
   return all(`td[data-${side}]`, file).filter(({ dataset }) => {
     const number = Number(dataset[side]);

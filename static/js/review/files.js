@@ -23,9 +23,12 @@ let loading = 0;
 /** @param {HTMLElement} file */
 export const isFolded = (file) => "folded" in file.dataset;
 
+/** @param {HTMLElement} file @returns {DOMStringMap} the addresses of the diff that it is in */
+const diffOf = (file) => (around(file, "[data-lines]") ?? page).dataset;
+
 /** @param {HTMLElement} file */
 function addressOf(file) {
-  const url = new URL(page.dataset.lines ?? "", location.href);
+  const url = new URL(diffOf(file).lines ?? "", location.href);
   const noted = notedIn(file).map((at) => ({ ...at, first: at.first - aroundNotes, last: at.last + aroundNotes }));
   const stretches = [...(unfolded.get(file) ?? []), ...noted];
   for (const side of ["old", "new"]) {
@@ -86,7 +89,7 @@ function show(file, lines) {
   keepingFocus(() => {
     const notes = all(".note", file);
     old.replaceWith(lines);
-    place(notes);
+    place(notes, file);
   });
   lines.querySelector("td.text")?.setAttribute("tabindex", "0");
   if (cursor instanceof HTMLElement) {
@@ -139,9 +142,9 @@ export const viewedBox = (file) => one("header input", file);
 /** @param {HTMLElement} file @param {boolean} viewed */
 function showViewed(file, viewed) {
   viewedBox(file).checked = viewed;
-  linkOf(file).toggleAttribute("data-viewed", viewed);
+  linkOf(file)?.toggleAttribute("data-viewed", viewed);
   fold(file, viewed);
-  const count = String(all("#tree [data-viewed]").length);
+  const count = String(files.filter((each) => viewedBox(each).checked).length);
   one("#viewed progress").setAttribute("value", count);
   one("#viewed output").textContent = count;
 }
@@ -149,7 +152,7 @@ function showViewed(file, viewed) {
 /** @param {HTMLElement} file @param {boolean} viewed */
 export function markViewed(file, viewed) {
   showViewed(file, viewed);
-  inTurn(() => ask(`${page.dataset.url}/viewed`, { hash: file.dataset.hash, viewed })).catch(
+  inTurn(() => ask(`${diffOf(file).url}/viewed`, { hash: file.dataset.hash, viewed })).catch(
     (/** @type {unknown} */ failure) => {
       showViewed(file, !viewed);
       complain(`The mark was not saved. ${messageOf(failure)}`);

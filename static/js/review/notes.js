@@ -31,19 +31,18 @@ function shelfUnder(cell) {
   return one(".notes", row.nextElementSibling ?? row);
 }
 
-/** @param {HTMLElement} note */
-function shelfFor(note) {
-  const { path, side, last } = placeOf(note);
-  const file = fileAt(path);
+/** @param {HTMLElement} note @param {HTMLElement} [file] */
+function shelfFor(note, file = fileAt(note.dataset.path)) {
+  const { side, last } = placeOf(note);
   if (!file) return one("#elsewhere .notes");
   const cell = isOutdated(note) ? null : cellAt(file, side, last);
   return cell ? shelfUnder(cell) : one(".notes", file);
 }
 
-/** @param {HTMLElement[]} notes */
-export function place(notes) {
+/** @param {HTMLElement[]} notes @param {HTMLElement} [file] theirs, if the caller knows it */
+export function place(notes, file) {
   changing(notes, (note) => {
-    const shelf = shelfFor(note);
+    const shelf = shelfFor(note, file);
     if (note.parentElement !== shelf) shelf.append(note);
   });
 }
@@ -65,7 +64,9 @@ function tidy(file) {
   for (const cell of all("td.noted", file)) cell.classList.remove("noted");
   const open = all(".note:not([data-resolved])", file);
   for (const note of open) {
-    if (!isOutdated(note)) for (const cell of cellsOf(placeOf(note))) cell.classList.add("noted");
+    if (!isOutdated(note)) for (const cell of cellsOf(placeOf(note), file)) cell.classList.add("noted");
   }
-  for (const holder of [file, linkOf(file)]) one(".note-count", holder).textContent = String(open.length || "");
+  for (const holder of [file, linkOf(file)]) {
+    if (holder) one(".note-count", holder).textContent = String(open.length || "");
+  }
 }
