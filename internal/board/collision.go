@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -23,6 +24,9 @@ func CheckTrials(in wire.Trials) error {
 		err := cmp.Or(checkTried(trial.Commit), checkConflicts(trial.Conflicts))
 		if len(trial.Files) == 0 {
 			err = fault.Invalid("files", "required", "is required; leave out a task that merges cleanly")
+		}
+		if !ident.Valid(trial.ID) {
+			err = UnknownTask("id", trial.ID)
 		}
 		errs = append(errs, fault.Within(fmt.Sprintf("tasks[%d]", i), err))
 	}
@@ -52,24 +56,43 @@ func checkConflicts(c wire.Conflicts) error {
 // IsTried reports whether a trial of that commit says anything of the task as it is now.
 func IsTried(task wire.Task, commit string) bool { return sameCommit(commit, task.TrialCommit()) }
 
-// NoteCollision records on a task that its work conflicts with another's. Taken on each of the two, it changes both or neither.
-type NoteCollision struct {
-	With wire.Task
-	wire.Conflicts
+// NoteCollisions records that one task's work conflicts with that of some others. It is taken on each of them.
+type NoteCollisions struct {
+	// added are the new collisions of each task, by its id.
+	added map[string][]wire.Collision
 }
 
-func (a NoteCollision) take(s *step) error {
-	if s.Task.MayCollideWith(a.With) {
-		s.addCollision(wire.Collision{ID: a.With.ID, Number: a.With.Number, Conflicts: a.Conflicts})
+// NewCollisions returns the action that records what is news among a task's trials. others must have the tasks that they name.
+func NewCollisions(task wire.Task, trials []wire.TaskTrial, others []wire.Task) (NoteCollisions, error) {
+	added := map[string][]wire.Collision{}
+	for i, trial := range trials {
+		at := slices.IndexFunc(others, func(other wire.Task) bool { return other.ID == trial.ID && other.PlanID == task.PlanID })
+		if at < 0 {
+			return NoteCollisions{}, UnknownTask(fmt.Sprintf("tasks[%d].id", i), trial.ID)
+		}
+		if other := others[at]; IsTried(other, trial.Commit) && task.MayCollideWith(other) {
+			theirs := wire.Collision{ID: other.ID, Number: other.Number, Conflicts: trial.Conflicts}
+			added[task.ID] = append(added[task.ID], theirs)
+			added[other.ID] = []wire.Collision{{ID: task.ID, Number: task.Number, Conflicts: trial.Conflicts}}
+			task = withAdded(task, theirs)
+		}
 	}
+	return NoteCollisions{added}, nil
+}
+
+// Concerns reports whether the action changes a task.
+func (a NoteCollisions) Concerns(task wire.Task) bool { return len(a.added[task.ID]) > 0 }
+
+func (a NoteCollisions) take(s *step) error {
+	s.Task, s.Did = withAdded(s.Task, a.added[s.Task.ID]...), wire.ActionNoteCollisions
 	return nil
 }
 
-// addCollision keeps the collisions in order of number, which puts the base first.
-func (s *step) addCollision(collision wire.Collision) {
-	all := append(slices.Clone(s.Task.Collisions), collision)
+// withAdded keeps the collisions in order of number, which puts the base first.
+func withAdded(task wire.Task, more ...wire.Collision) wire.Task {
+	all := slices.Concat(task.Collisions, more)
 	slices.SortFunc(all, func(a, b wire.Collision) int { return cmp.Compare(a.Number, b.Number) })
-	s.Task, s.Did = s.Task.WithCollisions(all), wire.ActionNoteCollisions
+	return task.WithCollisions(all)
 }
 
 // NoteBaseTrial records whether a task's work conflicts with the base branch.
@@ -84,7 +107,7 @@ func (a NoteBaseTrial) take(s *step) error {
 	s.Task, s.Did = WithoutCollision(s.Task, ""), wire.ActionNoteCollisions
 	s.editWork(func(work *wire.TaskWork) { work.BaseTried, work.BaseConflicts = a.Commit, conflicts })
 	if conflicts {
-		s.addCollision(wire.Collision{Base: a.Branch, Conflicts: a.Conflicts})
+		s.Task = withAdded(s.Task, wire.Collision{Base: a.Branch, Conflicts: a.Conflicts})
 	}
 	return nil
 }

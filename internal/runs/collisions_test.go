@@ -77,7 +77,7 @@ func TestACollisionIsOnBothCardsOnceAndAStaleOrBadReportChangesNothing(t *testin
 	for field, in := range map[string]wire.Trials{
 		"commit":         {Commit: "main"},
 		"tasks[0].files": {Commit: first, Tasks: withB(second, wire.Conflicts{Files: strings.Fields("a b c d e f g h i j k")})},
-		"tasks[1].id":    {Commit: first, Tasks: append(withB(second, inReadme), wire.TaskTrial{ID: "nothing", Commit: second, Conflicts: inReadme})},
+		"tasks[1].id":    {Commit: first, Tasks: append(withB(second, inReadme), wire.TaskTrial{ID: "0123456789ab", Commit: second, Conflicts: inReadme})},
 		"base.branch":    {Commit: first, Base: &wire.BaseTrial{Commit: pushed}},
 	} {
 		_, err := c.report(c.a, in)

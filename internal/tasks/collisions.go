@@ -2,7 +2,7 @@ package tasks
 
 import (
 	"context"
-	"fmt"
+	"slices"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
@@ -13,39 +13,36 @@ import (
 
 // ReportCollisions records what a runner's trial merges of a task's work have found, on the task and on those that it collides with.
 func (s *Service) ReportCollisions(ctx context.Context, by auth.Actor, ref Ref, in wire.Trials) (wire.Task, error) {
-	return s.change(ctx, by, ref, func(c *change) (err error) {
-		if err := board.CheckTrials(in); err != nil {
+	return s.change(ctx, by, ref, func(c *change) error {
+		if err := board.CheckTrials(in); err != nil || !board.IsTried(c.task, in.Commit) {
 			return err
 		}
-		for i, trial := range in.Tasks {
-			if _, err := LoadNamed(c.tx, fmt.Sprintf("tasks[%d].id", i), trial.ID); err != nil {
-				return err
-			}
+		if err := c.noteCollisions(in.Tasks); err != nil || in.Base == nil {
+			return err
 		}
-		if !board.IsTried(c.task, in.Commit) {
-			return nil
-		}
-		for _, trial := range in.Tasks {
-			if err := c.noteCollision(trial); err != nil {
-				return err
-			}
-		}
-		if in.Base != nil {
-			return c.apply(board.NoteBaseTrial{BaseTrial: *in.Base})
-		}
-		return nil
+		return c.apply(board.NoteBaseTrial{BaseTrial: *in.Base})
 	})
 }
 
-func (c *change) noteCollision(trial wire.TaskTrial) error {
-	other, err := Load(c.tx, trial.ID)
-	if err != nil || !board.IsTried(other, trial.Commit) {
+func (c *change) noteCollisions(trials []wire.TaskTrial) error {
+	ids := make([]string, len(trials))
+	for i, trial := range trials {
+		ids[i] = trial.ID
+	}
+	others, err := store.LoadBrief(c.tx, ids)
+	if err != nil {
 		return err
 	}
-	if _, err := Apply(c.tx, other, board.NoteCollision{With: c.task, Conflicts: trial.Conflicts}); err != nil {
+	note, err := board.NewCollisions(c.task, trials, others)
+	if err != nil || !note.Concerns(c.task) {
 		return err
 	}
-	return c.apply(board.NoteCollision{With: other, Conflicts: trial.Conflicts})
+	if err := c.apply(note); err != nil {
+		return err
+	}
+	others = slices.DeleteFunc(others, func(other wire.Task) bool { return other.ID == c.task.ID || !note.Concerns(other) })
+	_, err = applyToAll(c.tx, others, Ends{}, note)
+	return err
 }
 
 // endCollisions returns a task with no collisions, and takes it out of the others' too. That waits for the end of the write,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/runner/clone"
+	"github.com/planboard-dev/planboard/internal/runner/git"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -25,8 +26,8 @@ const (
 type Finder struct {
 	Clone *clone.Clone
 
-	surveys memo[work, *survey]
-	merges  memo[[2]string, []string]
+	surveys memo[work, survey]
+	merges  memo[git.Pair, []string] // the files that conflict
 }
 
 // Report is news of one card.
@@ -43,8 +44,8 @@ type work struct {
 
 // survey is what a card's branch has changed.
 type survey struct {
-	// commit is the full id, or "" until the clone has it.
-	commit   string
+	// fork is where it left the base, or "" until the clone has it.
+	fork     string
 	soughtAt time.Time
 	// touched is measured from the base, so it has the work below too.
 	touched
@@ -52,12 +53,10 @@ type survey struct {
 	inherited map[string]bool
 }
 
-// card is one that can be tried.
+// card is one whose commit the clone has.
 type card struct {
 	wire.Task
-	*survey
-	// againstBase are the files in which it conflicts with the base.
-	againstBase []string
+	survey
 }
 
 // look is one round of a Finder.
@@ -78,20 +77,17 @@ func (f *Finder) Find(ctx context.Context, base string, tasks []wire.Task, budge
 	}
 	f.surveys.nextLook()
 	f.merges.nextLook()
-	var earlier []card
-	for _, task := range tasks[:min(len(tasks), maxCards)] {
-		c, ok := l.open(task)
-		if !ok {
-			continue
-		}
-		trials := wire.Trials{Commit: task.TrialCommit(), Base: l.newsOfBase(c)}
-		for _, other := range earlier {
+	cards := l.surveyAll(tasks[:min(len(tasks), maxCards)])
+	l.mergeAll(cards)
+	for i, c := range cards {
+		trials := wire.Trials{Commit: c.TrialCommit(), Base: l.newsOfBase(c)}
+		for _, other := range cards[:i] {
 			if trial, collides := l.newsOfPair(c, other); collides && len(trials.Tasks) < wire.MaxCollisions {
 				trials.Tasks = append(trials.Tasks, trial)
 			}
 		}
-		if earlier = append(earlier, c); trials.Base != nil || len(trials.Tasks) > 0 {
-			news = append(news, Report{task.ID, trials})
+		if trials.Base != nil || len(trials.Tasks) > 0 {
+			news = append(news, Report{c.ID, trials})
 		}
 	}
 	return news
@@ -102,27 +98,28 @@ func (l *look) spend() bool {
 	return l.budget >= 0 && l.ctx.Err() == nil
 }
 
-// open surveys a card if it is new, and merges it with the base.
-func (l *look) open(task wire.Task) (c card, ok bool) {
-	c.Task = task
-	c.survey, _ = l.surveys.get(work{task.TrialCommit(), len(task.StandsOn())}, func() (*survey, bool) { return &survey{}, true })
-	if c.commit == "" && time.Since(c.soughtAt) > seekEvery && l.spend() {
-		*c.survey = l.survey(task)
+func (l *look) surveyAll(tasks []wire.Task) (cards []card) {
+	for _, task := range tasks {
+		key := work{task.TrialCommit(), len(task.StandsOn())}
+		found, _ := l.surveys.get(key)
+		if found.fork == "" && time.Since(found.soughtAt) > seekEvery && l.spend() {
+			found = l.survey(task)
+			l.surveys.put(key, found)
+		}
+		if found.fork != "" {
+			cards = append(cards, card{task, found})
+		}
 	}
-	if c.commit == "" {
-		return c, false
-	}
-	c.againstBase, ok = l.merge(c.commit, l.baseTip)
-	return c, ok
+	return cards
 }
 
 func (l *look) survey(task wire.Task) survey {
 	missing := survey{soughtAt: time.Now()}
-	commit := l.Clone.Find(l.ctx, task.TrialCommit(), task.Work.Branch)
-	if commit == "" {
-		return missing
-	}
+	commit := task.TrialCommit()
 	forks := l.Clone.Forks(commit, l.baseTip)
+	if len(forks) == 0 && l.Clone.Find(l.ctx, commit, task.Work.Branch) != "" {
+		forks = l.Clone.Forks(commit, l.baseTip)
+	}
 	if len(forks) == 0 {
 		return missing
 	}
@@ -140,41 +137,63 @@ func (l *look) survey(task wire.Task) survey {
 			inherited[file] = inherited[file] || !since.files[file]
 		}
 	}
-	return survey{commit: commit, touched: whole, inherited: inherited}
+	return survey{fork: forks[0], touched: whole, inherited: inherited}
 }
 
-// merge returns the files in which two commits conflict, and whether that is known.
-func (l *look) merge(a, b string) (files []string, known bool) {
-	return l.merges.get([2]string{a, b}, func() ([]string, bool) {
-		if !l.spend() {
-			return nil, false
+// mergeAll tries the merges that could conflict, and that have not been tried.
+func (l *look) mergeAll(cards []card) {
+	var untried []git.Pair
+	want := func(pair git.Pair) {
+		if _, known := l.merges.get(pair); !known && l.spend() {
+			untried = append(untried, pair)
 		}
-		_, files, err := l.Clone.TrialMerge(a, b)
-		return files, err == nil
-	})
+	}
+	for _, c := range cards {
+		if c.fork != l.baseTip {
+			want(git.Pair{c.TrialCommit(), l.baseTip})
+		}
+	}
+	for i, c := range cards {
+		for _, other := range cards[:i] {
+			if c.MayCollideWith(other.Task) && c.meets(other.touched) {
+				want(git.Pair{c.TrialCommit(), other.TrialCommit()})
+			}
+		}
+	}
+	for pair, files := range l.Clone.TrialMerges(untried) {
+		l.merges.put(pair, files)
+	}
+}
+
+// againstBase returns the files in which a card conflicts with the base, and whether that is known.
+func (l *look) againstBase(c card) (files []string, known bool) {
+	if c.fork == l.baseTip {
+		return nil, true
+	}
+	return l.merges.get(git.Pair{c.TrialCommit(), l.baseTip})
 }
 
 // newsOfBase returns nil if the board knows already, or has heard of a base that this clone's does not follow from.
 func (l *look) newsOfBase(c card) *wire.BaseTrial {
-	found, last := conflictsIn(c.againstBase, c), c.Work.BaseTried
-	if found.Alike(c.BaseCollision().Conflicts) || last != "" && !l.Clone.Contains(l.baseTip, last) {
+	files, known := l.againstBase(c)
+	found, last := conflictsIn(files, c), c.Work.BaseTried
+	if !known || found.Alike(c.BaseCollision().Conflicts) || last != "" && !l.Clone.Contains(l.baseTip, last) {
 		return nil
 	}
 	return &wire.BaseTrial{Branch: l.base, Commit: l.baseTip, After: last, Conflicts: found}
 }
 
 func (l *look) newsOfPair(a, b card) (_ wire.TaskTrial, collides bool) {
-	if !a.MayCollideWith(b.Task) || !a.meets(b.touched) {
-		return wire.TaskTrial{}, false
-	}
-	files, _ := l.merge(a.commit, b.commit)
-	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return blamesBase(a, b, file) || blamesBase(b, a, file) })
-	return wire.TaskTrial{ID: b.ID, Commit: b.TrialCommit(), Conflicts: conflictsIn(files, a, b)}, len(files) > 0
+	files, _ := l.merges.get(git.Pair{a.TrialCommit(), b.TrialCommit()})
+	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return l.blamesBase(a, b, file) || l.blamesBase(b, a, file) })
+	trial := wire.TaskTrial{ID: b.ID, Commit: b.TrialCommit(), Conflicts: conflictsIn(files, a, b)}
+	return trial, len(files) > 0 && a.MayCollideWith(b.Task)
 }
 
-// blamesBase reports whether one card conflicts with another in a file only because the other started from a newer base.
-func blamesBase(older, newer card, file string) bool {
-	return !newer.files[file] && slices.Contains(older.againstBase, file)
+// blamesBase reports whether one card may conflict with another in a file only because the other started from a newer base.
+func (l *look) blamesBase(older, newer card, file string) bool {
+	files, known := l.againstBase(older)
+	return !newer.files[file] && (!known || slices.Contains(files, file))
 }
 
 // conflictsIn describes the files in which some cards conflict, within the board's limits.

@@ -6,16 +6,14 @@ type memo[Key comparable, Value any] struct{ now, before map[Key]Value }
 // nextLook forgets what the last look did not ask for.
 func (m *memo[Key, Value]) nextLook() { m.now, m.before = map[Key]Value{}, m.now }
 
-// get returns the value for a key, and has find work it out if it is not known. A value that is not found is not kept.
-func (m *memo[Key, Value]) get(key Key, find func() (Value, bool)) (value Value, found bool) {
-	if value, found = m.now[key]; found {
+func (m *memo[Key, Value]) put(key Key, value Value) { m.now[key] = value }
+
+func (m *memo[Key, Value]) get(key Key) (value Value, known bool) {
+	if value, known = m.now[key]; known {
 		return value, true
 	}
-	if value, found = m.before[key]; !found {
-		value, found = find()
+	if value, known = m.before[key]; known {
+		m.put(key, value)
 	}
-	if found {
-		m.now[key] = value
-	}
-	return value, found
+	return value, known
 }

@@ -11,6 +11,9 @@ import (
 	"strings"
 )
 
+// itsFolders stands in for the files of a conflict that has none.
+const itsFolders = "its folders"
+
 // TrialMerge merges two commits with no worktree, and moves no ref. The tree has markers in the files that conflict.
 func (g Git) TrialMerge(a, b string) (tree string, conflicts []string, _ error) {
 	records, err := g.Records("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", a, b)
@@ -20,7 +23,7 @@ func (g Git) TrialMerge(a, b string) (tree string, conflicts []string, _ error) 
 	case len(records) > 1:
 		return records[0], slices.Compact(records[1:]), nil
 	case len(records) == 1: // such as a folder that was renamed two ways
-		return records[0], []string{"its folders"}, nil
+		return records[0], []string{itsFolders}, nil
 	}
 	return "", nil, fmt.Errorf("merging with no worktree takes git 2.38 or newer: %w", err)
 }
