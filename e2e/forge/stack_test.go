@@ -41,7 +41,7 @@ func TestTwelveStackedCardsAreSquashedIntoAProtectedMainOnGitea(t *testing.T) {
 	t.Parallel()
 	team := newTeam(t, forgetest.New(t, "gitea"))
 	team.site.Protect(forgetest.Rules{Status: "ci"})
-	team.join(wire.RepoFields{})
+	team.join(wire.RepoFields{Merge: "rebase"}) // which only the two at the bottom get
 	webtest.OK[wire.Plan](team.admin.Do("PATCH /plans/"+team.plan.ID, `{"stack": true, "defaults": {"workspace": "repo:app", "check": "test -d .git -o -f .git"}}`))
 	cards := webtest.OK[wire.List[wire.Task]](team.admin.Do("POST /plans/"+team.plan.ID+"/tasks/batch", twelve.Batch())).Items
 	for _, name := range []string{"ada", "grace", "alan"} {

@@ -92,7 +92,7 @@ func (p Past) overlap(later wire.Event) string {
 
 // onlyReviewed reports whether an event tells how an agent's review is going, and leaves the task where it was.
 func onlyReviewed(event wire.Event) bool {
-	return event.Set["review"] != nil && !HasAny(event.Set, "state", "column_id", "blocked", "landing", "fresh_from", "retry")
+	return event.Set["review"] != nil && !HasAny(event.Set, "state", "column_id", "blocked", "landing", "fresh_from", "retry", "stack")
 }
 
 // worked reports whether an event starts or ends a run that an undo cannot be laid over. A lander that is at work, or

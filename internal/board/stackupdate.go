@@ -181,3 +181,10 @@ func (UpdateFromBase) take(s *step) error {
 func (p Policy) UpdatesFromBase(task wire.Task) bool {
 	return p.Stack && task.Work != nil && task.Repo() != "" && !task.PullRequest.IsPersons()
 }
+
+// MayHaveStacked reports whether a task's branch may hold the commits of tasks that have landed as other commits. A rebase
+// would apply those to the base a second time.
+func (p Policy) MayHaveStacked(task wire.Task) bool {
+	updated := task.Work != nil && len(task.Work.SameAs) > 0
+	return len(task.Deps) > 0 && !task.PullRequest.IsPersons() && (p.Stack || updated)
+}

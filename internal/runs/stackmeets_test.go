@@ -1,10 +1,14 @@
 package runs_test
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/portability/exports"
+	"github.com/planboard-dev/planboard/internal/portability/imports"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
 	"github.com/planboard-dev/planboard/wire"
@@ -183,4 +187,50 @@ func TestACardThatChangesNothingPassesOnWhatHasLanded(t *testing.T) {
 	s.finish(s.claim(2, asUpdate), same, `"metadata": {"changed_files": []}`)
 	s.stands("done, done, review+ behind")
 	expect.Equal(t, "what has landed", s.claim(3, asUpdate).Context.Checkout.Stack.Landed, []string{held})
+}
+
+func TestAStackGoesOnAfterAnExportAndAnImport(t *testing.T) {
+	s := newStack(t, 4)
+	s.work(1, 2, 3, 4)
+	s.approve(2, 4)
+	s.rework(1)
+	s.claim(2, asUpdate)
+	apptest.Try(s.Tasks.Archive(s.Ctx, s.Admin, s.ref(3))).OK(t)
+	var file bytes.Buffer
+	apptest.Done(s.Exports.Export(s.Ctx, s.Admin, s.Plan.ID, wire.ExportOptions{Format: "json"}, func(exports.File) io.Writer { return &file })).OK(t)
+	imported := func(options wire.ImportOptions) *stack {
+		made := apptest.Try(s.Imports.Import(s.Ctx, s.Admin, &imports.Upload{Body: bytes.NewReader(file.Bytes()), Size: int64(file.Len())}, options)).OK(t)
+		copied := &stack{World: s.On(made.Plan), runner: s.runner, commits: s.commits, cards: make([]wire.Task, len(s.cards))}
+		for _, card := range copied.Cards() {
+			copied.cards[card.Number-1] = card
+		}
+		return copied
+	}
+
+	whole := imported(wire.ImportOptions{Name: "whole", KeepCommands: true})
+	whole.stands("review, review+ behind, review changing, blocked+ broken")
+	apptest.Try(whole.Tasks.Restore(s.Ctx, s.Admin, whole.ref(3))).OK(t)
+	for number := 2; number <= 4; number++ {
+		whole.finish(whole.claim(number, asUpdate), same)
+	}
+	whole.stands("review, review+ waits, review waits, review+ waits")
+
+	disarmed := imported(wire.ImportOptions{Name: "disarmed"})
+	apptest.Try(disarmed.Tasks.Unblock(s.Ctx, s.Admin, disarmed.ref(4), wire.Reason{})).OK(t)
+	disarmed.stands("review, review, review, waiting")
+}
+
+func TestAnUndoBringsBackNoApprovalOfAnotherChange(t *testing.T) {
+	s := newStack(t, 2, `"review_agent": "critic"`)
+	s.work(1, 2)
+	s.approve(2)
+	s.rework(1)
+	update := s.claim(2, asUpdate)
+	columns := append(s.Plan.Columns, wire.Column{Name: "second look", Kind: wire.KindReview})
+	encoded, _ := wire.Encode(columns)
+	s.Set(`"columns": ` + string(encoded))
+	withdrawn := s.Edit(s.ref(2).ID, `"status": "second look"`)
+	s.finish(update)
+	undo := apptest.Fields[wire.Undo](t, fmt.Sprintf(`"changes": [{"task_id": %q, "version": %d}]`, withdrawn.ID, withdrawn.Version))
+	apptest.Try(s.Tasks.Undo(s.Ctx, s.Admin, s.Plan.ID, undo)).Refused(t, "undo_conflict")
 }

@@ -32,7 +32,7 @@ func (r *round) merge(l *link) error {
 		return err
 	}
 	delete(r.session.inDoubt, l.key())
-	result, err := r.remote.Merge(r.ctx, l.pull, forge.Method(r.repo.Merge))
+	result, err := r.remote.Merge(r.ctx, l.pull, r.methodFor(l.task))
 	switch cause := forge.CauseOf(err); {
 	case cause == forge.Refused, cause == forge.Forbidden, cause == forge.NotFound:
 		r.pause(mergeTry(l))
@@ -63,6 +63,15 @@ func (r *round) merge(l *link) error {
 		return r.askSoon(l, short(result.WaitsFor))
 	}
 	return r.endMerge(l, board.NoteMerge{WaitsFor: short(result.WaitsFor)})
+}
+
+// methodFor squashes work that a rebase would garble, which keeps the base's history a line all the same.
+func (r *round) methodFor(task wire.Task) forge.Method {
+	method := forge.Method(r.repo.Merge)
+	if method == forge.Rebase && r.plan.Policy.MayHaveStacked(task) {
+		return forge.Squash
+	}
+	return method
 }
 
 // holdsUp is Policy.HoldsUpMerge with what only the round knows.
