@@ -17,6 +17,15 @@ const (
 	maxWholeOutputBytes = 8 << 10
 )
 
+// WholeRecord is what a run of the kind whole keeps. It names no id, so it stays true in an export.
+type WholeRecord struct {
+	// Doc and Parent say whose it is: by name, and by number.
+	Doc    string           `json:"doc"`
+	Parent int              `json:"parent"`
+	Order  wire.WholeOrder  `json:"order"`
+	Report wire.WholeReport `json:"report"`
+}
+
 // JudgeWhole checks a runner's report on a whole against its order. It returns the report as it is kept, and how the run ends.
 func JudgeWhole(order wire.WholeOrder, report wire.WholeReport, commit string) (wire.WholeReport, Ending, error) {
 	if report.Conflict != nil {

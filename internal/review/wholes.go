@@ -7,6 +7,7 @@ import (
 
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/review/changes"
@@ -37,12 +38,12 @@ func (r featureReader) readWholes() ([]wire.Whole, error) {
 // readResult returns that of a run or, with none, the feature's latest in a repository. It is nil if there is neither.
 func (r featureReader) readResult(repo, runID string) (*wire.WholeResult, error) {
 	var row struct {
-		ID         string                  `db:"id"`
-		TaskID     string                  `db:"task_id"`
-		Commit     string                  `db:"commit_id"`
-		BaseCommit string                  `db:"base_commit"`
-		EndedAt    time.Time               `db:"ended_at"`
-		Record     db.JSON[feature.Record] `db:"whole"`
+		ID         string                     `db:"id"`
+		TaskID     string                     `db:"task_id"`
+		Commit     string                     `db:"commit_id"`
+		BaseCommit string                     `db:"base_commit"`
+		EndedAt    time.Time                  `db:"ended_at"`
+		Record     db.JSON[board.WholeRecord] `db:"whole"`
 	}
 	found, err := r.q.Find(&row, `
 		SELECT id, task_id, commit_id, base_commit, ended_at, whole FROM runs

@@ -51,7 +51,7 @@ func (d *dueWholes) forClaim(q db.Reader, plan journal.Plan, w board.Worker, in 
 // chosenWhole is a whole that a claim is to get.
 type chosenWhole struct {
 	key    string
-	record feature.Record
+	record board.WholeRecord
 }
 
 // chooseWhole takes the first of some wholes that is still due, and returns the card that is to have its run.
@@ -77,7 +77,7 @@ func chooseWhole(tx *journal.Tx, candidates []feature.Due) (task wire.Task, chos
 		}
 		if id != "" {
 			task, err = tasks.Load(tx, id)
-			return task, chosenWhole{whole.Key, feature.Record{Doc: f.Doc, Parent: f.Parent.Number, Order: whole.Order}}, err
+			return task, chosenWhole{whole.Key, board.WholeRecord{Doc: f.Doc, Parent: f.Parent.Number, Order: whole.Order}}, err
 		}
 	}
 	return task, chosen, errNothing
@@ -85,7 +85,7 @@ func chooseWhole(tx *journal.Tx, candidates []feature.Due) (task wire.Task, chos
 
 // begin gives a run that has just started its order, and returns its context.
 func (c chosenWhole) begin(tx *journal.Tx, runID string) (wire.WorkContext, error) {
-	err := tx.Exec(`UPDATE runs SET whole = $2, whole_key = $3 WHERE id = $1`, runID, db.JSON[feature.Record]{V: c.record}, c.key)
+	err := tx.Exec(`UPDATE runs SET whole = $2, whole_key = $3 WHERE id = $1`, runID, db.JSON[board.WholeRecord]{V: c.record}, c.key)
 	return wire.WorkContext{
 		Plan: wire.Brief{ID: tx.Plan.ID, Title: tx.Plan.Name}, Checkout: &wire.Checkout{BaseBranch: tx.Plan.Policy.BaseBranch}, Whole: &c.record.Order,
 		Deps: []wire.DepWork{}, Attempts: []wire.Attempt{}, Comments: []wire.Comment{},
@@ -103,7 +103,7 @@ func finishWhole(tx *journal.Tx, r head, task wire.Task, end board.Ending, repor
 	if tx.By.CredentialID != r.ClaimerID {
 		return fault.Forbidden("forbidden", "only the runner that claimed a whole can complete it; fail it instead, and another is started")
 	}
-	var record db.JSON[feature.Record]
+	var record db.JSON[board.WholeRecord]
 	_, err := tx.Find(&record, `SELECT whole FROM runs WHERE id = $1`, r.ID)
 	if err != nil {
 		return fault.While("reading what the whole is of", err)
@@ -168,9 +168,9 @@ func (s *Service) CancelUnwantedWholes(ctx context.Context, planID string) error
 // unwantedWholes says why, by the id of the task that has the run.
 func unwantedWholes(q db.Reader, plan journal.Plan) (map[string]string, error) {
 	var running []struct {
-		TaskID string                  `db:"task_id"`
-		Record db.JSON[feature.Record] `db:"whole"`
-		Asked  bool                    `db:"asked"`
+		TaskID string                     `db:"task_id"`
+		Record db.JSON[board.WholeRecord] `db:"whole"`
+		Asked  bool                       `db:"asked"`
 	}
 	err := q.Select(&running, `
 		SELECT task_id, whole, EXISTS (SELECT FROM comments WHERE task_id = runs.task_id AND `+store.Unanswered+`) AS asked

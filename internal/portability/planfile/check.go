@@ -14,7 +14,6 @@ import (
 	"github.com/planboard-dev/planboard/internal/documents/proposal"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/input"
-	"github.com/planboard-dev/planboard/internal/review/feature"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -139,7 +138,7 @@ func (r *Run) check() error {
 	_, attempt := input.Within("attempt", 1, board.MaxMagnitude)(r.Attempt)
 	r.Ordinal = cmp.Or(r.Ordinal, r.Attempt) // a file without it gives each run an attempt of its own
 	return cmp.Or(handoff, outcome, attempt, checkOrdinal(r.Ordinal), checkName(r.Agent), input.CheckChoice("kind", r.Kind, wire.RunKinds),
-		fits[*wire.Verdict](string(r.Verdict)), fits[*wire.CheckResult](string(r.Check)), fits[feature.Record](string(r.Whole)))
+		fits[*wire.Verdict](string(r.Verdict)), fits[*wire.CheckResult](string(r.Check)), fits[board.WholeRecord](string(r.Whole)))
 }
 
 // CheckRevisions checks that every revision which a document names is there, with its text.

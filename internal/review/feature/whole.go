@@ -9,20 +9,10 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
-	"github.com/planboard-dev/planboard/wire"
 )
 
 // maxLookedAt is how many of a plan's features are looked at for a whole that is due: those that came to review last.
 const maxLookedAt = 50
-
-// Record is what a run of the kind whole keeps. It names no id, so it stays true in an export.
-type Record struct {
-	// Doc and Parent say whose it is: by name, and by number.
-	Doc    string           `json:"doc"`
-	Parent int              `json:"parent"`
-	Order  wire.WholeOrder  `json:"order"`
-	Report wire.WholeReport `json:"report"`
-}
 
 // Whole is a feature's cards in one repository, as they now stand.
 type Whole struct {
