@@ -40,6 +40,7 @@ linters:
             - github.com/planboard-dev/planboard/internal/ident
             - github.com/planboard-dev/planboard/internal/input
             - github.com/planboard-dev/planboard/internal/text/hint
+            - github.com/planboard-dev/planboard/internal/text/naming
             - github.com/planboard-dev/planboard/internal/text/pathpattern
             - github.com/planboard-dev/planboard/internal/text/say
             - github.com/planboard-dev/planboard/internal/text/threeway

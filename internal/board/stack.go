@@ -222,7 +222,7 @@ func (s *step) settleStack() {
 		s.Task.Stack = nil
 	}
 	if s.was.Below != nil {
-		s.Rules.Await(&s.Task, s.was.Below)
+		s.Await(&s.Task, s.was.Below)
 	}
 }
 

@@ -47,10 +47,10 @@ func (s *step) forgetEndedStop() {
 // causeOfBreak tells of the first work below that is lost, or else of the first that has stopped, or is "".
 func (s *step) causeOfBreak(all []wire.Below) (cause string) {
 	for _, below := range all {
-		switch {
-		case below.Status == wire.BelowLost:
+		if below.Status == wire.BelowLost {
 			return s.whyLost(below)
-		case below.Status == wire.BelowStopped:
+		}
+		if below.Status == wire.BelowStopped {
 			cause = cmp.Or(cause, s.was.Below[below.ID].Halt)
 		}
 	}
