@@ -36,12 +36,20 @@ func TestAFeatureIsReadSentBackAndApprovedOnOnePage(t *testing.T) {
 	s.Admin.Do("POST /tasks/"+made[2].ID+"/block", wire.Reason{Reason: "Which day?"})
 	s.sortBy(s.claimToCheck(wire.RunWork, below.ID), "a", "rows", "names", wire.Completion{})
 	s.sortBy(s.claimToCheck(wire.RunWork, above.ID), "b", "names", "reversed", wire.Completion{})
+	s.SQL(`INSERT INTO threads VALUES ($1, $2, 1, 'aaaaaaaaaaaa', 1, $3, 'app/sort.py', 'new', 0, 50, 'Is it stable?', NULL, '[]', true, false, '', 'critic', 'agent', now())`,
+		s.plan.ID, above.ID, strings.Repeat("b", 40))
 	failed := wire.WholeReport{Checks: []wire.CheckResult{{Command: "make", Output: "order differs"}}}
 	s.sortBy(s.claimToCheck(wire.RunWhole, ""), "f", "rows", "reversed", wire.Completion{Whole: failed})
 	part := func(task wire.Task, rest string) string { return fmt.Sprint("#card-", task.Number, rest) }
 	line := func(within string) string { return within + ` td[data-new="50"]` }
 
 	b := s.board()
+	// A file that loads moves what is below it, so a click waits for both.
+	settled := func() {
+		b.sees(line(part(below, "")), "names")
+		b.pointIn(part(above, ""), 0)
+		b.sees(line(part(above, "")), "reversed")
+	}
 	b.visit(s.base + doc)
 	b.click("#review-feature")
 	b.sees("#contents li:first-child", "Sort <b>by</b> name")
@@ -51,6 +59,8 @@ func TestAFeatureIsReadSentBackAndApprovedOnOnePage(t *testing.T) {
 	b.sees(line(part(below, "")), "names")
 	b.press(input.KeyN)
 	b.sees(line(part(above, "")), "reversed")
+	b.sees(part(above, ` tr:has([data-new="50"]) + tr .note`), "Is it stable?") // and not in the same file of the card below
+	b.sees("#row-2", "1 finding")
 	b.click(part(below, "-back summary"))
 	b.sees(part(below, "-form"), "Then #2, which stands on it")
 	b.audit(axeSource(t), "a feature")
@@ -58,11 +68,14 @@ func TestAFeatureIsReadSentBackAndApprovedOnOnePage(t *testing.T) {
 	b.click("#scope a:last-child")
 	b.sees(line("#combined"), "reversed")
 	b.click("#scope a:first-child")
+	b.pointIn(part(below, ""), 0)
+	settled()
 	b.click(part(below, "-back summary"))
 	b.fill(part(below, "-comment"), "By surname.")
 	b.click(part(below, "-form button.primary"))
 	b.sees(part(above, "-state"), "waits for new work on #3")
 	b.sees(".whole", "Out of date")
+	settled()
 
 	b.click(part(above, "-back summary"))
 	b.fill(part(above, "-comment"), "Half a thought")

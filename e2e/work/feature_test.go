@@ -33,7 +33,7 @@ func TestARunnerMergesAndChecksAWholeFeature(t *testing.T) {
 
 	s.cli("request-changes", "3", "Use another file")
 	night("rm three; echo 3 > two")
-	s.contains(s.cli("feature", "show", "launch"), "#3 conflicts with #2 in two")
+	s.contains(s.cli("feature", "launch"), "#3 conflicts with #2 in two")
 
 	s.cli("request-changes", "3", "And another")
 	night("rm two; echo 3 > other")

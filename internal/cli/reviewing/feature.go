@@ -17,23 +17,17 @@ import (
 )
 
 func featureCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "feature",
+	cmd := withFeature(&cobra.Command{
+		Use:   "feature FEATURE",
 		Short: "Review all the cards of a document, or of a parent card, together",
 		Long: `Review all the cards of a document, or of a parent card, together. A FEATURE is
-a document's name, or a parent card's number. To send one card back, use
-request-changes.`,
+a document's name, or a parent card's number. With no command, it shows the
+feature. To send one card back, use request-changes.`,
 		Example: `  planboard feature show launch
   planboard feature diff launch
   planboard feature approve 12`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return command.Usagef("feature has no command %q; to see a feature, use `planboard feature show FEATURE`", args[0])
-			}
-			return nil
-		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+		Args: command.Takes(1, 1),
+	}, showFeature)
 	cmd.AddCommand(showFeatureCommand(), diffFeatureCommand(), approveFeatureCommand(), recheckFeatureCommand())
 	return cmd
 }

@@ -24,13 +24,15 @@ func showFeatureCommand() *cobra.Command {
 		Short:   "List a feature's cards in reading order, with the check on the whole",
 		Example: "  planboard feature show launch",
 		Args:    command.Takes(1, 1),
-	}, func(ctx context.Context, a *command.Action, ref client.FeatureRef) error {
-		f, err := a.Client.Feature(ctx, ref)
-		if err != nil {
-			return err
-		}
-		return a.Report(f, func() { printFeature(a, f) })
-	})
+	}, showFeature)
+}
+
+func showFeature(ctx context.Context, a *command.Action, ref client.FeatureRef) error {
+	f, err := a.Client.Feature(ctx, ref)
+	if err != nil {
+		return err
+	}
+	return a.Report(f, func() { printFeature(a, f) })
 }
 
 func printFeature(a *command.Action, f wire.Feature) {
