@@ -56,6 +56,7 @@ type Task struct {
 	MaxRetries   int             `json:"max_retries" doc:"Failed attempts before it is blocked."`
 	MaxRuntimeS  int             `json:"max_runtime_s"`
 	Model        string          `json:"model" doc:"The model that it asks for, or empty for its agent's usual one. Only an agent that offers it takes the task."`
+	BudgetUSD    *float64        `json:"budget_usd" doc:"Once its runs have cost this much, it is blocked. null is no budget."`
 	Resources    []string        `json:"resources"`
 	Run          *OpenRun        `json:"run"`
 	Work         *TaskWork       `json:"work"`
@@ -87,9 +88,10 @@ type Wait struct {
 
 // Block says who blocked a task, and why.
 type Block struct {
-	Reason string `json:"reason"`
-	By     string `json:"by"`
-	GaveUp bool   `json:"gave_up"`
+	Reason     string `json:"reason"`
+	By         string `json:"by"`
+	GaveUp     bool   `json:"gave_up"`
+	OverBudget bool   `json:"over_budget,omitempty" doc:"It gave up because its runs had cost its budget_usd."`
 }
 
 // TaskFields are the fields of a task that can be written.
@@ -108,13 +110,14 @@ type TaskFields struct {
 	Metadata     Optional[json.RawMessage] `json:"metadata,omitzero" doc:"Any JSON object."`
 	Planning     Optional[bool]            `json:"planning,omitzero" doc:"Makes this a planning task. Only people and admins may clear it."`
 	Resources    Optional[[]string]        `json:"resources,omitzero"`
-	Workspace    Optional[string]          `json:"workspace,omitzero" doc:"Only people and admins may set this and the next six. The plan's defaults come before those named here; scratch by default."`
+	Workspace    Optional[string]          `json:"workspace,omitzero" doc:"Only people and admins may set this and the next seven. The plan's defaults come before those named here; scratch by default."`
 	Paths        Optional[[]string]        `json:"paths,omitzero" doc:"Files, folders or patterns such as docs/**/*.md, from the top of the workspace."`
 	Check        Optional[string]          `json:"check,omitzero"`
 	NeedsReview  Optional[bool]            `json:"needs_review,omitzero"`
 	MaxRetries   Optional[int]             `json:"max_retries,omitzero" doc:"3 by default."`
 	MaxRuntimeS  Optional[int]             `json:"max_runtime_s,omitzero" doc:"3,600 by default."`
 	Model        Optional[string]          `json:"model,omitzero" doc:"One of an agent's models."`
+	BudgetUSD    Optional[float64]         `json:"budget_usd,omitzero" doc:"The most that all its runs may cost, in US dollars. None by default."`
 }
 
 // NewTask makes a task. It needs a title.

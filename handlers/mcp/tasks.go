@@ -27,6 +27,7 @@ func (d *door) taskTools() {
 			"Inside a run, leave status out: the task is queued as a follow-up.",
 		args: listing{
 			required: []string{"title"},
+			unlisted: []string{"budget_usd"},
 			notes: map[string]string{
 				"deps":         "Tasks that must be done first.",
 				"due":          "YYYY-MM-DD.",
@@ -52,7 +53,7 @@ func (d *door) taskTools() {
 			"To finish a task that you claimed, use kanban_complete instead.",
 		args: listing{
 			required:    []string{"task_id"},
-			unlisted:    []string{"was"},
+			unlisted:    []string{"was", "budget_usd"},
 			undescribed: fieldsOf[wire.TaskFields](),
 			notes:       map[string]string{"status": "The column to move it to."},
 		},

@@ -22,6 +22,7 @@ func editOrders(err *error, task *wire.Task, in wire.TaskFields) {
 	edit(err, &task.MaxRetries, in.MaxRetries, defaultMaxRetries, input.Within("max_retries", 0, maxAttempts))
 	edit(err, &task.MaxRuntimeS, in.MaxRuntimeS, defaultTaskRuntimeS, input.Within("max_runtime_s", 1, maxRuntimeS))
 	edit(err, &task.Model, in.Model, "", func(s string) (string, error) { return cleanModel("model", s) })
+	editBudget(err, task, in.BudgetUSD)
 }
 
 func cleanWorkspace(s string) (string, error) {
@@ -42,6 +43,7 @@ func cleanWorkspace(s string) (string, error) {
 func InheritOrders(task *wire.Task, maker wire.Task) {
 	task.Workspace, task.Check, task.NeedsReview = maker.Workspace, maker.Check, maker.NeedsReview
 	task.Paths, task.MaxRetries, task.MaxRuntimeS, task.Model = maker.Paths, maker.MaxRetries, maker.MaxRuntimeS, maker.Model
+	task.BudgetUSD = maker.BudgetUSD
 }
 
 // WithoutOrders returns an edit that leaves a task's orders alone.
@@ -49,6 +51,7 @@ func WithoutOrders(edit wire.TaskFields) wire.TaskFields {
 	var none wire.TaskFields
 	edit.Workspace, edit.Check, edit.NeedsReview = none.Workspace, none.Check, none.NeedsReview
 	edit.Paths, edit.MaxRetries, edit.MaxRuntimeS, edit.Model = none.Paths, none.MaxRetries, none.MaxRuntimeS, none.Model
+	edit.BudgetUSD = none.BudgetUSD
 	return edit
 }
 
