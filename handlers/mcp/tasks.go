@@ -23,17 +23,17 @@ func (d *door) taskTools() {
 	}
 	add(d, tool{
 		name: "kanban_create", to: workers,
-		about: "Add a task. To queue it for agents, set status to a ready column such as todo. " +
+		about: "Add a task. To queue it, set status to a ready column such as todo. " +
 			"Inside a run, leave status out: the task is queued as a follow-up.",
 		args: listing{
-			required: []string{"title"},
-			unlisted: []string{"budget_usd"},
+			required:    []string{"title"},
+			undescribed: []string{"budget_usd"},
 			notes: map[string]string{
 				"deps":         "Tasks that must be done first.",
 				"due":          "YYYY-MM-DD.",
 				"capabilities": "What an agent needs to claim it.",
-				"planning":     "Its agent only writes a plan, for review.",
-				"workspace":    "People and admins only, as are paths, check, needs_review and max_*.",
+				"planning":     "Its agent only writes a plan.",
+				"workspace":    "People and admins only, as are all that follow.",
 			},
 		},
 	}, func(ctx context.Context, by auth.Actor, in createArgs) (wire.Task, error) {
@@ -50,10 +50,10 @@ func (d *door) taskTools() {
 	add(d, tool{
 		name: "kanban_update", to: members, overwrites: true,
 		about: "Edit, move or archive a task, with the fields of kanban_create. Absent ones stay, a list is replaced whole, and an empty value clears. " +
-			"To finish a task that you claimed, use kanban_complete instead.",
+			"To finish a claimed task, use kanban_complete.",
 		args: listing{
 			required:    []string{"task_id"},
-			unlisted:    []string{"was", "budget_usd"},
+			unlisted:    []string{"was"},
 			undescribed: fieldsOf[wire.TaskFields](),
 			notes:       map[string]string{"status": "The column to move it to."},
 		},
