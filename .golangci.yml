@@ -36,6 +36,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/planboard-dev/planboard/internal/calendar
             - github.com/planboard-dev/planboard/internal/fault
             - github.com/planboard-dev/planboard/internal/ident
             - github.com/planboard-dev/planboard/internal/input
@@ -65,10 +66,11 @@ linters:
           deny:
             - {pkg: github.com/planboard-dev/planboard/, desc: plain values know nothing of boards}
         pure:
-          files: ["**/internal/documents/{outline,proposal,merge}/*.go", "**/internal/planner/{allocate,schedule}/*.go", "**/internal/portability/{formats,planfile}/*.go", "**/internal/review/patch/*.go", "!$test"]
+          files: ["**/internal/documents/{outline,proposal,merge}/*.go", "**/internal/planner/{allocate,outlook,schedule}/*.go", "**/internal/calendar/*.go", "**/internal/portability/{formats,planfile}/*.go", "**/internal/review/patch/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/planboard-dev/planboard/internal/board
+            - github.com/planboard-dev/planboard/internal/calendar
             - github.com/planboard-dev/planboard/internal/documents/outline
             - github.com/planboard-dev/planboard/internal/documents/proposal
             - github.com/planboard-dev/planboard/internal/fault

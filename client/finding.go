@@ -21,7 +21,12 @@ func (c *Client) MyTasks(ctx context.Context) iter.Seq2[wire.Hit, error] {
 
 // Inbox reads what needs the caller. today is their date, or "" for that in UTC.
 func (c *Client) Inbox(ctx context.Context, today string) (wire.Inbox, error) {
-	return call[wire.Inbox](ctx, c, get("/inbox", query(map[string]string{"today": today})))
+	return c.FindInInbox(ctx, wire.InboxQuery{Today: today})
+}
+
+// FindInInbox reads what needs the caller, with every choice that the route has.
+func (c *Client) FindInInbox(ctx context.Context, in wire.InboxQuery) (wire.Inbox, error) {
+	return call[wire.Inbox](ctx, c, get("/inbox", query(map[string]string{"today": in.Today, "sort": string(in.Sort)})))
 }
 
 // DismissInboxItem takes an item out of a person's own inbox.

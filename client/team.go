@@ -40,6 +40,18 @@ func (c *Client) Progress(ctx context.Context, planID string) (wire.Progress, er
 	return call[wire.Progress](ctx, c, get(path("/plans/%s/progress", planID), nil))
 }
 
+// Outlook says when some of a plan's tasks will be done, and what they will cost.
+func (c *Client) Outlook(ctx context.Context, planID string, in wire.OutlookQuery) (wire.Outlook, error) {
+	return call[wire.Outlook](ctx, c, get(path("/plans/%s/outlook", planID), query(map[string]string{
+		"milestone": in.Milestone, "label": in.Label, "doc": in.Doc, "parent_id": in.ParentID, "due": in.Due, "seed": strconv.Itoa(in.Seed),
+	})))
+}
+
+// OutlookRecord says how a plan's outlook would have done at past dates.
+func (c *Client) OutlookRecord(ctx context.Context, planID string) (wire.OutlookRecord, error) {
+	return call[wire.OutlookRecord](ctx, c, get(path("/plans/%s/outlook/record", planID), nil))
+}
+
 // Merge unites several sets of cards in a draft document.
 func (c *Client) Merge(ctx context.Context, planID string, in wire.Merge) (wire.Merged, error) {
 	return call[wire.Merged](ctx, c, write(http.MethodPost, path("/plans/%s/merge", planID), in))

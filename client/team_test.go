@@ -18,6 +18,8 @@ func callTeamRoutes(t *testing.T, c *client.Client) {
 	ok(client.Collect(c.Conflicts(ctx, id)))
 	ok(c.ResolveConflicts(ctx, id, wire.Resolve{}))
 	ok(c.Progress(ctx, id))
+	ok(c.Outlook(ctx, id, wire.OutlookQuery{Seed: 1}))
+	ok(c.OutlookRecord(ctx, id))
 	ok(c.Merge(ctx, id, wire.Merge{Proposals: make([]wire.Proposal, 2)}))
 	ok(c.RemoveAgent(ctx, "ana"))
 

@@ -21,6 +21,24 @@ const (
 	InboxIssueEdit    InboxKind = "issue_edit"
 )
 
+// InboxSort is an order of the inbox.
+type InboxSort string
+
+// The orders of the inbox.
+const (
+	SortByKind InboxSort = "kind"
+	SortByGain InboxSort = "gain"
+)
+
+// InboxSorts lists every order of the inbox.
+var InboxSorts = []InboxSort{SortByKind, SortByGain}
+
+// InboxQuery says how to read an inbox.
+type InboxQuery struct {
+	Today string    `query:"today" doc:"The caller's date, which says what is overdue; today in UTC by default."`
+	Sort  InboxSort `query:"sort" doc:"kind by default. gain puts first the reviews and questions that hold their plans back most."`
+}
+
 // Inbox is what needs the caller, in every plan.
 type Inbox struct {
 	Items []InboxItem `json:"items" doc:"By kind, then oldest first; up to 100 of each kind."`
@@ -44,6 +62,7 @@ type InboxItem struct {
 	From     string    `json:"from" doc:"Who asked, or wrote."`
 	Detail   string    `json:"detail" doc:"The question, reason, mention or due date; or what a permission is for."`
 	Since    time.Time `json:"since"`
+	GainS    int64     `json:"gain_s,omitempty" doc:"With sort=gain: how many seconds sooner its plan would be done, on average, if it were settled now."`
 }
 
 // Visit says where a person is looking. It counts for 15 s.

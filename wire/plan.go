@@ -33,6 +33,7 @@ type Plan struct {
 	AgentsApprove bool      `json:"agents_approve" doc:"Member agents may approve work that they did not do."`
 	Caps          Caps      `json:"caps"`
 	EffortPerDay  float64   `json:"effort_per_day" doc:"What one agent does in a day, for the planner's dates."`
+	Calendar      *Calendar `json:"calendar" doc:"When people work. With none, every day counts."`
 	Total         int       `json:"total" doc:"Tasks that are not archived."`
 	Done          int       `json:"done" doc:"Those of them in a done column."`
 	Archived      bool      `json:"archived"`
@@ -45,16 +46,17 @@ type Plan struct {
 
 // PlanSettings is the data of a plan event: what the plan is set to from then on.
 type PlanSettings struct {
-	Name          string   `json:"name"`
-	Description   string   `json:"description"`
-	Columns       []Column `json:"columns"`
-	Paused        bool     `json:"paused"`
-	AgentsApprove bool     `json:"agents_approve"`
-	Caps          Caps     `json:"caps"`
-	EffortPerDay  float64  `json:"effort_per_day"`
-	Archived      bool     `json:"archived"`
-	Private       bool     `json:"private"`
-	JoinedRepos   []string `json:"joined_repos,omitempty"`
+	Name          string    `json:"name"`
+	Description   string    `json:"description"`
+	Columns       []Column  `json:"columns"`
+	Paused        bool      `json:"paused"`
+	AgentsApprove bool      `json:"agents_approve"`
+	Caps          Caps      `json:"caps"`
+	EffortPerDay  float64   `json:"effort_per_day"`
+	Calendar      *Calendar `json:"calendar,omitempty"`
+	Archived      bool      `json:"archived"`
+	Private       bool      `json:"private"`
+	JoinedRepos   []string  `json:"joined_repos,omitempty"`
 	Workflow
 }
 
@@ -87,11 +89,12 @@ func (c *ColumnSpec) UnmarshalJSON(data []byte) error {
 
 // NewPlan makes a plan.
 type NewPlan struct {
-	Name        string       `json:"name"`
-	Description string       `json:"description,omitempty"`
-	Columns     []ColumnSpec `json:"columns,omitempty" doc:"By default backlog, todo, in_progress and done."`
-	Template    string       `json:"template,omitempty" doc:"Instead of columns: default, or agents, which adds review and blocked."`
-	Private     bool         `json:"private,omitempty"`
+	Name        string             `json:"name"`
+	Description string             `json:"description,omitempty"`
+	Columns     []ColumnSpec       `json:"columns,omitempty" doc:"By default backlog, todo, in_progress and done."`
+	Template    string             `json:"template,omitempty" doc:"Instead of columns: default, or agents, which adds review and blocked."`
+	Private     bool               `json:"private,omitempty"`
+	Calendar    Optional[Calendar] `json:"calendar,omitzero"`
 	WorkflowFields
 }
 
@@ -106,6 +109,7 @@ type PlanPatch struct {
 	Caps          Caps                   `json:"caps,omitzero"`
 	Private       Optional[bool]         `json:"private,omitzero"`
 	EffortPerDay  Optional[float64]      `json:"effort_per_day,omitzero" doc:"1 by default."`
+	Calendar      Optional[Calendar]     `json:"calendar,omitzero" doc:"Replaced whole; null removes it."`
 	WorkflowFields
 }
 

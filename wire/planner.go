@@ -73,7 +73,7 @@ type ScheduleSearch struct {
 // Schedule is who does what, and when, in units of effort from now.
 type Schedule struct {
 	Makespan     float64     `json:"makespan"`
-	Finish       string      `json:"finish" format:"date" doc:"The day on which that falls, at the plan's effort_per_day."`
+	Finish       string      `json:"finish" format:"date" doc:"The day on which that falls, at the plan's effort_per_day on each working day of its calendar."`
 	LowerBound   float64     `json:"lower_bound" doc:"No schedule is shorter."`
 	CriticalPath []string    `json:"critical_path" doc:"Ids of a chain of tasks from 0 to the makespan. Each waits for the one before, or for its agent or resource."`
 	Items        []Slot      `json:"items" doc:"By start."`

@@ -25,12 +25,9 @@ func (d *door) findingRoutes() {
 			return reply(a.Search.Assigned(ctx, by, *p))
 		})
 
-	type inboxParams struct {
-		Today string `query:"today" doc:"The caller's date, which says what is overdue; today in UTC by default."`
-	}
 	handle(s, spec{"GET /inbox", "getInbox", "Read what needs the caller, in every plan", http.StatusOK},
-		func(ctx context.Context, by auth.Actor, p *inboxParams) (*answer[wire.Inbox], error) {
-			return reply(a.Inbox.Read(ctx, by, p.Today))
+		func(ctx context.Context, by auth.Actor, p *wire.InboxQuery) (*answer[wire.Inbox], error) {
+			return reply(a.Inbox.Find(ctx, by, *p))
 		})
 
 	type itemParams struct {

@@ -42,6 +42,18 @@ func (d *door) plannerRoutes() {
 		func(ctx context.Context, by auth.Actor, p *InPlan) (*answer[wire.Progress], error) {
 			return reply(team.Progress(ctx, by, p.ID))
 		})
+	type outlookParams struct {
+		InPlan
+		wire.OutlookQuery
+	}
+	handle(s, spec{"GET /plans/{id}/outlook", "getOutlook", "Say when tasks will be done and what they will cost, from the plan's history", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *outlookParams) (*answer[wire.Outlook], error) {
+			return reply(team.Outlook(ctx, by, p.ID, p.OutlookQuery))
+		})
+	handle(s, spec{"GET /plans/{id}/outlook/record", "getOutlookRecord", "Say how the outlook would have done at past dates", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *InPlan) (*answer[wire.OutlookRecord], error) {
+			return reply(team.OutlookRecord(ctx, by, p.ID))
+		})
 	handleBody(s, spec{"POST /plans/{id}/merge", "mergeProposals", "Unite several sets of cards in a draft document", http.StatusOK}, inPlan(team.Merge))
 
 	type agentParams struct {

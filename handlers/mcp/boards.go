@@ -46,7 +46,7 @@ func (d *door) boardTools() {
 		about: "Make a new plan (a kanban board). Then add its tasks with kanban_create.",
 		args: listing{
 			required: []string{"name"},
-			unlisted: append(fieldsOf[wire.WorkflowFields](), "private"),
+			unlisted: append(fieldsOf[wire.WorkflowFields](), "private", "calendar"),
 			choices:  map[string][]string{"template": {"default", "agents"}},
 		},
 	}, d.app.Plans.Create)

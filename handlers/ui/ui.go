@@ -17,6 +17,7 @@ import (
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/handlers/ui/inbox"
 	"github.com/planboard-dev/planboard/handlers/ui/kanban"
+	"github.com/planboard-dev/planboard/handlers/ui/outlook"
 	"github.com/planboard-dev/planboard/handlers/ui/panel"
 	"github.com/planboard-dev/planboard/handlers/ui/people"
 	"github.com/planboard-dev/planboard/handlers/ui/planner"
@@ -47,6 +48,7 @@ func New(a *app.App, g *gate.Gate, s *live.Sockets) http.Handler {
 	documents.Mount(r, d)
 	inbox.Mount(r, d)
 	kanban.Mount(r, d)
+	outlook.Mount(r, d)
 	panel.Mount(r, d)
 	people.Mount(r, d)
 	planner.Mount(r, d)

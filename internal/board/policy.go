@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 
+	"github.com/planboard-dev/planboard/internal/calendar"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
@@ -33,7 +34,8 @@ type Policy struct {
 	TokensPerDay  int     `json:"tokens_per_day"`
 	USDPerDay     float64 `json:"usd_per_day"`
 	// EffortPerDay is 0 unless the plan has set it.
-	EffortPerDay float64 `json:"effort_per_day"`
+	EffortPerDay float64           `json:"effort_per_day"`
+	Calendar     calendar.Calendar `json:"calendar,omitzero"`
 
 	// Defaults holds only those that the plan has set.
 	Defaults   wire.Defaults `json:"defaults"`
@@ -79,6 +81,12 @@ func (p Policy) Edit(patch wire.PlanPatch) (Policy, error) {
 	}
 	if edit(&err, &p.EffortPerDay, patch.EffortPerDay, 1, input.Within("effort_per_day", 0.001, MaxMagnitude)); err != nil {
 		return p, err
+	}
+	if edit(&err, &p.Calendar, patch.Calendar, wire.Calendar{}, calendar.Clean); err != nil {
+		return p, err
+	}
+	if patch.Calendar.Null {
+		p.Calendar = calendar.Calendar{}
 	}
 	return p.EditWorkflow(patch.WorkflowFields)
 }

@@ -49,11 +49,7 @@ func (s *Service) Read(ctx context.Context, by auth.Actor, planID string, days i
 	if days, err = input.Within("days", 1, maxDays)(cmp.Or(days, defaultDays)); err != nil {
 		return charts, err
 	}
-	at, err := readPosition(ctx, s.db.Querier, planID)
-	if err == nil && at.lag() > maxLag {
-		err = s.catchUp(ctx, at, 0)
-	}
-	if err != nil {
+	if err := s.Prepare(ctx, planID); err != nil {
 		return charts, err
 	}
 	sheet := &sheet{period: period{days: days, now: time.Now()}, totals: totals{}}
@@ -103,23 +99,10 @@ func (s *sheet) readFiltered(ctx context.Context, q db.Querier, at position, fil
 	if err != nil {
 		return err
 	}
-	changed, err := advance(ctx, q, at, totals{})
-	if err != nil {
-		return err
-	}
-	count := func(c *card) {
+	return eachCurrentCard(ctx, q, at, admitted, func(c *card) {
 		s.totals.add(c)
 		s.list(c)
-	}
-	var unchanged []string
-	for _, id := range admitted {
-		if c := changed[id]; c != nil {
-			count(c)
-		} else {
-			unchanged = append(unchanged, id)
-		}
-	}
-	return eachCard(ctx, q, at.PlanID, unchanged, count)
+	})
 }
 
 // name fills in what the tasks are called now.

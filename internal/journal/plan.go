@@ -41,7 +41,7 @@ func (p Plan) Wire() wire.Plan {
 		ID: p.ID, Name: p.Name, Description: p.Description, Seq: p.Seq, Epoch: p.Epoch, Columns: p.Columns,
 		Paused: p.Policy.Paused, AgentsApprove: p.Policy.AgentsApprove, Caps: p.Policy.Caps(), Workflow: p.Policy.Workflow(),
 		Archived: p.Archived, Private: p.Private, CreatedAt: p.CreatedAt, UpdatedAt: p.UpdatedAt,
-		EffortPerDay: p.Policy.DailyEffort(), JoinedRepos: p.Policy.Joined.Names(),
+		EffortPerDay: p.Policy.DailyEffort(), Calendar: p.Policy.Calendar.Wire(), JoinedRepos: p.Policy.Joined.Names(),
 	}
 	for _, column := range p.Columns {
 		plan.Total += p.Counts[column.ID]
@@ -58,7 +58,7 @@ func (tx *Tx) Announce(event wire.EventType) {
 	_ = tx.EmitData(event, "", wire.PlanSettings{ // checked settings always encode
 		Name: plan.Name, Description: plan.Description, Columns: plan.Columns, Archived: plan.Archived, Private: plan.Private,
 		Paused: plan.Policy.Paused, AgentsApprove: plan.Policy.AgentsApprove, Caps: plan.Policy.Caps(), Workflow: plan.Policy.Workflow(),
-		EffortPerDay: plan.Policy.DailyEffort(), JoinedRepos: plan.Policy.Joined.Names(),
+		EffortPerDay: plan.Policy.DailyEffort(), Calendar: plan.Policy.Calendar.Wire(), JoinedRepos: plan.Policy.Joined.Names(),
 	})
 }
 

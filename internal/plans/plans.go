@@ -46,7 +46,7 @@ func (s *Service) Create(ctx context.Context, by auth.Actor, in wire.NewPlan) (w
 		if tx.Plan.Columns, err = board.NewColumns(in.Template, in.Columns); err != nil {
 			return wire.Plan{}, err
 		}
-		if tx.Plan.Policy, err = tx.Plan.Policy.EditWorkflow(in.WorkflowFields); err != nil {
+		if tx.Plan.Policy, err = tx.Plan.Policy.Edit(wire.PlanPatch{Calendar: in.Calendar, WorkflowFields: in.WorkflowFields}); err != nil {
 			return wire.Plan{}, err
 		}
 		if !by.Trusted() {

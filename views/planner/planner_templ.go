@@ -37,7 +37,7 @@ var tabs = []kit.Choice{{Value: "", Label: "Timeline"}, {Value: "/graph", Label:
 type View struct {
 	Plan wire.Plan
 	View Tab
-	team.Outlook
+	team.Overview
 	Progress     wire.Progress
 	Resources    []wire.Resource
 	Negotiations []wire.Negotiation
@@ -333,7 +333,7 @@ func Fragment(p View) templ.Component {
 			ctx = templ.InitializeContext(ctx)
 			switch p.View {
 			case TabTimeline:
-				templ_7745c5c3_Err = outlook(p).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = forecast(p).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -422,7 +422,7 @@ func headline(label, value string) templ.Component {
 	})
 }
 
-func outlook(p View) templ.Component {
+func forecast(p View) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

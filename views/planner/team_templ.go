@@ -742,7 +742,7 @@ func teamForms(p View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = kit.TextField(pace.Input("pace", "effort_per_day", "Effort in a day", effort(p.Plan.EffortPerDay)).WithHint("For one person, every day of the week. It turns the timeline into dates."), templ.Attributes{"inputmode": "decimal"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = kit.TextField(pace.Input("pace", "effort_per_day", "Effort in a day", effort(p.Plan.EffortPerDay)).WithHint("For one person, on each working day of the plan’s calendar. It turns the timeline into dates."), templ.Attributes{"inputmode": "decimal"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -22,8 +22,13 @@ import (
 
 const needsInPage = 30
 
+func queryOf(r *door.Request) wire.InboxQuery {
+	return wire.InboxQuery{Today: r.Today(), Sort: wire.InboxSort(r.Query("sort"))}
+}
+
 func (h handlers) showInbox(w http.ResponseWriter, r *door.Request) error {
-	box, err := h.App.Inbox.Read(r.Context(), r.By, r.Today())
+	query := queryOf(r)
+	box, err := h.App.Inbox.Find(r.Context(), r.By, query)
 	if err != nil {
 		return err
 	}
@@ -34,9 +39,9 @@ func (h handlers) showInbox(w http.ResponseWriter, r *door.Request) error {
 		}
 	}
 	if r.FromScript() {
-		return door.Render(w, r, http.StatusOK, views.Items(needs, len(box.Items)))
+		return door.Render(w, r, http.StatusOK, views.Items(query, needs, len(box.Items)))
 	}
-	return door.Render(w, r, http.StatusOK, views.Page(needs, len(box.Items)))
+	return door.Render(w, r, http.StatusOK, views.Page(query, needs, len(box.Items)))
 }
 
 func (h handlers) readNeed(r *door.Request, item wire.InboxItem) (views.Need, error) {
@@ -114,7 +119,7 @@ func (h handlers) settle(w http.ResponseWriter, r *door.Request) error {
 	if r.FromScript() {
 		return h.showInbox(w, r)
 	}
-	return h.Redirect(w, "/inbox")
+	return h.Redirect(w, views.Path(queryOf(r)))
 }
 
 // hasOtherWork reports whether an item is a later review of the card that the page showed, with another commit. Approving

@@ -25,7 +25,7 @@ func (h handlers) renderPlanner(w http.ResponseWriter, r *door.Request, status i
 	if p.Plan, err = h.App.Plans.Get(r.Context(), r.By, r.ID()); err != nil {
 		return err
 	}
-	read := h.readOutlook
+	read := h.readOverview
 	if view == views.TabMessages {
 		read = h.readMessages
 	}
@@ -38,8 +38,8 @@ func (h handlers) renderPlanner(w http.ResponseWriter, r *door.Request, status i
 	return door.Render(w, r, status, views.Page(p))
 }
 
-func (h handlers) readOutlook(r *door.Request, p *views.View) (err error) {
-	if p.Outlook, err = h.App.Team.Outlook(r.Context(), r.By, r.ID()); err != nil {
+func (h handlers) readOverview(r *door.Request, p *views.View) (err error) {
+	if p.Overview, err = h.App.Team.Overview(r.Context(), r.By, r.ID()); err != nil {
 		return err
 	}
 	if p.Progress, err = h.App.Team.Progress(r.Context(), r.By, r.ID()); err != nil {

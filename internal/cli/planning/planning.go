@@ -14,6 +14,8 @@ func Commands() []*cobra.Command {
 		scheduleCommand(),
 		conflictsCommand(),
 		progressCommand(),
+		outlookCommand(),
+		calendarCommand(),
 		resourcesCommand(),
 	}
 }

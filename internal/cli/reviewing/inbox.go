@@ -21,6 +21,7 @@ func inboxCommand() *cobra.Command {
 		Args:    command.Takes(0, 0),
 	}
 	dismissed := cmd.Flags().StringArray("dismiss", nil, "first take this `item` out of your own inbox, by the id that --json gives (repeatable)")
+	order := cmd.Flags().String("sort", "", "an `order`: kind, or gain for what holds its plan back most")
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		var only wire.Plan
 		var err error
@@ -34,7 +35,7 @@ func inboxCommand() *cobra.Command {
 				return err
 			}
 		}
-		box, err := a.Client.Inbox(ctx, time.Now().Format(time.DateOnly))
+		box, err := a.Client.FindInInbox(ctx, wire.InboxQuery{Today: time.Now().Format(time.DateOnly), Sort: wire.InboxSort(*order)})
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/calendar"
 	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -22,6 +23,7 @@ type Board struct {
 	Agents, Others []Agent
 	Units          board.Units
 	Today          time.Time
+	Calendar       calendar.Calendar
 	EffortPerDay   float64
 }
 
@@ -101,6 +103,8 @@ type graph struct {
 	// work is what may yet be spent on making room for cards, and polish on evening them out. They count moves,
 	// not time, so that a preview and its apply agree.
 	work, polish int
+	// workday gives the date of a working day, counted from today.
+	workday func(n int) time.Time
 }
 
 const packingWork = 5_000_000
@@ -108,6 +112,7 @@ const packingWork = 5_000_000
 func (b Board) graph() *graph {
 	g := &graph{Board: b, needs: make([][]int, len(b.Cards)), able: make([][]int, len(b.Cards)), work: packingWork, polish: packingWork}
 	g.Cards, g.Agents, g.Others = slices.Clone(b.Cards), slices.Clone(b.Agents), slices.Clone(b.Others)
+	g.workday = b.Calendar.Counter(b.Today)
 	g.requireReposAndModels()
 	index := g.indexByID()
 	skills := make([]board.Skills, len(g.Agents))

@@ -51,7 +51,7 @@ func (g *graph) lateCards() (late []lateCard) {
 		detail := fmt.Sprintf("%s is due on %s, and is forecast to be done on %s", card.ref(), card.Due, g.dayOf(ends[i]))
 		c := conflictOf(wire.DueAtRisk, card.ID, card, detail)
 		due, _ := time.Parse(time.DateOnly, card.Due) // it was checked when it was written
-		c.Excess = float64(g.daysTo(ends[i])) - float64(due.Unix()-g.Today.Unix())/(24*60*60)
+		c.Excess = float64(g.dateOf(ends[i]).Unix()-due.Unix()) / (24 * 60 * 60)
 		late = append(late, lateCard{conflict{PlanConflict: c}, i})
 	}
 	return late

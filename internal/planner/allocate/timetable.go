@@ -74,6 +74,8 @@ func (g *graph) timetable() *timetable {
 	return t
 }
 
+const waitsForArchived = "it waits for a card that is archived"
+
 // whyNever says why a card cannot be given a time, if it cannot. Those that it needs have been asked.
 func (t *timetable) whyNever(i int) string {
 	card := t.Cards[i]
@@ -94,7 +96,7 @@ func (t *timetable) whyNever(i int) string {
 	case none >= 0:
 		return "the resource " + card.Resources[none] + " has no units"
 	case card.Waits > len(t.needs[i]):
-		return "it waits for a card that is archived"
+		return waitsForArchived
 	case len(stuck) > 0:
 		return "it waits for " + t.refs(stuck) + ", which cannot be scheduled"
 	}
@@ -215,12 +217,10 @@ func (t *timetable) wire(s schedule.Schedule) wire.Schedule {
 	return out
 }
 
-// daysTo returns how many days from today the work that ends at a time is done. A day's worth is done today.
-func (b Board) daysTo(end float64) int {
+// dateOf returns the day on which the work that ends at a time is done. A day's worth is done today, if people work today.
+func (g *graph) dateOf(end float64) time.Time {
 	const millennium = 365_000
-	return int(min(max(0, math.Ceil(end/b.EffortPerDay-slack)-1), millennium))
+	return g.workday(int(min(max(0, math.Ceil(end/g.EffortPerDay-slack)-1), millennium)))
 }
 
-func (b Board) dayOf(end float64) string {
-	return b.Today.AddDate(0, 0, b.daysTo(end)).Format(time.DateOnly)
-}
+func (g *graph) dayOf(end float64) string { return g.dateOf(end).Format(time.DateOnly) }

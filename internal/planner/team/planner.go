@@ -75,18 +75,27 @@ func plan[T any](ctx context.Context, s *Service, p planning[T]) (answer T, err 
 	}
 }
 
-// withSnapshot reads a plan, and works on it. Only a few do so at once, since a large plan takes a core for a while.
-func (s *Service) withSnapshot(ctx context.Context, by auth.Actor, planID string, agents []string, work func(snapshot) error) error {
+// takeTurn lets only a few work on plans at once, since a large one takes a core for a while.
+func (s *Service) takeTurn(ctx context.Context) (done func(), err error) {
 	select {
 	case s.turns <- struct{}{}:
-		defer func() { <-s.turns }()
+		return func() { <-s.turns }, nil
 	case <-ctx.Done():
-		return fault.Unavailable(ctx.Err())
+		return nil, fault.Unavailable(ctx.Err())
 	case <-time.After(turnWait):
-		return fault.TooFast(time.Second, "busy", "the planner is busy; try again in a moment")
+		return nil, fault.TooFast(time.Second, "busy", "the planner is busy; try again in a moment")
 	}
+}
+
+// withSnapshot reads a plan, and works on it.
+func (s *Service) withSnapshot(ctx context.Context, by auth.Actor, planID string, agents []string, work func(snapshot) error) error {
+	done, err := s.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
 	var found snapshot
-	err := s.view(ctx, by, planID, func(r db.Reader, plan journal.Plan) (err error) {
+	err = s.view(ctx, by, planID, func(r db.Reader, plan journal.Plan) (err error) {
 		found, err = readSnapshot(r, plan, agents)
 		return err
 	})
@@ -176,17 +185,17 @@ func (s *Service) Forecast(ctx context.Context, by auth.Actor, planID string) (f
 	return forecast, err
 }
 
-// Outlook is a plan as the planner sees it, with nothing changed.
-type Outlook struct {
+// Overview is a plan as the planner sees it, with nothing changed.
+type Overview struct {
 	allocate.Board
 	Forecast  wire.Schedule
 	Conflicts []wire.PlanConflict
 }
 
-// Outlook returns what will happen as the plan stands, and what is in the way.
-func (s *Service) Outlook(ctx context.Context, by auth.Actor, planID string) (o Outlook, err error) {
+// Overview returns what will happen as the plan stands, and what is in the way.
+func (s *Service) Overview(ctx context.Context, by auth.Actor, planID string) (o Overview, err error) {
 	err = s.withSnapshot(ctx, by, planID, nil, func(found snapshot) error {
-		o = Outlook{found.Board, allocate.Forecast(found.Board), allocate.Conflicts(found.Board)}
+		o = Overview{found.Board, allocate.Forecast(found.Board), allocate.Conflicts(found.Board)}
 		return nil
 	})
 	return o, err

@@ -38,7 +38,7 @@ type snapshot struct {
 // other plans change them.
 func (s snapshot) basis(loads bool) string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%x %v %v", s.versions, s.Units, s.EffortPerDay)
+	fmt.Fprintf(sum, "%x %v %v %v", s.versions, s.Units, s.EffortPerDay, s.Calendar)
 	for _, agent := range s.Agents {
 		if fmt.Fprintf(sum, "%q %q %d %#v %q %t %t", agent.Name, agent.Capabilities, agent.Slots, agent.Repos, agent.Models, agent.Program, agent.Capacity == 0); loads {
 			fmt.Fprintf(sum, " %.6f %.6f", agent.Capacity, agent.Load)
@@ -49,7 +49,8 @@ func (s snapshot) basis(loads bool) string {
 
 // readSnapshot reads a plan's unfinished cards, and a team: those named, or everyone who can work on it if names is nil.
 func readSnapshot(r db.Reader, plan journal.Plan, names []string) (s snapshot, err error) {
-	s.Today, s.EffortPerDay, s.Units = time.Now().UTC().Truncate(24*time.Hour), plan.Policy.DailyEffort(), board.Units{}
+	s.Calendar, s.EffortPerDay, s.Units = plan.Policy.Calendar, plan.Policy.DailyEffort(), board.Units{}
+	s.Today = s.Calendar.Today(time.Now())
 	if err := s.readTeam(r, plan.ID, names); err != nil {
 		return s, err
 	}
@@ -148,13 +149,21 @@ type cardRow struct {
 	InSubtasks   float64        `db:"in_subtasks"`
 }
 
-func (s *snapshot) readCards(r db.Reader, plan journal.Plan) error {
-	// Cards that are further along are taken first.
-	columns, count := []string{}, 0
+// openColumns returns the ids of the columns that hold unfinished cards. Those that are further along are taken first.
+func openColumns(plan journal.Plan) []string {
+	ids := []string{}
 	for _, column := range slices.Backward(plan.Columns) {
 		if column.Kind != wire.KindDone {
-			columns, count = append(columns, column.ID), count+plan.Counts[column.ID]
+			ids = append(ids, column.ID)
 		}
+	}
+	return ids
+}
+
+func (s *snapshot) readCards(r db.Reader, plan journal.Plan) error {
+	columns, count := openColumns(plan), 0
+	for _, id := range columns {
+		count += plan.Counts[id]
 	}
 	if count > maxCards {
 		return fault.Conflict("too_many_tasks", "the plan has %d unfinished tasks, and the planner takes %d; archive some, or split the plan", count, maxCards)

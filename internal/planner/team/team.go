@@ -5,8 +5,11 @@ package team
 import (
 	"context"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/charts"
 	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/feed"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -19,13 +22,16 @@ type Service struct {
 	journal *journal.Journal
 	feed    *feed.Feed
 	docs    *documents.Service
+	charts  *charts.Service
+	gains   *lru.Cache[planMoment, []wire.Gain]
 	// turns holds a place for each plan that is being read and worked out.
 	turns chan struct{}
 }
 
 // New returns a Service.
-func New(database *db.DB, j *journal.Journal, f *feed.Feed, d *documents.Service) *Service {
-	return &Service{db: database, journal: j, feed: f, docs: d, turns: make(chan struct{}, maxAtOnce)}
+func New(database *db.DB, j *journal.Journal, f *feed.Feed, d *documents.Service, c *charts.Service) *Service {
+	gains, _ := lru.New[planMoment, []wire.Gain](keptGains) // it fails only for a size below 1
+	return &Service{db: database, journal: j, feed: f, docs: d, charts: c, gains: gains, turns: make(chan struct{}, maxAtOnce)}
 }
 
 // view reads a plan that the actor sees, at one moment.

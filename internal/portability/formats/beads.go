@@ -47,6 +47,7 @@ func (b *Board) readBead(c *Card, o object) extras {
 		section("Acceptance criteria", o.take("acceptance_criteria").String()), section("Notes", o.take("notes").String()))
 	c.Assignee, c.Labels = o.take("assignee").String(), namesOf(o.take("labels"), "name")
 	c.CreatedAt, c.Due = b.moment(c, o.take("created_at")), dayOf(b.moment(c, o.take("due_at")))
+	c.FinishedAt = timeOf(o.fields["closed_at"].String())
 	if level, ok := readNumber(o.fields["priority"].String()); ok {
 		c.Priority = highest - int(min(max(level, 0), highest))
 		o.take("priority")

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding"
 
@@ -76,6 +77,8 @@ type Card struct {
 	Comments []wire.Comment
 	// Dangling means that it has a link which names no card in the file. Untitled means that its title is not the file's.
 	Dangling, Untitled bool
+	// FinishedAt is when the file says that it was done. It counts only for a card in a done column.
+	FinishedAt time.Time
 
 	line    int
 	aliases []string // other names by which cards refer to it

@@ -66,6 +66,7 @@ func (b *Board) readGitHub(d *document) error {
 func (b *Board) readIssue(c *Card, o object) (more extras) {
 	c.Title, c.Description = o.take("title").String(), strings.ReplaceAll(o.take("body", "description").String(), "\r\n", "\n")
 	c.Labels, c.CreatedAt = namesOf(o.take("labels"), "name"), b.moment(c, o.take("created_at", "createdAt"))
+	c.FinishedAt = timeOf(cmp.Or(o.fields["closed_at"].String(), o.fields["closedAt"].String()))
 	assignees := namesOf(o.take("assignees"), "login", "name")
 	if one := nameOf(o.take("assignee"), "login"); assignees == nil && one != "" {
 		assignees = []string{one}

@@ -84,6 +84,14 @@ func (b *Board) moment(c *Card, value gjson.Result) time.Time {
 	return time.Time{}
 }
 
+// timeOf reads a time that also stays in the metadata. It is zero if the text is none, or could be two.
+func timeOf(text string) time.Time {
+	if dmy, mdy := readDate(text); dmy.Equal(mdy) {
+		return dmy
+	}
+	return time.Time{}
+}
+
 // nameOf returns a value that is a name, or the first of its fields that is one.
 func nameOf(value gjson.Result, fields ...string) string {
 	if !value.IsObject() {

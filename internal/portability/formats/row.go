@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/planboard-dev/planboard/internal/portability/planfile"
 	"github.com/planboard-dev/planboard/internal/text/say"
@@ -65,6 +66,7 @@ func (s *sheet) readRow(number int, cells []string) error {
 		s.warn(r.card, "is a row of totals, and was skipped")
 		return nil
 	}
+	r.card.FinishedAt = r.finishedAt()
 	if s.finish != nil {
 		s.finish(r)
 	}
@@ -81,6 +83,21 @@ func (r *row) cell(header string) string {
 	}
 	return ""
 }
+
+// finishedAt returns the first date in a column that says when the card was done. It stays in the metadata too,
+// so one that cannot be read is no fault.
+func (r *row) finishedAt() time.Time {
+	for i, c := range r.columns[:min(len(r.columns), len(r.cells))] {
+		if c.meaning == "done" || c.meaning == asMetadata && slices.Contains(finishHeaders, c.squeezed) {
+			if at, err := r.date(i, strings.TrimSpace(r.cells[i]), r.card.line); err == nil && !at.IsZero() {
+				return at
+			}
+		}
+	}
+	return time.Time{}
+}
+
+var finishHeaders = []string{"resolved", "completed", "closed", "closedat", "doneat"}
 
 // take writes a cell to the card, and reports whether that has kept all of it.
 func (r *row) take(i int, value string) (used bool, err error) {

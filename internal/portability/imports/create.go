@@ -118,6 +118,8 @@ func (a *applying) create() error {
 			}
 			if made[n].Task = task; a.whole {
 				made[n].DoneAt = a.Own.DoneAt[a.Cards[i].ID]
+			} else if at := a.Cards[i].FinishedAt; task.State == wire.StateDone && at.Year() > 1970 && at.Before(a.tx.Now) {
+				made[n].DoneAt = new(a.stamp(at))
 			}
 			a.history.arrive(a.tx, task)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/planner/team"
 	"github.com/planboard-dev/planboard/internal/runs"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -26,10 +27,13 @@ const (
 type Service struct {
 	db   *db.DB
 	runs *runs.Service
+	team *team.Service
 }
 
 // New returns a Service.
-func New(database *db.DB, r *runs.Service) *Service { return &Service{db: database, runs: r} }
+func New(database *db.DB, r *runs.Service, t *team.Service) *Service {
+	return &Service{db: database, runs: r, team: t}
+}
 
 var kinds = []wire.InboxKind{
 	wire.InboxPermission, wire.InboxQuestion, wire.InboxReview, wire.InboxPlan, wire.InboxGaveUp, wire.InboxCap,
@@ -53,6 +57,7 @@ type row struct {
 	From     string         `db:"sender"`
 	Detail   string         `db:"detail"`
 	Since    time.Time      `db:"since"`
+	GainS    int64          `db:"-"`
 }
 
 // Read returns the actor's inbox. today is their date, which says what is overdue.
