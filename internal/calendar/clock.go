@@ -6,30 +6,36 @@ import (
 	"time"
 )
 
-// Clock counts working time: it stands still on the days off. Moments are seconds from its origin.
+// Clock counts working time: it stands still on days off, and at night. Moments are seconds from its origin.
 type Clock struct {
-	// Each stretch of working days runs from starts[i] to ends[i], and has before[i] seconds of work before it.
+	// Each stretch of work runs from starts[i] to ends[i], and has before[i] seconds of work before it.
 	starts, ends, before []float64
 }
 
-// Clock returns a clock that knows the days off between two moments. It takes all later days for working days.
-func (c Calendar) Clock(origin, first, last time.Time) Clock {
-	if c == (Calendar{}) {
-		start := first.Sub(origin).Seconds()
-		return Clock{starts: []float64{start}, ends: []float64{math.Inf(1)}, before: []float64{0}}
-	}
-	var clock Clock
+// Hours are a part of each day, which may run past midnight.
+type Hours struct{ From, Length int }
+
+// AllDay is every hour.
+var AllDay = Hours{Length: 24}
+
+// Clock returns a clock that runs in some hours of the working days between two moments, and at all times after those.
+func (c Calendar) Clock(hours Hours, origin, first, last time.Time) (clock Clock) {
 	w, zone := c.workdays(), c.Location()
-	midnight := func(date time.Time) float64 {
-		return time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone).Sub(origin).Seconds()
+	at := func(date time.Time, hour int) float64 {
+		return time.Date(date.Year(), date.Month(), date.Day(), hour, 0, 0, 0, zone).Sub(origin).Seconds()
 	}
+	early := hours.From + hours.Length - 24 // the hours that the evening before leaves to a day
 	day := c.Today(first)
-	for ; day.Before(last); day = day.AddDate(0, 0, 1) {
-		if w.has(day) {
-			clock.add(midnight(day), midnight(day.AddDate(0, 0, 1)))
+	for ; day.Before(last); day = day.Add(24 * time.Hour) {
+		if !w.has(day) {
+			continue
 		}
+		if early > 0 {
+			clock.add(at(day, 0), at(day, early))
+		}
+		clock.add(at(day, hours.From), at(day, min(24, hours.From+hours.Length)))
 	}
-	clock.add(midnight(day), math.Inf(1))
+	clock.add(at(day, 0), math.Inf(1))
 	return clock
 }
 
@@ -51,7 +57,7 @@ func (c Clock) Reading(at float64) float64 {
 	return c.before[i] + max(0, min(at, c.ends[i])-c.starts[i])
 }
 
-// After returns the moment at which some working time has passed. It is always on a working day.
+// After returns the moment at which some working time has passed. It is always in working hours.
 func (c Clock) After(at, working float64) float64 {
 	reading := c.Reading(at) + working
 	i := lastAtOrBefore(c.before, reading)

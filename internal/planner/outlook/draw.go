@@ -42,6 +42,8 @@ func (d *dice) remainder(sorted []float64, elapsed float64) float64 {
 // than single values suggest, so it is also taken from the means of stretches.
 func doubtOf(series []float64) float64 {
 	const stretches = 6
+	// Times and costs have long tails. A sample that has missed those is both low and too sure of itself.
+	const skew = 1.3
 	mean, doubt := meanAndError(series)
 	if mean <= 0 {
 		return 0
@@ -54,7 +56,9 @@ func doubtOf(series []float64) float64 {
 		_, ofStretches := meanAndError(means)
 		doubt = max(doubt, ofStretches)
 	}
-	return doubt / mean
+	// A handful of values may happen to agree.
+	forFew := max(0, 1/float64(len(series))-1.0/MinSamples)
+	return skew * math.Sqrt(doubt*doubt/(mean*mean)+forFew)
 }
 
 func meanAndError(values []float64) (mean, standardError float64) {

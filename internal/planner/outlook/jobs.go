@@ -25,6 +25,8 @@ type job struct {
 	doing    legKind
 	places   []place
 	elapsed  float64
+	// sentBack means that it waits for its rework.
+	sentBack bool
 	// passedOver is how long a card that waits for people has been.
 	passedOver float64
 }
@@ -91,7 +93,7 @@ func (m *model) crewFor(c Card, byAgent bool, crews, lanes map[string]int) int {
 	return crews[key]
 }
 
-// resume finds where in a path a card may be by now.
+// resume finds where in a round a card may be by now.
 func (m *model) resume(j *job) {
 	c, spans := m.Cards[j.card], m.spans(j.card)
 	since := m.moment(c.lastStep().At)
@@ -109,8 +111,8 @@ func (m *model) resume(j *job) {
 		j.underWay, j.doing, since = true, idling, 0
 	case stage == Blocked:
 		j.underWay, j.doing = true, asking
-	case len(spans) > 0 && j.byAgent:
-		j.places = j.kind.reworks
+	case len(c.Verdicts) > 0:
+		j.places, j.sentBack = j.kind.reworks, true
 	case !j.byAgent:
 		j.passedOver = m.people.passedOver(m.waitOf(j.card))
 	}

@@ -5,7 +5,7 @@ package outlook
 func (t *trial) becomeReady(j int) {
 	s := &t.states[j]
 	switch {
-	case t.jobs[j].byAgent:
+	case t.jobs[j].byAgent || t.jobs[j].sentBack:
 		s.phase = started
 		t.nextLeg(j)
 	case s.delay > 0:
@@ -134,6 +134,9 @@ func (t *trial) endLeg(j int) {
 		s.lane = nobody
 	}
 	t.blameOn(j, causeOfLeg[s.leg.kind])
+	if job := &t.jobs[j]; s.leg.kind == inReview && s.dice.share() < s.pace.sentBack {
+		t.enter(job, s, job.kind.reworks)
+	}
 	t.nextLeg(j)
 }
 

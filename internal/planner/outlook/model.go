@@ -103,42 +103,67 @@ func (m *model) learn() {
 			}
 		}
 	}
-	var byPeople, reviewed, unreviewed []path
-	for _, i := range m.samples {
-		switch path := m.pathOf(i, m.prices.of); {
-		case !m.Cards[i].byAgent():
-			byPeople = append(byPeople, path)
-		case path.reviewed():
-			reviewed = append(reviewed, path)
+	var byPeople, reviewed, unreviewed []round
+	var inProgress []float64
+	for _, i := range slices.Concat(m.samples, m.open()) {
+		c, rounds := m.Cards[i], m.roundsOf(i, m.prices.of)
+		switch {
+		case !c.byAgent():
+			byPeople = append(byPeople, rounds...)
+		case len(rounds) > 0 && rounds[0].review() >= 0:
+			reviewed = append(reviewed, rounds...)
 		default:
-			unreviewed = append(unreviewed, path)
+			unreviewed = append(unreviewed, rounds...)
+		}
+		if c.Stage() == Active && !c.byAgent() {
+			spans := m.spans(i)
+			inProgress = append(inProgress, m.working(spans[len(spans)-1].from, 0))
 		}
 	}
 	byAgents := slices.Concat(reviewed, unreviewed)
-	m.agentsKnown, m.peopleKnown = len(byAgents) >= minExamples, len(byPeople) >= minExamples
-	m.byPeople = kindOf(enoughOr(byPeople, byAgents))
-	m.reviewed = kindOf(enoughOr(reviewed, byAgents))
-	m.unreviewed = kindOf(enoughOr(unreviewed, untilReview(byAgents)))
+	m.agentsKnown, m.peopleKnown = enough(byAgents), enough(byPeople)
+	m.byPeople = kindOf(enoughOr(byPeople, byAgents), inProgress)
+	m.reviewed = kindOf(enoughOr(reviewed, byAgents), nil)
+	m.unreviewed = kindOf(enoughOr(unreviewed, untilReview(byAgents)), nil)
 	m.people, m.reviews = m.past.people(), m.past.reviews()
 	if known := len(m.prices.known); known > 0 && m.prices.borrowed > 0 {
 		m.note("%s had no cost, and counted as much as the %d that had.", say.Count(m.prices.borrowed, "run"), known)
 	}
 }
 
-func enoughOr(own, others []path) []path {
-	if len(own) >= minExamples {
-		return own
+func (m *model) open() (cards []int) {
+	for i, c := range m.Cards {
+		if c.Stage() != Done {
+			cards = append(cards, i)
+		}
 	}
-	return slices.Clone(others)
+	return cards
 }
 
-// untilReview returns paths as they would have gone with no review.
-func untilReview(paths []path) (cut []path) {
-	for _, p := range paths {
-		if first := slices.IndexFunc(p.legs, func(l leg) bool { return l.kind == inReview }); first >= 0 {
-			p.legs = p.legs[:first]
+func enough(rounds []round) bool {
+	firsts := 0
+	for _, r := range rounds {
+		if !r.rework {
+			firsts++
 		}
-		cut = append(cut, p)
+	}
+	return firsts >= minExamples
+}
+
+func enoughOr(own, others []round) []round {
+	if enough(own) {
+		return own
+	}
+	return others
+}
+
+// untilReview returns rounds as they would have gone with no review.
+func untilReview(rounds []round) (cut []round) {
+	for _, r := range rounds {
+		if review := r.review(); review >= 0 {
+			r.legs, r.sentBack = r.legs[:review], false
+		}
+		cut = append(cut, r)
 	}
 	return cut
 }

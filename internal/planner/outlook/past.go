@@ -36,9 +36,9 @@ func pastOf(plan Plan) *past {
 			p.samples = append(p.samples, i)
 		}
 	}
-	p.clock = p.Calendar.Clock(p.Now, p.time(first), p.time(horizon))
 	slices.SortStableFunc(p.samples, func(i, j int) int { return p.Cards[i].lastStep().At.Compare(p.Cards[j].lastStep().At) })
 	p.samples = latest(p.samples, MaxSamples)
+	p.clock = p.Calendar.Clock(p.hours(), p.Now, p.time(first), p.time(horizon))
 	p.link()
 	return p
 }

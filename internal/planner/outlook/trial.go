@@ -38,15 +38,17 @@ type trial struct {
 	paces               map[*kind]pace
 }
 
-// pace is how a kind's true means may differ from those of its examples.
-type pace struct{ work, cost float64 }
+// pace is a kind's estimates, as one trial takes them.
+type pace struct{ work, cost, sentBack float64 }
 
 // state is a job during a trial.
 type state struct {
 	// leg is the one that it is in or waits to start, and rest those after it.
 	leg  leg
 	rest []leg
+	// pace scales the legs of its round to it.
 	pace pace
+	dice dice
 	// lane is where it works, if it does.
 	lane int
 	// toStart and toFinish count the jobs that it waits for.
@@ -112,7 +114,7 @@ func (t *trial) reset(seed uint64) {
 	t.starter, t.reviewer = t.people.open(diceFor(seed, startDue-1)), t.reviews.open(diceFor(seed, reviewDue-1))
 	dice := diceFor(seed, newDay-1)
 	for _, k := range []*kind{t.byPeople, t.reviewed, t.unreviewed} {
-		t.paces[k] = pace{dice.factor(k.workDoubt), dice.factor(k.costDoubt)}
+		t.paces[k] = pace{k.work.draw(&dice), k.cost.draw(&dice), min(k.sentBack.draw(&dice), maxSentBack)}
 	}
 	if t.USDPerDay > 0 || t.TokensPerDay > 0 {
 		t.events.push(entry{t.midnight(0) + day, newDay})
@@ -120,30 +122,36 @@ func (t *trial) reset(seed uint64) {
 	}
 }
 
-// draw gives a job a path, and its place on it.
-func (t *trial) draw(job *job, dice dice) state {
-	k := job.kind
-	at := place{path: dice.below(len(k.paths))}
-	// One more than the examples: it may outlast them all.
-	pick := dice.below(len(job.places) + 1)
-	known := len(job.places) > 0 && (pick < len(job.places) || job.elapsed == 0)
+// draw gives a job a round, and its place in it.
+func (t *trial) draw(job *job, d dice) state {
+	s := state{dice: d, lane: nobody, toStart: job.needs + job.below, toFinish: job.below}
+	// A job that is under way may outlast all its examples.
+	known := len(job.places) > 0 && (job.elapsed == 0 || s.dice.below(len(job.places)+1) > 0)
 	if known {
-		at = job.places[pick%len(job.places)]
+		t.enter(job, &s, job.places)
+	} else {
+		t.enter(job, &s, job.kind.firsts)
 	}
-	scale, pace := job.size/k.paths[at.path].effort, t.paces[k]
-	s := state{rest: k.paths[at.path].legs[at.leg:], lane: nobody, toStart: job.needs + job.below, toFinish: job.below}
-	s.pace.work, s.pace.cost = pace.work*scale, pace.cost*scale
 	switch {
 	case job.underWay && known:
 		s.phase = started
 		s.leg, s.rest = remainderOf(s.rest[0], job.elapsed, s.pace), s.rest[1:]
 	case job.underWay:
 		s.phase = started
-		s.leg, s.rest = leg{kind: job.doing, seconds: dice.outlast(job.elapsed)}, afterFirst(job.doing, s.rest)
-	case !job.byAgent:
-		s.delay = dice.remainder(t.people.delays, job.passedOver)
+		s.leg, s.rest = leg{kind: job.doing, seconds: s.dice.outlast(job.elapsed)}, afterFirst(job.doing, s.rest)
+	case !job.byAgent && !job.sentBack:
+		s.delay = s.dice.remainder(t.people.delays, job.passedOver)
 	}
 	return s
+}
+
+// enter puts a job at one of some places.
+func (t *trial) enter(job *job, s *state, places []place) {
+	at := places[s.dice.below(len(places))]
+	r := &job.kind.rounds[at.round]
+	s.rest, s.pace = r.legs[at.leg:], t.paces[job.kind]
+	s.pace.work *= job.size / r.effort
+	s.pace.cost *= job.size / r.effort
 }
 
 func remainderOf(l leg, elapsed float64, p pace) leg {
@@ -154,7 +162,7 @@ func remainderOf(l leg, elapsed float64, p pace) leg {
 	return leg{kind: l.kind, seconds: l.seconds * left, usd: l.usd * left * p.cost, tokens: l.tokens * left * p.cost}
 }
 
-// afterFirst returns what follows a leg that no example fits: the rest of a path after work, all of it after an answer,
+// afterFirst returns what follows a leg that no example fits: the rest of a round after work, all of it after an answer,
 // and nothing after a review or a landing.
 func afterFirst(doing legKind, legs []leg) []leg {
 	switch {

@@ -1,5 +1,5 @@
 // Package simteam plays made-up teams by the clock, to give the outlook histories whose truth is known. It shares no
-// rule with the outlook: its people keep office hours, which the outlook knows nothing of.
+// rule with the outlook, which is told only what a board would know.
 package simteam
 
 import (
@@ -53,7 +53,8 @@ const (
 // card is a card with what only the simulation knows.
 type card struct {
 	outlook.Card
-	dep *card
+	dep   *card
+	stage outlook.Stage
 	// hoursLeft is of the work that is under way.
 	hoursLeft float64
 }
@@ -96,7 +97,7 @@ func (g *game) chance(p float64) bool { return g.random.Float64() < p }
 
 func (g *game) newCard() *card {
 	number := len(g.all) + 1
-	c := &card{Card: outlook.Card{
+	c := &card{stage: outlook.Ready, Card: outlook.Card{
 		TaskName: wire.TaskName{TaskID: fmt.Sprint(number), Number: number}, Made: g.now,
 		Effort: []float64{1, 1, 2, 3, 5}[g.random.IntN(5)], NeedsReview: g.ReviewsADay > 0,
 	}}
@@ -129,20 +130,22 @@ func (g *game) step() {
 	if office && len(g.inReview) > 0 && g.chance(g.ReviewsADay/ticksInDay) {
 		g.review()
 	}
-	free := map[bool]int{true: g.Agents, false: g.People}
+	people, agents := g.People, g.Agents
 	for _, c := range g.open {
-		if g.goOn(c, office); c.Stage() == outlook.Active {
-			free[c.Agents != nil]--
+		if g.goOn(c, office); c.stage == outlook.Active && c.Agents != nil {
+			agents--
+		} else if c.stage == outlook.Active {
+			people--
 		}
 	}
-	g.open = slices.DeleteFunc(g.open, func(c *card) bool { return c.Stage() == outlook.Done })
-	g.startCards(free[false], free[true], office)
+	g.open = slices.DeleteFunc(g.open, func(c *card) bool { return c.stage == outlook.Done })
+	g.startCards(people, agents, office)
 }
 
 func (g *game) startCards(people, agents int, office bool) {
 	for _, c := range g.open {
 		switch capped := g.USDPerDay > 0 && g.spentToday >= g.USDPerDay; {
-		case c.Stage() != outlook.Ready || c.dep != nil && c.dep.Stage() != outlook.Done:
+		case c.stage != outlook.Ready || c.dep != nil && c.dep.stage != outlook.Done:
 		case c.Agents == nil && people > 0 && office:
 			people--
 			g.start(c, g.PersonHours)
@@ -165,7 +168,7 @@ func (g *game) start(c *card, hoursAPoint float64) {
 }
 
 func (g *game) goOn(c *card, office bool) {
-	stage, byAgent := c.Stage(), c.Agents != nil
+	stage, byAgent := c.stage, c.Agents != nil
 	if stage == outlook.Blocked && office && g.chance(tick.Hours()/answerHours) {
 		g.move(c, outlook.Ready)
 	}
