@@ -57,8 +57,9 @@ func doubtOf(series []float64) float64 {
 		doubt = max(doubt, ofStretches)
 	}
 	// A handful of values may happen to agree.
-	forFew := max(0, 1/float64(len(series))-1.0/MinSamples)
-	return skew * math.Sqrt(doubt*doubt/(mean*mean)+forFew)
+	const usualSpread = 0.7
+	least := usualSpread * math.Sqrt(max(0, 1/float64(len(series))-1.0/MinSamples))
+	return max(least, skew*doubt/mean)
 }
 
 func meanAndError(values []float64) (mean, standardError float64) {
@@ -88,4 +89,17 @@ func (s *series) draw(d *dice) float64 {
 	}
 	s.next++
 	return s.values[s.next%len(s.values)]
+}
+
+// blurOf returns the width of a kernel for the logarithms of some values, by Silverman's rule.
+func blurOf(values []float64) float64 {
+	var logs []float64
+	for _, v := range values {
+		if v > 0 {
+			logs = append(logs, math.Log(v))
+		}
+	}
+	_, standardError := meanAndError(logs)
+	n := float64(max(1, len(logs)))
+	return min(1, 1.06*standardError*math.Sqrt(n)*math.Pow(n, -0.2))
 }

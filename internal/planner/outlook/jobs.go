@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/planboard-dev/planboard/internal/text/say"
 )
 
 // job is an open card, as a trial plays it. Jobs are in the order in which they are taken.
@@ -54,19 +56,30 @@ func (m *model) makeJobs(cards []int) {
 
 func (m *model) kindFor(c Card) *kind {
 	switch {
-	case c.byAgent() && !m.agentsKnown:
-		m.note("Agents have finished too few cards, so theirs go as people's did.")
-	case c.byAgent() && c.NeedsReview:
-		if len(m.reviews.sorted) == 0 {
-			m.note("No review has been given yet, so waits for review are not counted.")
-		}
-		return m.reviewed
+	case c.byAgent() && m.agentsKnown:
+		return m.agentsKind(c)
 	case c.byAgent():
-		return m.unreviewed
+		m.note("No agent has finished a card yet, so agents' cards go as people's did.")
 	case !m.peopleKnown:
-		m.note("People have finished too few cards, so theirs go as agents' did, on working days.")
+		m.note("No person has finished a card yet, so people's cards go as agents' did, on working days. That is likely too quick.")
+	case len(m.byPeople.firsts) < minExamples:
+		m.note("People's cards rest on only %s.", say.Count(len(m.byPeople.firsts), "example"))
 	}
 	return m.byPeople
+}
+
+func (m *model) agentsKind(c Card) *kind {
+	k := m.unreviewed
+	if c.NeedsReview {
+		k = m.reviewed
+	}
+	if c.NeedsReview && len(m.reviews.sorted) == 0 {
+		m.note("No review has been given yet, so waits for review are not counted.")
+	}
+	if len(k.firsts) < minExamples {
+		m.note("Agents' cards rest on only %s.", say.Count(len(k.firsts), "example"))
+	}
+	return k
 }
 
 func (m *model) crewFor(c Card, byAgent bool, crews, lanes map[string]int) int {

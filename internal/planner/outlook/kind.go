@@ -21,6 +21,8 @@ type kind struct {
 	places [legKinds][]place
 	// power says how work grows with effort: 1 is in proportion, and 0 is not at all.
 	power float64
+	// blur is how far a card may differ from the round that it draws, so that it can take longer than any has.
+	blur float64
 	// work and cost multiply those of a round, and sentBack is the chance of that at each review.
 	work, cost, sentBack estimate
 }
@@ -57,8 +59,11 @@ func kindOf(rounds []round, underWay []float64) *kind {
 	for _, places := range k.places {
 		slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(k.leg(a).seconds, k.leg(b).seconds) })
 	}
-	sentBack, _ := meanAndError(verdicts)
-	k.work, k.cost, k.sentBack = estimate{k.stretch(underWay), doubtOf(work)}, estimate{1, doubtOf(cost)}, estimate{sentBack, doubtOf(verdicts)}
+	k.work, k.cost = estimate{k.stretch(underWay), doubtOf(work)}, estimate{1, doubtOf(cost)}
+	k.blur = blurOf(work)
+	if share, standardError := meanAndError(verdicts); share > 0 {
+		k.sentBack = estimate{share, standardError / share}
+	}
 	return k
 }
 

@@ -17,7 +17,7 @@ type model struct {
 	// The kinds of card. One with too few examples is another's.
 	byPeople, reviewed, unreviewed *kind
 	prices                         prices
-	// agentsKnown and peopleKnown mean that enough of their cards have been finished.
+	// agentsKnown and peopleKnown mean that some of their work has been measured.
 	agentsKnown, peopleKnown bool
 
 	jobs []job
@@ -121,10 +121,11 @@ func (m *model) learn() {
 		}
 	}
 	byAgents := slices.Concat(reviewed, unreviewed)
-	m.agentsKnown, m.peopleKnown = enough(byAgents), enough(byPeople)
-	m.byPeople = kindOf(enoughOr(byPeople, byAgents), inProgress)
-	m.reviewed = kindOf(enoughOr(reviewed, byAgents), nil)
-	m.unreviewed = kindOf(enoughOr(unreviewed, untilReview(byAgents)), nil)
+	m.agentsKnown, m.peopleKnown = len(byAgents) > 0, len(byPeople) > 0
+	// One card of a person's says more about people than any number of an agent's.
+	m.byPeople = kindOf(enoughOr(1, byPeople, byAgents), inProgress)
+	m.reviewed = kindOf(enoughOr(minExamples, reviewed, byAgents), nil)
+	m.unreviewed = kindOf(enoughOr(minExamples, unreviewed, untilReview(byAgents)), nil)
 	m.people, m.reviews = m.past.people(), m.past.reviews()
 	if known := len(m.prices.known); known > 0 && m.prices.borrowed > 0 {
 		m.note("%s had no cost, and counted as much as the %d that had.", say.Count(m.prices.borrowed, "run"), known)
@@ -140,18 +141,14 @@ func (m *model) open() (cards []int) {
 	return cards
 }
 
-func enough(rounds []round) bool {
-	firsts := 0
-	for _, r := range rounds {
+// enoughOr returns own if that has enough first rounds.
+func enoughOr(enough int, own, others []round) []round {
+	for _, r := range own {
 		if !r.rework {
-			firsts++
+			enough--
 		}
 	}
-	return firsts >= minExamples
-}
-
-func enoughOr(own, others []round) []round {
-	if enough(own) {
+	if enough <= 0 {
 		return own
 	}
 	return others

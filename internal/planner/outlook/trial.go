@@ -1,5 +1,7 @@
 package outlook
 
+import "math"
+
 // The events of a trial that are no job's.
 const (
 	startDue = -1 - iota
@@ -150,7 +152,8 @@ func (t *trial) enter(job *job, s *state, places []place) {
 	at := places[s.dice.below(len(places))]
 	r := &job.kind.rounds[at.round]
 	s.rest, s.pace = r.legs[at.leg:], t.paces[job.kind]
-	s.pace.work *= job.size / r.effort
+	blur := job.kind.blur
+	s.pace.work *= job.size / r.effort * s.dice.factor(blur) * math.Exp(-blur*blur/2) // which leaves the mean as it is
 	s.pace.cost *= job.size / r.effort
 }
 

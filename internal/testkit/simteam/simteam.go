@@ -109,7 +109,7 @@ func (g *game) newCard() *card {
 }
 
 func (g *game) move(c *card, to outlook.Stage) {
-	c.Steps = append(c.Steps, outlook.Step{At: g.now, To: to})
+	c.stage, c.Steps = to, append(c.Steps, outlook.Step{At: g.now, To: to})
 }
 
 func (g *game) inOffice() bool {
