@@ -43,6 +43,7 @@ func TestEveryRouteHasAMethodThatWorks(t *testing.T) {
 	c := client.New(l.URL, webtest.AdminToken)
 	callPlanRoutes(t, c)
 	callDocRoutes(t, c)
+	callMilestoneRoutes(t, c, plan)
 	callPeopleRoutes(t, c, plan, server.Invite("person", wire.RoleViewer))
 	callWebhookRoutes(t, c, server.Admin)
 	callTaskRoutes(t, c, plan)
@@ -80,6 +81,18 @@ func callPlanRoutes(t *testing.T, c *client.Client) {
 	ok(c.Me(ctx))
 	ok(client.Collect(c.Tokens(ctx)))
 	ok(0, c.RevokeToken(ctx, ok(c.CreateToken(ctx, wire.NewToken{Name: "brief"})).ID))
+}
+
+func callMilestoneRoutes(t *testing.T, c *client.Client, plan wire.Plan) {
+	ctx, name := t.Context(), "1.0 / beta?"
+	ok(c.CreateMilestone(ctx, plan.ID, wire.NewMilestone{Name: name}))
+	ok(client.Collect(c.Milestones(ctx, plan.ID)))
+	ok(c.Milestone(ctx, plan.ID, name))
+	ok(c.UpdateMilestone(ctx, plan.ID, name, wire.MilestonePatch{Due: wire.Set("2027-03-01")}))
+	ok(c.BurnUp(ctx, plan.ID, name))
+	ok(c.CloseMilestone(ctx, plan.ID, name, wire.MilestoneClosing{}))
+	ok(c.ReopenMilestone(ctx, plan.ID, name))
+	ok(c.DeleteMilestone(ctx, plan.ID, name))
 }
 
 func callTaskRoutes(t *testing.T, c *client.Client, plan wire.Plan) {

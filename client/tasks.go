@@ -25,7 +25,7 @@ func (c *Client) Tasks(ctx context.Context, planID string, filter wire.TaskFilte
 	return pages[wire.Task](ctx, c, path("/plans/%s/tasks", planID), query(map[string]string{
 		"status": filter.Status, "state": string(filter.State), "assignee": filter.Assignee, "label": filter.Label,
 		"priority": filter.Priority, "due": filter.Due, "today": filter.Today, "sort": filter.Sort,
-		"parent_id": filter.ParentID, "q": filter.Q, "archived": string(filter.Archived),
+		"milestone": filter.Milestone, "parent_id": filter.ParentID, "q": filter.Q, "archived": string(filter.Archived),
 	}))
 }
 

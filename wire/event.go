@@ -36,6 +36,7 @@ var EventTypes = []EventType{
 	DocUpdated, DocDeleted, DocRestored, DocReviewRequested, DocApproved, DocChangesRequested, DocApplied, SessionPlanUpdated, WholeRequested,
 	CommentEdited, CommentDeleted, AttachmentAdded, AttachmentRemoved,
 	ThreadsStarted, ThreadsWithdrawn, ThreadReplied, ThreadResolved, ThreadReopened,
+	MilestoneCreated, MilestoneUpdated, MilestoneClosed, MilestoneReopened, MilestoneDeleted,
 	PlanImported, PlanImportUndone, TaskPurged, TaskBlanked,
 	TaskOffer, TaskBid, TaskAssignment, ResourceRequest, ResourceGrant, StatusUpdate, PlanProposal, ResourceUpdated,
 }
@@ -59,6 +60,7 @@ const (
 	ActionFollowForge      Action = "follow_forge"
 	ActionFollowDeps       Action = "follow_deps"
 	ActionNoteCollisions   Action = "note_collisions"
+	ActionCarryOver        Action = "carry_over"
 )
 
 // Event is one entry in a plan's log. Laying each Set over its task, from seq 1, gives the board.
@@ -71,10 +73,10 @@ type Event struct {
 	Actor     string          `json:"actor"`
 	ActorID   string          `json:"actor_id"`
 	ActorKind ActorKind       `json:"actor_kind"`
-	Action    Action          `json:"action,omitempty" doc:"What was done to the task, unless it was a plain move or edit: approve, approve_plan, withdraw_approval, request_changes, block, unblock, undo, transfer, edit_columns, hand_off, take_branch, follow_forge, follow_deps or note_collisions. Skip actions that you do not know."`
+	Action    Action          `json:"action,omitempty" doc:"What was done to the task, unless it was a plain move or edit: approve, approve_plan, withdraw_approval, request_changes, block, unblock, undo, transfer, edit_columns, hand_off, take_branch, follow_forge, follow_deps, note_collisions or carry_over. Skip actions that you do not know."`
 	Set       Fields          `json:"set,omitzero" doc:"The new value of each task field that changed."`
 	Was       Fields          `json:"was,omitzero" doc:"The old value of each."`
-	Data      json.RawMessage `json:"data,omitempty" doc:"The plan's settings, for plan events; the comment, for comment events; a RunEvent, for run events; a DocEvent, for those of documents; a ThreadEvent, for those of threads."`
+	Data      json.RawMessage `json:"data,omitempty" doc:"The plan's settings, for plan events; the comment, for comment events; a RunEvent, for run events; a DocEvent, for those of documents; a ThreadEvent, for those of threads; a MilestoneEvent, for those of milestones."`
 }
 
 // ReplacedDescription returns the description that a task had before the event, if the event changed that, or else "".

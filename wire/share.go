@@ -7,30 +7,34 @@ type ShareField string
 
 // The fields of a share. Descriptions, comments, metadata, logs and workspaces are not among them.
 const (
-	ShareTitle    ShareField = "title"
-	ShareAssignee ShareField = "assignee"
-	ShareLabels   ShareField = "labels"
-	ShareState    ShareField = "state"
-	ShareDue      ShareField = "due"
-	SharePriority ShareField = "priority"
-	ShareCost     ShareField = "cost"
+	ShareTitle     ShareField = "title"
+	ShareAssignee  ShareField = "assignee"
+	ShareLabels    ShareField = "labels"
+	ShareState     ShareField = "state"
+	ShareDue       ShareField = "due"
+	SharePriority  ShareField = "priority"
+	ShareCost      ShareField = "cost"
+	ShareMilestone ShareField = "milestone"
 )
 
 // ShareFields lists every field, and DefaultShareFields those of a share that names none.
 var (
 	DefaultShareFields = []ShareField{ShareTitle, ShareAssignee, ShareLabels, ShareState}
-	ShareFields        = []ShareField{ShareTitle, ShareAssignee, ShareLabels, ShareState, ShareDue, SharePriority, ShareCost}
+	ShareFields        = []ShareField{ShareTitle, ShareAssignee, ShareLabels, ShareState, ShareDue, SharePriority, ShareMilestone, ShareCost}
 )
 
 // ShareFilter admits the tasks that match one entry of each list that is not empty.
 type ShareFilter struct {
-	Labels    []string `json:"labels,omitempty"`
-	Assignees []string `json:"assignees,omitempty"`
-	States    []State  `json:"states,omitempty"`
+	Labels     []string `json:"labels,omitempty"`
+	Assignees  []string `json:"assignees,omitempty"`
+	States     []State  `json:"states,omitempty"`
+	Milestones []string `json:"milestones,omitempty" doc:"Ids or names, of any of the share's plans. They are kept as ids."`
 }
 
 // Empty reports whether the filter admits every task.
-func (f ShareFilter) Empty() bool { return len(f.Labels)+len(f.Assignees)+len(f.States) == 0 }
+func (f ShareFilter) Empty() bool {
+	return len(f.Labels)+len(f.Assignees)+len(f.States)+len(f.Milestones) == 0
+}
 
 // Share is a read-only live view that needs no sign-in.
 type Share struct {
@@ -94,14 +98,15 @@ type SharedColumn struct {
 
 // SharedTask has only the fields that its share shows.
 type SharedTask struct {
-	ID       string   `json:"id"`
-	Number   int      `json:"number"`
-	Rank     string   `json:"rank"`
-	Title    string   `json:"title,omitempty"`
-	Assignee string   `json:"assignee,omitempty"`
-	Agent    bool     `json:"agent,omitempty"` // the assignee is one
-	Labels   []string `json:"labels,omitempty"`
-	State    State    `json:"state,omitempty"`
-	Due      string   `json:"due,omitempty"`
-	Priority int      `json:"priority,omitempty"`
+	ID        string   `json:"id"`
+	Number    int      `json:"number"`
+	Rank      string   `json:"rank"`
+	Title     string   `json:"title,omitempty"`
+	Assignee  string   `json:"assignee,omitempty"`
+	Agent     bool     `json:"agent,omitempty"` // the assignee is one
+	Labels    []string `json:"labels,omitempty"`
+	State     State    `json:"state,omitempty"`
+	Due       string   `json:"due,omitempty"`
+	Priority  int      `json:"priority,omitempty"`
+	Milestone string   `json:"milestone,omitempty"` // its name
 }

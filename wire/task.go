@@ -44,6 +44,7 @@ type Task struct {
 	ParentID     *string         `json:"parent_id"`
 	Labels       []string        `json:"labels"`
 	Due          *string         `json:"due" format:"date"`
+	MilestoneID  *string         `json:"milestone_id"`
 	Priority     int             `json:"priority" doc:"Higher comes first."`
 	Effort       float64         `json:"effort"`
 	Capabilities []string        `json:"capabilities"`
@@ -104,6 +105,7 @@ type TaskFields struct {
 	ParentID     Optional[string]          `json:"parent_id,omitzero" doc:"Makes this a subtask."`
 	Labels       Optional[[]string]        `json:"labels,omitzero"`
 	Due          Optional[string]          `json:"due,omitzero" format:"date"`
+	MilestoneID  Optional[string]          `json:"milestone_id,omitzero" doc:"An open milestone's id, or its name. By default, that of a new task's parent, or of the task whose run adds it."`
 	Priority     Optional[int]             `json:"priority,omitzero" doc:"Higher comes first; 0 by default."`
 	Effort       Optional[float64]         `json:"effort,omitzero" doc:"1 by default."`
 	Capabilities Optional[[]string]        `json:"capabilities,omitzero"`
@@ -166,17 +168,18 @@ var ArchivedChoices = []Archived{ArchivedNo, ArchivedYes, ArchivedAny}
 
 // TaskFilter narrows a list of tasks.
 type TaskFilter struct {
-	Status   string   `query:"status" doc:"Only this column, in its order. Otherwise tasks come by number."`
-	State    State    `query:"state"`
-	Assignee string   `query:"assignee" doc:"A name, or - for nobody."`
-	Label    string   `query:"label" doc:"A label, or - for none."`
-	Priority string   `query:"priority" doc:"Only this priority or higher."`
-	Due      string   `query:"due" doc:"overdue, today, week (the next seven days), none, or a date: on or before it."`
-	Today    string   `query:"today" doc:"The date that due counts from; today in UTC by default."`
-	Sort     string   `query:"sort" doc:"number, title, status, assignee, priority, due or updated_at. A - before it reverses the order."`
-	ParentID string   `query:"parent_id" doc:"Only the subtasks of this task."`
-	Q        string   `query:"q" doc:"Words that are all in the title, description or comments, in any case, or a number such as #12."`
-	Archived Archived `query:"archived" default:"false"`
+	Status    string   `query:"status" doc:"Only this column, in its order. Otherwise tasks come by number."`
+	State     State    `query:"state"`
+	Assignee  string   `query:"assignee" doc:"A name, or - for nobody."`
+	Label     string   `query:"label" doc:"A label, or - for none."`
+	Milestone string   `query:"milestone" doc:"A milestone's id or name, or - for none."`
+	Priority  string   `query:"priority" doc:"Only this priority or higher."`
+	Due       string   `query:"due" doc:"overdue, today, week (the next seven days), none, or a date: on or before it."`
+	Today     string   `query:"today" doc:"The date that due counts from; today in UTC by default."`
+	Sort      string   `query:"sort" doc:"number, title, status, assignee, priority, due or updated_at. A - before it reverses the order."`
+	ParentID  string   `query:"parent_id" doc:"Only the subtasks of this task."`
+	Q         string   `query:"q" doc:"Words that are all in the title, description or comments, in any case, or a number such as #12."`
+	Archived  Archived `query:"archived" default:"false"`
 }
 
 // Comment is a remark on a task.

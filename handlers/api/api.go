@@ -46,6 +46,7 @@ func New(a *app.App, g *gate.Gate, sockets *live.Sockets) http.Handler {
 	d.huma.OpenAPI().OnAddOperation = []huma.AddOpFunc{func(_ *huma.OpenAPI, op *huma.Operation) { d.operations = append(d.operations, op) }}
 	d.planRoutes()
 	d.columnRoutes()
+	d.milestoneRoutes()
 	d.taskRoutes()
 	d.editingRoutes()
 	d.commentRoutes()

@@ -15,18 +15,19 @@ const maxItems = 50
 
 type filter struct {
 	inPlan
-	Status   string        `json:"status" doc:"A column's name."`
-	State    wire.State    `json:"state"`
-	Assignee string        `json:"assignee"`
-	Label    string        `json:"label"`
-	ParentID string        `json:"parent_id" doc:"Only its subtasks."`
-	Q        string        `json:"q" doc:"Text in the title or description."`
-	Archived wire.Archived `json:"archived"`
-	Limit    int           `json:"limit"`
+	Status    string        `json:"status" doc:"A column's name."`
+	State     wire.State    `json:"state"`
+	Assignee  string        `json:"assignee"`
+	Label     string        `json:"label"`
+	Milestone string        `json:"milestone"`
+	ParentID  string        `json:"parent_id" doc:"Only its subtasks."`
+	Q         string        `json:"q" doc:"Text in the title or description."`
+	Archived  wire.Archived `json:"archived"`
+	Limit     int           `json:"limit"`
 }
 
 func (f filter) wire() wire.TaskFilter {
-	return wire.TaskFilter{Status: f.Status, State: f.State, Assignee: f.Assignee, Label: f.Label, ParentID: f.ParentID, Q: f.Q, Archived: f.Archived}
+	return wire.TaskFilter{Status: f.Status, State: f.State, Assignee: f.Assignee, Label: f.Label, Milestone: f.Milestone, ParentID: f.ParentID, Q: f.Q, Archived: f.Archived}
 }
 
 func (f filter) limit() int { return min(cmp.Or(f.Limit, maxItems), maxItems) }
@@ -54,7 +55,7 @@ func (d *door) boardTools() {
 	add(d, tool{
 		name: "kanban_board", to: viewers, reads: true,
 		about: "See a plan's columns, each with its count and first tasks. For the rest of a column, pass its `next` to kanban_list as cursor.",
-		args:  listing{unlisted: []string{"parent_id", "archived"}},
+		args:  listing{unlisted: []string{"parent_id", "archived", "milestone"}},
 	}, d.board)
 
 	type listArgs struct {
@@ -64,6 +65,7 @@ func (d *door) boardTools() {
 	add(d, tool{
 		name: "kanban_list", to: viewers, reads: true,
 		about: "Find a plan's tasks. A long list is `brief`: kanban_show gives a whole task. Keep the same filters with a cursor.",
+		args:  listing{unlisted: []string{"milestone"}},
 	}, func(ctx context.Context, by auth.Actor, in listArgs) (taskPage, error) {
 		planID, err := d.plan(ctx, by, in.inPlan)
 		if err := cmp.Or(err, d.resolve(ctx, by, in.inPlan, "parent_id", &in.ParentID)); err != nil {

@@ -24,6 +24,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/integrations/repos"
 	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/milestones"
 	"github.com/planboard-dev/planboard/internal/planner/team"
 	"github.com/planboard-dev/planboard/internal/plans"
 	"github.com/planboard-dev/planboard/internal/portability/exports"
@@ -57,32 +58,33 @@ type Settings struct {
 
 // App is every operation that a door can call.
 type App struct {
-	Auth      *auth.Service
-	Tokens    *tokens.Service
-	People    *people.Service
-	SSO       *sso.Provider // nil unless a provider is set
-	Plans     *plans.Service
-	Tasks     *tasks.Service
-	Queries   *queries.Service
-	Runs      *runs.Service
-	Review    *review.Service
-	Agents    *agents.Service
-	Docs      *documents.Service
-	Decompose *decompose.Service
-	Charts    *charts.Service
-	Shares    *shares.Service
-	Team      *team.Service
-	Webhooks  *webhooks.Service
-	Repos     *repos.Service
-	Search    *search.Service
-	Inbox     *inbox.Service
-	Visits    *visits.Service
-	Imports   *imports.Service
-	Exports   *exports.Service
-	Purge     *purge.Service
-	Feed      *feed.Feed
-	Health    *db.Health
-	Log       *slog.Logger
+	Auth       *auth.Service
+	Tokens     *tokens.Service
+	People     *people.Service
+	SSO        *sso.Provider // nil unless a provider is set
+	Plans      *plans.Service
+	Milestones *milestones.Service
+	Tasks      *tasks.Service
+	Queries    *queries.Service
+	Runs       *runs.Service
+	Review     *review.Service
+	Agents     *agents.Service
+	Docs       *documents.Service
+	Decompose  *decompose.Service
+	Charts     *charts.Service
+	Shares     *shares.Service
+	Team       *team.Service
+	Webhooks   *webhooks.Service
+	Repos      *repos.Service
+	Search     *search.Service
+	Inbox      *inbox.Service
+	Visits     *visits.Service
+	Imports    *imports.Service
+	Exports    *exports.Service
+	Purge      *purge.Service
+	Feed       *feed.Feed
+	Health     *db.Health
+	Log        *slog.Logger
 
 	db       *db.DB
 	keepLogs time.Duration
@@ -109,6 +111,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Tokens = tokens.New(database, a.journal, a.Auth)
 	a.People, a.SSO = people.New(database, a.journal, a.Auth), sso.New(settings.OIDC)
 	a.Plans = plans.New(database, a.journal, a.Auth)
+	a.Milestones = milestones.New(database, a.journal)
 	a.Charts = charts.New(database, a.Plans, settings.Log)
 	a.Shares = shares.New(database, a.journal, a.Auth, a.Charts)
 	a.Tasks, a.Queries = tasks.New(database, a.journal), queries.New(database)

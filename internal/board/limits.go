@@ -10,6 +10,7 @@ const (
 	MaxDeps            = 1000
 	MaxSubtaskDepth    = 32
 	MaxColumns         = 100
+	MaxMilestones      = 1000
 	MaxPullChecks      = 50
 	MaxBatch           = 1000
 	MaxBatchDeps       = 50_000

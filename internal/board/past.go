@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -52,7 +53,7 @@ func (p Past) CheckUndoable() error {
 }
 
 func (p Past) writtenOver(later wire.Event, field string) error {
-	return fault.Conflict("undo_conflict", "%s has since changed the %s of #%d, so nothing was undone", later.Actor, field, p.Task.Number)
+	return fault.Conflict("undo_conflict", "%s has since changed the %s of #%d, so nothing was undone", later.Actor, say.Field(field), p.Task.Number)
 }
 
 // BuiltOn is the refusal to take a task off the board, once someone else has added a comment or a file to it.

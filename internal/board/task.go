@@ -35,7 +35,7 @@ func BlankTask() wire.Task {
 }
 
 // Edit returns the task with the given fields checked and written. It leaves the status alone, and does
-// not know whether the deps and the parent exist.
+// not know whether the deps, the parent and the milestone exist.
 func Edit(task wire.Task, in wire.TaskFields) (wire.Task, error) {
 	var err error
 	edit(&err, &task.Title, in.Title, "", cleanTitle)
@@ -50,7 +50,8 @@ func Edit(task wire.Task, in wire.TaskFields) (wire.Task, error) {
 	edit(&err, &task.Labels, in.Labels, nil, func(names []string) ([]string, error) {
 		return input.CleanNames("labels", names)
 	})
-	edit(&err, &task.Due, in.Due, "", cleanDue)
+	edit(&err, &task.Due, in.Due, "", func(s string) (*string, error) { return CleanDate("due", s) })
+	edit(&err, &task.MilestoneID, in.MilestoneID, "", cleanMilestone)
 	edit(&err, &task.Priority, in.Priority, 0, func(n int) (int, error) {
 		return n, checkRange("priority", n, -MaxMagnitude)
 	})
@@ -111,12 +112,13 @@ func cleanParent(id string) (*string, error) {
 	return &id, nil
 }
 
-func cleanDue(s string) (*string, error) {
+// CleanDate returns nil for an empty one.
+func CleanDate(field, s string) (*string, error) {
 	if s == "" {
 		return nil, nil
 	}
 	if day, err := time.Parse(time.DateOnly, s); err != nil || day.Year() < 1 {
-		return nil, fault.Invalid("due", "invalid_value", "%s is not a date; write it as YYYY-MM-DD, such as 2027-01-31", say.Quote(s))
+		return nil, fault.Invalid(field, "invalid_value", "%s is not a date; write it as YYYY-MM-DD, such as 2027-01-31", say.Quote(s))
 	}
 	return &s, nil
 }

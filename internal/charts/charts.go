@@ -95,7 +95,7 @@ func (s *sheet) readWhole(ctx context.Context, q db.Querier, at position) (err e
 // readFiltered adds up the cards that the filter admits.
 func (s *sheet) readFiltered(ctx context.Context, q db.Querier, at position, filter wire.ShareFilter) error {
 	var admitted []string
-	err := q.Select(ctx, &admitted, `SELECT id FROM tasks t WHERE plan_id = $4 AND `+queries.Admitted, queries.Admitting(filter, at.PlanID)...)
+	err := q.Select(ctx, &admitted, `SELECT id FROM tasks t WHERE plan_id = $5 AND `+queries.Admitted, queries.Admitting(filter, at.PlanID)...)
 	if err != nil {
 		return err
 	}
@@ -140,8 +140,8 @@ func (s *Service) agents(ctx context.Context, planID string, since time.Time, fi
 			       round(sum(cost_usd::numeric), 6) AS cost_usd, count(*) - count(cost_usd) AS unpriced,
 			       count(*) FILTER (WHERE usage_incomplete) AS incomplete
 			FROM runs r JOIN tasks t ON t.id = r.task_id
-			WHERE r.plan_id = $4 AND started_at >= $5 AND kind = 'work' AND outcome IS NOT NULL AND `+queries.Admitted+`
+			WHERE r.plan_id = $5 AND started_at >= $6 AND kind = 'work' AND outcome IS NOT NULL AND `+queries.Admitted+`
 			GROUP BY r.agent) sums
-		ORDER BY runs DESC, agent LIMIT $6`, queries.Admitting(filter, planID, since, maxAgents)...)
+		ORDER BY runs DESC, agent LIMIT $7`, queries.Admitting(filter, planID, since, maxAgents)...)
 	return records, err
 }

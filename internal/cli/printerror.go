@@ -13,7 +13,7 @@ import (
 
 // flagOfField has the API's fields whose flags are not the same word with hyphens.
 var flagOfField = map[string]string{
-	"description": "body", "deps": "dep", "parent_id": "parent", "labels": "label", "capabilities": "capability",
+	"description": "body", "deps": "dep", "parent_id": "parent", "milestone_id": "milestone", "labels": "label", "capabilities": "capability",
 	"resources": "resource", "max_runtime_s": "max-runtime", "lease_s": "lease", "wait_s": "wait", "q": "search",
 }
 

@@ -7,11 +7,12 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/milestones"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// Copy makes a plan with the columns, settings and saved views of another, and perhaps its tasks. A copy of a
+// Copy makes a plan with the columns, settings, milestones and saved views of another, and perhaps its tasks. A copy of a
 // private plan is private.
 func (s *Service) Copy(ctx context.Context, by auth.Actor, id string, in wire.PlanCopy) (wire.Plan, error) {
 	source, err := journal.ReadPlan(ctx, s.db.Querier, by, id)
@@ -45,6 +46,9 @@ func (s *Service) Copy(ctx context.Context, by auth.Actor, id string, in wire.Pl
 		}
 		tx.Announce(wire.PlanCreated)
 		err = tx.Exec(`INSERT INTO saved_views SELECT $1, id, name, query, layout FROM saved_views WHERE plan_id = $2`, tx.Plan.ID, id)
+		if err == nil {
+			err = milestones.CopyAll(tx, id, in.Tasks)
+		}
 		if err == nil && in.Tasks {
 			err = tasks.CopyAll(tx, source)
 		}

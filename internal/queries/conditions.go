@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/wire"
@@ -29,7 +30,7 @@ func (c *conditions) add(term string, args ...any) {
 func conditionsOf(f wire.TaskFilter) (where conditions, err error) {
 	err = errors.Join(
 		input.CheckStorable("assignee", f.Assignee), input.CheckStorable("label", f.Label),
-		input.CheckStorable("parent_id", f.ParentID), input.CheckStorable("q", f.Q))
+		input.CheckStorable("milestone", f.Milestone), input.CheckStorable("parent_id", f.ParentID), input.CheckStorable("q", f.Q))
 	if err != nil {
 		return where, err
 	}
@@ -58,6 +59,11 @@ func conditionsOf(f wire.TaskFilter) (where conditions, err error) {
 	} else if f.Label != "" {
 		where.add(`? = ANY (t.labels)`, f.Label)
 	}
+	if f.Milestone == None {
+		where.add(`t.milestone_id IS NULL`)
+	} else if f.Milestone != "" { // ids differ between plans, so the namesakes in others match nothing
+		where.add(`t.milestone_id = ANY (?::text || ARRAY(SELECT id FROM milestones WHERE folded = ? AND NOT deleted))`, f.Milestone, board.Fold(f.Milestone))
+	}
 	if f.ParentID != "" {
 		where.add(`t.parent_id = ?`, f.ParentID)
 	}
@@ -79,7 +85,7 @@ func conditionsOf(f wire.TaskFilter) (where conditions, err error) {
 	return where, err
 }
 
-// None, in a filter, matches the tasks that have no assignee, or no label.
+// None, in a filter, matches the tasks that have no assignee, no label or no milestone.
 const None = "-"
 
 // HasWord returns SQL for whether the task t has the text of a parameter in its title, labels, description or comments,

@@ -43,6 +43,9 @@ func listIn(ctx context.Context, q db.Querier, plan journal.Plan, filter wire.Ta
 func listed[T db.Sized](
 	ctx context.Context, q db.Querier, plan journal.Plan, fields string, positionOf func(T) position, filter wire.TaskFilter, paging wire.Paging,
 ) (rows []T, next string, err error) {
+	if err := checkMilestone(q.With(ctx), plan.ID, filter.Milestone); err != nil {
+		return nil, "", err
+	}
 	if filter.Sort != "" {
 		return sorted[T](ctx, q, plan, fields, filter, paging)
 	}
@@ -135,4 +138,16 @@ func Board(ctx context.Context, q db.Querier, plan journal.Plan, page db.Page) (
 		})
 	}
 	return snapshot, bytes, nil
+}
+
+// checkMilestone refuses a filter that names no milestone of the plan, since its empty list would pass for an answer.
+func checkMilestone(q db.Reader, planID, ref string) error {
+	if ref == "" || ref == None {
+		return nil
+	}
+	all, err := store.Milestones(q, planID)
+	if err == nil {
+		_, err = all.Find("milestone", ref)
+	}
+	return err
 }

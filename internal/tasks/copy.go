@@ -14,11 +14,11 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// copiedFields returns the fields that a copy takes from a task: all but its links to others. What directs a runner is
+// copiedFields returns the fields that a copy takes from a task: all but its links to others, and its milestone. What directs a runner is
 // left to the other plan's defaults unless the copier may set it there.
 func copiedFields(tx *journal.Tx, task wire.Task) wire.TaskFields {
 	fields := board.FieldsOf(task)
-	fields.Deps, fields.ParentID = wire.Optional[[]string]{}, wire.Optional[string]{}
+	fields.Deps, fields.ParentID, fields.MilestoneID = wire.Optional[[]string]{}, wire.Optional[string]{}, wire.Optional[string]{}
 	if !tx.By.Trusted() {
 		return board.WithoutOrders(fields)
 	}
@@ -107,6 +107,9 @@ func createCopies(tx *journal.Tx, start pattern, copies []wire.BatchTask, source
 		} else if !tx.By.Trusted() {
 			return nil, ErrNoBacklog
 		}
+	}
+	if err := copyMilestones(tx, copies, sources); err != nil {
+		return nil, err
 	}
 	made, err := draft(tx, start, copies, unblamed)
 	if err != nil {

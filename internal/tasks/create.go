@@ -137,7 +137,7 @@ func draft(tx *journal.Tx, start pattern, batch []wire.BatchTask, at blame) ([]w
 			return nil, at(i, err)
 		}
 	}
-	return made, nil
+	return made, giveMilestones(tx, made, batch, at)
 }
 
 func insert(tx *journal.Tx, made []wire.Task) error {

@@ -47,6 +47,7 @@ func patternFor(tx *journal.Tx, n int) (pattern, error) {
 		return p, err
 	}
 	board.InheritOrders(&p.task, maker)
+	p.task.MilestoneID = maker.MilestoneID
 	p.task.MadeByRun, p.task.Generation = &maker.Run.ID, maker.Generation+1
 	if queue, ok := tx.Plan.Columns.For(wire.KindReady); ok {
 		p.column = queue

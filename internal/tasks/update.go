@@ -87,6 +87,9 @@ func (c *change) update(in wire.TaskFields) error {
 			return err
 		}
 	}
+	if err := resolveMilestone(c.tx, &c.task, old.MilestoneID, c.did == wire.ActionUndo); err != nil {
+		return err
+	}
 	if !in.Status.Given {
 		return nil
 	}

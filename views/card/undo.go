@@ -47,7 +47,7 @@ func Doing(event wire.Event, tasks []wire.Task) string {
 }
 
 var fieldWords = map[string]string{
-	"due": "due date", "parent_id": "parent", "deps": "dependencies", "needs_review": "need for review",
+	"due": "due date", "parent_id": "parent", "milestone_id": "milestone", "deps": "dependencies", "needs_review": "need for review",
 	"max_retries": "limit on failures", "max_runtime_s": "time limit", "doc": "document",
 }
 

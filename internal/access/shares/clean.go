@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/access/auth"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -23,6 +25,9 @@ const (
 func clean(tx *journal.Tx, in wire.NewShare) (share wire.Share, err error) {
 	if share, err = cleanSettings(tx.By, in); err == nil {
 		share.PlanIDs, err = covered(tx, in.PlanIDs)
+	}
+	if err == nil {
+		share.Filter.Milestones, err = milestoneIDs(tx, share)
 	}
 	return share, err
 }
@@ -65,7 +70,26 @@ func cleanFilter(in wire.ShareFilter) (wire.ShareFilter, error) {
 	labels, badLabel := input.CleanNames("filter.labels", in.Labels)
 	assignees, badAssignee := input.CleanNames("filter.assignees", in.Assignees)
 	states, badState := chosen("filter.states", in.States, wire.States)
-	return wire.ShareFilter{Labels: labels, Assignees: assignees, States: states}, cmp.Or(badLabel, badAssignee, badState)
+	milestones, badMilestone := input.CleanNames("filter.milestones", in.Milestones)
+	return wire.ShareFilter{Labels: labels, Assignees: assignees, States: states, Milestones: milestones}, cmp.Or(badLabel, badAssignee, badState, badMilestone)
+}
+
+// milestoneIDs returns the milestones that a share's filter names, in any of its plans. Kept by id, they cannot come to mean
+// others. A deleted one's id stays, and admits nothing, since without it the share might show every task.
+func milestoneIDs(q db.Reader, share wire.Share) (ids []string, _ error) {
+	for i, ref := range share.Filter.Milestones {
+		var found []string
+		err := q.Select(&found, `SELECT id FROM milestones WHERE plan_id = ANY ($1) AND (id = $2 OR folded = $3 AND NOT deleted) ORDER BY id`,
+			share.PlanIDs, ref, board.Fold(ref))
+		if err != nil {
+			return nil, fault.While("finding the share's milestones", err)
+		}
+		if len(found) == 0 {
+			return nil, fault.Invalid(fmt.Sprintf("filter.milestones[%d]", i), "unknown_milestone", "the share's plans have no milestone %s; name one of theirs", say.Quote(ref))
+		}
+		ids = append(ids, slices.DeleteFunc(found, func(id string) bool { return slices.Contains(ids, id) })...)
+	}
+	return ids, nil
 }
 
 func covered(tx *journal.Tx, further []string) ([]string, error) {

@@ -53,6 +53,11 @@ func (s *Service) Update(ctx context.Context, by auth.Actor, id string, patch wi
 		if share, err = patched(by, r.share(), patch); err != nil {
 			return err
 		}
+		if patch.Filter.Given {
+			if share.Filter.Milestones, err = milestoneIDs(tx, share); err != nil {
+				return err
+			}
+		}
 		err = tx.Exec(`UPDATE shares SET name = $2, origins = $3, filter = $4, fields = $5, expires_at = $6 WHERE id = $1`, id, share.Name,
 			pq.StringArray(share.Origins), db.JSON[wire.ShareFilter]{V: share.Filter}, db.JSON[[]wire.ShareField]{V: share.Fields}, share.ExpiresAt)
 		if err != nil {

@@ -107,7 +107,7 @@ func (o Opened) plan(plan journal.Plan, columns []wire.SharedColumn) wire.Shared
 				ID: t.ID, Number: t.Number, Rank: t.Rank, Title: only(o, wire.ShareTitle, t.Title),
 				Assignee: only(o, wire.ShareAssignee, t.Assignee), Agent: only(o, wire.ShareAssignee, t.Agent),
 				Labels: only(o, wire.ShareLabels, t.Labels), State: only(o, wire.ShareState, t.State),
-				Due: only(o, wire.ShareDue, t.Due), Priority: only(o, wire.SharePriority, t.Priority),
+				Due: only(o, wire.ShareDue, t.Due), Priority: only(o, wire.SharePriority, t.Priority), Milestone: only(o, wire.ShareMilestone, t.Milestone),
 			}
 		}
 	}

@@ -46,6 +46,7 @@ func (f *cardFlags) addTo(cmd *cobra.Command) {
 	bind(f, flags.StringSliceVar, &card.Labels, "label", "a `label`; repeat for more")
 	bind(f, priorityVar, &card.Priority, "priority", "its `priority`: "+strings.Join(priority.Words(), ", ")+", or a number; higher is claimed first")
 	bind(f, flags.StringVar, &card.Due, "due", "the `date` that it is due, such as 2027-01-31, tomorrow or friday")
+	bind(f, flags.StringVar, &card.MilestoneID, "milestone", "the `name` of its milestone")
 	bind(f, flags.Float64Var, &card.Effort, "effort", "its size; 1 unless set")
 	bind(f, flags.StringSliceVar, &card.Capabilities, "capability", "the `name` of something that its agent must be able to do; repeat for more")
 	bind(f, flags.StringSliceVar, &card.Resources, "resource", "the `name` of something that one run at a time may use; repeat for more")
@@ -60,6 +61,7 @@ func (f *cardFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.metadata, "metadata", "", "a `JSON` object, @FILE, or - for standard input")
 	command.CompleteFlags(cmd, command.FlagCompletions{
 		"status": command.ColumnNames, "assignee": command.AgentNames, "dep": command.CardNumbers, "parent": command.CardNumbers,
+		"milestone": command.MilestoneNames,
 	})
 }
 
@@ -94,7 +96,7 @@ func (f *cardFlags) fields(ctx context.Context, a *command.Action) (card wire.Ta
 	if day, understood := quickadd.ReadDay(card.Due.Value, time.Now()); understood {
 		card.Due.Value = day.Format(time.DateOnly)
 	}
-	clearIfEmpty(&card.ParentID, &card.Due, &card.Workspace)
+	clearIfEmpty(&card.ParentID, &card.Due, &card.MilestoneID, &card.Workspace)
 	return card, nil
 }
 

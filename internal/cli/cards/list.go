@@ -26,10 +26,13 @@ func listCommand() *cobra.Command {
 	flags.StringVar((*string)(&filter.State), "state", "", "only this `state`: "+states)
 	flags.StringVar(&filter.Assignee, "assignee", "", "only cards assigned to this `name`")
 	flags.StringVar(&filter.Label, "label", "", "only cards with this `label`")
+	flags.StringVar(&filter.Milestone, "milestone", "", "only cards in the milestone with this `name`, or with - in none")
 	flags.StringVar(&filter.Q, "search", "", "only cards with this `text` in their title or description")
 	parent := flags.String("parent", "", "only the parts of the card with this `ID`")
 	archived := flags.Bool("archived", false, "list the archived cards instead")
-	command.CompleteFlags(cmd, command.FlagCompletions{"status": command.ColumnNames, "assignee": command.AgentNames, "parent": command.CardNumbers})
+	command.CompleteFlags(cmd, command.FlagCompletions{
+		"status": command.ColumnNames, "assignee": command.AgentNames, "parent": command.CardNumbers, "milestone": command.MilestoneNames,
+	})
 	command.CompleteChoices(cmd, "state", wire.States)
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		if filter.State != "" && !slices.Contains(wire.States, filter.State) {

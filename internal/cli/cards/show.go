@@ -47,12 +47,13 @@ func showCommand() *cobra.Command {
 
 // cardPage is a card, and what a person wants to see with it.
 type cardPage struct {
-	task     wire.Task
-	parent   string
-	deps     []string
-	runs     []wire.Run
-	comments []wire.Comment
-	requests []wire.Step
+	task      wire.Task
+	parent    string
+	milestone wire.Milestone
+	deps      []string
+	runs      []wire.Run
+	comments  []wire.Comment
+	requests  []wire.Step
 }
 
 func readCardPage(ctx context.Context, c *client.Client, task wire.Task) (page cardPage, err error) {
@@ -63,6 +64,11 @@ func readCardPage(ctx context.Context, c *client.Client, task wire.Task) (page c
 	}
 	if task.ParentID != nil {
 		if page.parent, err = name(*task.ParentID); err != nil {
+			return page, err
+		}
+	}
+	if task.MilestoneID != nil {
+		if page.milestone, err = c.Milestone(ctx, task.PlanID, *task.MilestoneID); err != nil {
 			return page, err
 		}
 	}
@@ -111,6 +117,7 @@ func (p cardPage) print(a *command.Action) {
 	if task.Planning {
 		a.Field("Planning", "its agent writes a plan for review")
 	}
+	a.Field("Milestone", p.milestone.Name)
 	a.Field("Labels", strings.Join(task.Labels, ", "))
 	if task.Due != nil {
 		a.Field("Due", *task.Due)

@@ -116,6 +116,15 @@ func ColumnNames(ctx context.Context, s *Session, typed string) []cobra.Completi
 	return Completions(columns, typed, func(column wire.Column) (string, string) { return column.Name, string(column.Kind) })
 }
 
+// MilestoneNames completes a milestone's name.
+func MilestoneNames(ctx context.Context, s *Session, typed string) []cobra.Completion {
+	plan, err := s.Plan(ctx)
+	if err != nil {
+		return nil
+	}
+	return Completions(s.Client.Milestones(ctx, plan.ID), typed, func(m wire.Milestone) (string, string) { return m.Name, "milestone" })
+}
+
 // AgentNames completes an agent's name.
 func AgentNames(ctx context.Context, s *Session, typed string) []cobra.Completion {
 	return Completions(s.Client.Agents(ctx), typed, func(agent wire.AgentInfo) (string, string) { return agent.Name, "agent" })

@@ -6,6 +6,7 @@ import "github.com/spf13/cobra"
 // Commands returns the commands, in the order in which help lists them.
 func Commands() []*cobra.Command {
 	return []*cobra.Command{
+		milestoneCommand(),
 		docCommand(),
 		decomposeCommand(),
 		mergeCommand(),

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"hash/crc32"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -38,6 +37,7 @@ var (
 	Metadata     = field("metadata", metadataOf, objectText, mergeObjects)
 	Deps         = set("deps", func(t *wire.Task) *[]string { return &t.Deps }, board.MaxDeps)
 	Parent       = single("parent_id", func(t *wire.Task) **string { return &t.ParentID }, orEmpty)
+	Milestone    = single("milestone_id", func(t *wire.Task) **string { return &t.MilestoneID }, orEmpty)
 	Column       = single("column_id", func(t *wire.Task) *string { return &t.ColumnID }, asIs)
 	Archived     = single("archived", func(t *wire.Task) *bool { return &t.Archived }, strconv.FormatBool)
 	Check        = single("check", func(t *wire.Task) *string { return &t.Check }, asIs)
@@ -47,11 +47,11 @@ var (
 
 var (
 	// Content are the fields that Merge writes. Only board.Transition may write the others.
-	Content = []*Field{Title, Description, Assignee, Labels, Capabilities, Due, Priority, Effort, Metadata, Deps, Parent}
+	Content = []*Field{Title, Description, Assignee, Labels, Capabilities, Due, Priority, Effort, Metadata, Deps, Parent, Milestone}
 	// Orders are those that direct a runner. A document can set them, and no other file.
 	Orders = []*Field{Check, Paths}
 	// Fields are all of them but the Orders. Imports store their digests in this order, so add only at the end.
-	Fields = slices.Concat(Content, []*Field{Column, Archived})
+	Fields = []*Field{Title, Description, Assignee, Labels, Capabilities, Due, Priority, Effort, Metadata, Deps, Parent, Column, Archived, Milestone}
 )
 
 // Digest is short for a task's value.

@@ -36,7 +36,8 @@ func Differences(a, b wire.Task, more ...*Field) (fields []*Field) {
 
 // Describer puts a card's changes in words.
 type Describer struct {
-	Columns board.Columns
+	Columns    board.Columns
+	Milestones board.Milestones
 	// Cards holds those that the card may link to, by id.
 	Cards map[string]board.Dep
 }
@@ -65,6 +66,9 @@ func (d Describer) value(f *Field, task *wire.Task) string {
 			return column.Name
 		}
 		return task.Status
+	case Milestone:
+		milestone, _ := d.Milestones.ByID(task.MilestoneID)
+		return milestone.Name
 	case Archived:
 		return map[bool]string{true: "yes", false: "no"}[task.Archived]
 	case Labels, Capabilities:

@@ -9,6 +9,7 @@ import (
 	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/portability/planfile"
 	"github.com/planboard-dev/planboard/internal/queries"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -46,6 +47,7 @@ func (e export) json() error {
 		records[planfile.DocTask](e, 100, `docs d JOIN % r ON r.source = d.id`+ofDocs+`r.position`),
 		records[planfile.Resource](e, 1000, `% r WHERE r.plan_id = $1 ORDER BY r.name`),
 		records[planfile.View](e, 100, `% r WHERE r.plan_id = $1 ORDER BY r.name`),
+		records[planfile.Milestone](e, 1000, `(SELECT `+store.MilestoneFields+` FROM % WHERE plan_id = $1) r ORDER BY r.number`),
 		records[planfile.ImportedTask](e, 200, `tasks t JOIN % r ON r.task_id = t.id AND `+fromElsewhere+`
 			WHERE t.plan_id = $1 ORDER BY t.number, r.source`),
 		records[planfile.ImportedLanes](e, 100, `% r WHERE r.plan_id = $1 AND `+fromElsewhere+` ORDER BY r.source`),

@@ -12,6 +12,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/documents/outline"
 	"github.com/planboard-dev/planboard/internal/portability/planfile"
 	"github.com/planboard-dev/planboard/internal/queries"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -51,8 +52,12 @@ func (e export) csv() error {
 	if err != nil {
 		return err
 	}
+	milestones, err := store.Milestones(e.q.With(e.ctx), e.plan.ID)
+	if err != nil {
+		return err
+	}
 	_ = e.print("\ufeffNumber,Title,Status,Assignee,Labels,Due,Priority,Effort,Parent,Depends on,Description,",
-		"Capabilities,Archived,Created at,Updated at,Column kind,Metadata,planboard ID,planboard version\r\n")
+		"Capabilities,Archived,Created at,Updated at,Column kind,Metadata,planboard ID,planboard version,Milestone,Milestone start,Milestone due\r\n")
 	return e.eachTask(ordered, func(t wire.Task) error {
 		var deps []string
 		for _, id := range t.Deps {
@@ -63,11 +68,14 @@ func (e export) csv() error {
 			parent = board.Ref(byID[*t.ParentID].Number)
 		}
 		column, _ := e.plan.Columns.ByID(t.ColumnID)
+		its, _ := milestones.ByID(t.MilestoneID)
+		milestone := board.MilestoneFields(its)
 		return e.print(strings.Join([]string{
 			strconv.Itoa(t.Number), cell(t.Title), cell(t.Status), cell(t.Assignee), listCell(t.Labels), *cmp.Or(t.Due, new("")),
 			strconv.Itoa(t.Priority), strconv.FormatFloat(t.Effort, 'f', -1, 64), parent, cell(strings.Join(deps, ", ")), cell(t.Description),
 			listCell(t.Capabilities), strconv.FormatBool(t.Archived), t.CreatedAt.Format(time.DateTime), t.UpdatedAt.Format(time.DateTime),
 			string(column.Kind), cell(strings.TrimPrefix(string(t.Metadata), "{}")), planfile.Key(t.ID), strconv.FormatInt(t.Version, 10),
+			cell(milestone.Name), milestone.Start, milestone.Due,
 		}, ","), "\r\n")
 	})
 }

@@ -27,7 +27,9 @@ type dialect struct {
 var dialects = []dialect{
 	{
 		marks: []string{"planboardid"}, ordered: true, verbatim: true, finish: finishOwnRow,
-		meanings: map[string]string{"columnkind": ignored, "metadata": ignored, "updatedat": ignored, "planboardversion": ignored},
+		meanings: map[string]string{
+			"columnkind": ignored, "metadata": ignored, "updatedat": ignored, "planboardversion": ignored, "milestonestart": ignored, "milestonedue": ignored,
+		},
 	},
 	{
 		format: "jira", marks: []string{"summary issuekey", "summary issuetype", "summary workitemkey", "summary worktype"}, finish: finishJiraRow,

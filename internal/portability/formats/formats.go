@@ -36,6 +36,8 @@ type Board struct {
 	Lanes []wire.Column
 	// Cards are in the order of their columns' contents. None refers to an unknown card, or is in a cycle.
 	Cards []*Card
+	// Milestones are those that its cards name.
+	Milestones []*Milestone
 	// Lacks names the fields that the file says nothing about, which a later import must not clear.
 	Lacks map[string]bool
 	// Columns are a spreadsheet's.
@@ -52,11 +54,12 @@ type Board struct {
 	// Exported means that planboard wrote the file, so that it says all there is to say.
 	Exported bool
 
-	options  wire.ImportOptions
-	encoding encoding.Encoding // nil unless the options name one
-	choices  []choice
-	lanes    map[string]int       // by folded name
-	kinds    map[string]wire.Kind // by name, as kindOf gave them
+	options    wire.ImportOptions
+	encoding   encoding.Encoding // nil unless the options name one
+	choices    []choice
+	lanes      map[string]int        // by folded name
+	milestones map[string]*Milestone // by folded name
+	kinds      map[string]wire.Kind  // by name, as kindOf gave them
 	// unordered means that the file gives statuses, in no order of its own.
 	unordered bool
 	unit      string // what a card's Line counts
@@ -75,6 +78,8 @@ type Card struct {
 	Needs    []int
 	Parent   int
 	Comments []wire.Comment
+	// Milestone is one of the Board's, or nil.
+	Milestone *Milestone
 	// Dangling means that it has a link which names no card in the file. Untitled means that its title is not the file's.
 	Dangling, Untitled bool
 	// FinishedAt is when the file says that it was done. It counts only for a card in a done column.
@@ -94,6 +99,7 @@ func Read(file string, options wire.ImportOptions) (*Board, error) {
 	b := &Board{
 		options: options, unit: "line", Lacks: map[string]bool{}, LaneKeys: map[string]string{},
 		lanes: map[string]int{}, kinds: map[string]wire.Kind{}, keys: map[string]int{}, seen: map[string]int{},
+		milestones: map[string]*Milestone{},
 	}
 	if err := b.readOptions(); err != nil {
 		return b, err
@@ -111,6 +117,7 @@ func Read(file string, options wire.ImportOptions) (*Board, error) {
 		return b, err
 	}
 	b.settleLanes()
+	b.settleMilestones()
 	if !b.nest() || b.untangleNeeds() > maxLinks {
 		return b, tooMany(maxLinks, "dependencies")
 	}

@@ -5,8 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/planboard-dev/planboard/wire"
 )
 
 var issueURL = regexp.MustCompile(`([^/]+/[^/]+)/(issues|pulls?)/(\d+)$`)
@@ -56,7 +59,7 @@ func (b *Board) readGitHub(d *document) error {
 	}
 	for field, sources := range map[string][]string{
 		"title": {"title"}, "description": {"body"}, "status": {"state", "closed"}, "assignee": {"assignee", "assignees"}, "labels": {"labels"},
-		"due": {"milestone"}, "parent": {"parent", "parent_issue_url", "subIssues"}, "deps": {"blockedBy", "blocking"}, "priority": nil, "effort": nil, "archived": nil,
+		"due": {"milestone"}, "milestone": {"milestone"}, "parent": {"parent", "parent_issue_url", "subIssues"}, "deps": {"blockedBy", "blocking"}, "priority": nil, "effort": nil, "archived": nil,
 	} {
 		b.Lacks[field] = !slices.ContainsFunc(sources, func(name string) bool { return carried[name] })
 	}
@@ -84,7 +87,7 @@ func (b *Board) readIssue(c *Card, o object) (more extras) {
 		c.Status = "done"
 	}
 	milestone := o.take("milestone")
-	c.Due = dayOf(b.moment(c, either(milestone.Get("due_on"), milestone.Get("dueOn"))))
+	c.Due = dayOf(b.readGitHubMilestone(c, milestone))
 	comments := o.take("comments")
 	for comment := range each(comments) {
 		author := nameOf(either(comment.Get("author"), comment.Get("user")), "login")
@@ -108,4 +111,24 @@ func (b *Board) readIssue(c *Card, o object) (more extras) {
 	o.take("id", "node_id", "repository_url", "labels_url", "comments_url", "events_url", "timeline_url", "reactions", "reactionGroups",
 		"sub_issues_summary", "issue_dependencies_summary", "repository", "performed_via_github_app", "score")
 	return append(more, o.rest()...)
+}
+
+// readGitHubMilestone puts a card in its milestone, if it has one, and returns when that is due. gh leaves out the state.
+func (b *Board) readGitHubMilestone(c *Card, milestone gjson.Result) time.Time {
+	due := b.moment(c, either(milestone.Get("due_on"), milestone.Get("dueOn")))
+	b.putIn(c, nameOf(milestone, "title"), time.Time{}, due)
+	if state := milestone.Get("state").Str; state != "" && c.Milestone != nil {
+		c.Milestone.Closed = wire.Set(strings.EqualFold(state, "closed"))
+	}
+	return due
+}
+
+// readGitHubIteration is for a project's item, whose iteration has a first day and a number of days.
+func (b *Board) readGitHubIteration(c *Card, iteration gjson.Result) {
+	var due time.Time
+	start := b.moment(c, iteration.Get("startDate"))
+	if days := iteration.Get("duration").Int(); !start.IsZero() && days > 0 && days <= 366 {
+		due = inRange(start.AddDate(0, 0, int(days)-1))
+	}
+	b.putIn(c, nameOf(iteration, "title"), start, due)
 }

@@ -21,6 +21,9 @@ func (b *Board) readGitHubProject(d *document) error {
 		c.Labels = namesOf(o.take("labels"), "name")
 		b.assign(c, namesOf(o.take("assignees"), "login"), &more)
 		c.Due = dayOf(b.moment(c, either(o.take("due date", "target date", "end date"), o.fields["milestone"].Get("dueOn"))))
+		if b.readGitHubIteration(c, either(o.fields["iteration"], o.fields["sprint"])); c.Milestone == nil {
+			b.readGitHubMilestone(c, o.fields["milestone"])
+		}
 		o.takePriority(c)
 		for _, name := range []string{"estimate", "story points", "size"} {
 			if effort, ok := readEffort(o.fields[name].String()); ok {

@@ -21,6 +21,7 @@ var jiraHeaders = bySqueezed(map[string]string{
 	"Original estimate": "Ursprüngliche Schätzung, Estimation originale, Estimación original, Estimativa original",
 	"Parent":            "Übergeordnet, Principal, Pai",
 	"Parent key":        "Clé parent, Clave principal, Chave pai",
+	"Fix versions":      "Lösungsversion(en), Lösungsversionen, Version(s) corrigée(s)",
 	"Labels":            "Categorias",
 	"Comment":           "Comentar",
 	"Assignee":          "Zugewiesene Person, Personne assignée, Persona asignada, Responsable, Responsável",

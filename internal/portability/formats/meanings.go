@@ -33,6 +33,8 @@ var synonyms = []struct{ meaning, headers string }{
 	{"done", "done completed complete completedat completedon completeddate datecompleted isdone finished erledigt"},
 	{"archived", "archived archivedat"},
 	{"capabilities", "capabilities"},
+	{"milestone", "cyclename cyclenumber cycle sprint sprints sprintname sprintnumber iteration milestone milestones projectmilestone " +
+		"fixversions fixversion targetversion release meilenstein jalon hito"},
 }
 
 // What a column means if it is none of a card's fields.
@@ -87,7 +89,7 @@ func columnOf(header string) column {
 		c, known = knownHeaders[squeeze(headerTail.ReplaceAllString(name, ""))]
 	}
 	// Jira's custom fields may have any name, and its sums of subtasks start with Σ, which squeezes to a letter.
-	if !known || name != header && header != "#" && !slices.Contains([]string{"effort", "parent"}, c.meaning) {
+	if !known || name != header && header != "#" && !slices.Contains([]string{"effort", "parent"}, c.meaning) && squeeze(name) != "sprint" {
 		c = column{meaning: asMetadata}
 	}
 	c.header, c.squeezed = header, squeeze(name)

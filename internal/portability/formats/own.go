@@ -116,6 +116,10 @@ func (b *Board) readOwn(d *document, top gjson.Result) error {
 			return err
 		}
 	}
+	b.Lacks["milestone"] = !o.fields["milestones"].Exists()
+	if err := b.readOwnMilestones(); err != nil {
+		return err
+	}
 	tasks := make([]*wire.Task, len(b.Cards))
 	for i, c := range b.Cards {
 		tasks[i] = &c.Task
@@ -128,6 +132,30 @@ func (b *Board) readOwn(d *document, top gjson.Result) error {
 		b.Own.Events = append(b.Own.Events, raw.Raw)
 		return planfile.CheckEvent(*event, raw.Get("set").Raw, raw.Get("was").Raw)
 	})
+}
+
+// readOwnMilestones ties each card to its milestone, once the records have been read.
+func (b *Board) readOwnMilestones() error {
+	byID := map[string]*Milestone{}
+	for _, r := range b.Own.Records.Milestones {
+		if !r.Deleted {
+			fields := board.MilestoneFields(wire.Milestone{Name: r.Name, Start: r.Start, Due: r.Due})
+			byID[r.ID] = &Milestone{NewMilestone: fields, ID: r.ID, Closed: wire.Set(r.ClosedAt != nil)}
+			b.Milestones = append(b.Milestones, byID[r.ID])
+		}
+	}
+	if len(b.Milestones) > board.MaxMilestones {
+		return tooMany(board.MaxMilestones, "milestones")
+	}
+	for _, c := range b.Cards {
+		if c.MilestoneID == nil {
+			continue
+		}
+		if c.Milestone = byID[*c.MilestoneID]; c.Milestone == nil {
+			return damaged(c.line, "milestone_id: is not one of the plan's milestones")
+		}
+	}
+	return nil
 }
 
 func checkID(field, id string) error {

@@ -23,6 +23,9 @@ type row struct {
 	filled map[string]bool
 	// kind is what the row says of its lane, if anything.
 	kind wire.Kind
+	// milestone is the one that it names, and milestoneRank the rank of that column.
+	milestone     namedMilestone
+	milestoneRank int
 }
 
 var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt):?$`)
@@ -70,6 +73,7 @@ func (s *sheet) readRow(number int, cells []string) error {
 	if s.finish != nil {
 		s.finish(r)
 	}
+	s.putIn(r.card, r.milestone.name, r.milestone.start, r.milestone.due)
 	r.card.Status = s.lane(r.card.Status, r.kind)
 	return s.add(r.card, r.more)
 }
@@ -124,6 +128,8 @@ func (r *row) take(i int, value string) (used bool, err error) {
 		c.blocks = append(c.blocks, value)
 	case "comments":
 		return true, r.takeComment(i, value)
+	case "milestone":
+		return r.verbatim, r.takeMilestone(i, value)
 	case "done":
 		c.done = c.done || isYes(value)
 		return len(value) <= len("false"), nil // a date is worth keeping

@@ -50,7 +50,7 @@ func (b *Board) readSheet(format string, t table) error {
 	slices.SortStableFunc(s.order, func(x, y int) int { return cmp.Compare(s.columns[x].rank, s.columns[y].rank) })
 	for meaning, fields := range map[string][]string{
 		"description": nil, "assignee": nil, "labels": nil, "due": nil, "priority": nil, "effort": nil, "parent": nil,
-		"archived": nil, "capabilities": nil, asMetadata: nil, "deps": {"blocks"}, "status": {"done"},
+		"archived": nil, "capabilities": nil, "milestone": nil, asMetadata: nil, "deps": {"blocks"}, "status": {"done"},
 	} {
 		b.Lacks[meaning] = !s.has(meaning) && !slices.ContainsFunc(fields, s.has)
 	}

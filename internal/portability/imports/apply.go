@@ -31,10 +31,11 @@ type applying struct {
 	tx       *journal.Tx
 	warnings formats.Warnings
 	// whole means that an export becomes a new plan, with its numbers, ranks, history and records.
-	whole   bool
-	renamer planfile.Renamer
-	columns map[string]wire.Column // by a lane's name
-	ends    tasks.Ends
+	whole      bool
+	renamer    planfile.Renamer
+	columns    map[string]wire.Column // by a lane's name
+	ends       tasks.Ends
+	milestones fileMilestones
 
 	// source is the earlier files that this one is a newer copy of, and lanes are theirs.
 	source string
@@ -73,7 +74,8 @@ func (j job) run(tx *journal.Tx) (wire.Imported, error) {
 	}
 	j.upload.done.Store(0)
 	j.upload.total.Store(int64(total))
-	err := a.do(a.recall, a.identify, a.arrange, a.assumeBases, a.breakCycles, a.place, a.replay, a.create, a.update, a.comment, a.loadRecords, a.listNew, a.finish)
+	err := a.do(a.recall, a.identify, a.arrange, a.assumeBases, a.mergeMilestones, a.breakCycles, a.place, a.replay,
+		a.create, a.update, a.closeMilestones, a.comment, a.loadRecords, a.listNew, a.finish)
 	if err != nil {
 		return wire.Imported{}, err
 	}

@@ -35,6 +35,7 @@ func (a *applying) proposed(i int) wire.Task {
 	if c.Parent >= 0 && !a.cut[link{task.ID, a.ids[c.Parent], true}] {
 		task.ParentID = &a.ids[c.Parent]
 	}
+	task.MilestoneID = a.milestones.ids[c.Milestone]
 	a.disarm(&task)
 	board.Unjoin(&task)
 	if a.whole {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"hash/maphash"
 	"maps"
+	"net/url"
 	"reflect"
 	"slices"
 
@@ -152,6 +153,13 @@ func (a *applying) adopt(record reflect.Value) {
 		r.MediaType = tasks.MediaTypeOf(r.Content)
 	case *planfile.Doc:
 		r.TaskID, r.WriterID = a.renamer.Ref(r.TaskID), a.tx.By.CredentialID
+	case *planfile.Milestone:
+		r.CarriedTo = a.renamer.Ref(r.CarriedTo)
+	case *planfile.View:
+		if query, _ := url.ParseQuery(r.Query); query.Has("milestone") {
+			query.Set("milestone", a.renamer.ID(query.Get("milestone")))
+			r.Query = query.Encode()
+		}
 	case *planfile.ImportedTask:
 		if i, inFile := a.history.cards[r.TaskID]; inFile { // else the table refuses it
 			a.adoptMemo(r, a.oldLinks(i))

@@ -125,6 +125,11 @@ func (a *applying) adoptMemo(r *planfile.ImportedTask, card wire.Task) {
 			m.hashes = m.hashes.with(proposal.Column, proposal.Digest(a.renamer.ID(lane.ID)))
 		}
 	}
+	for _, milestone := range a.Own.Records.Milestones {
+		if proposal.Digest(milestone.ID) == hashes(r.Hashes).of(proposal.Milestone) {
+			m.hashes = m.hashes.with(proposal.Milestone, proposal.Digest(a.renamer.ID(milestone.ID)))
+		}
+	}
 	for i, comment := range m.Comments {
 		m.Comments[i].ID = a.renamer.ID(comment.ID)
 	}

@@ -21,7 +21,10 @@ type undoing struct {
 	tx *journal.Tx
 	// others are the plan's later imports.
 	others []record
-	ends   tasks.Ends
+	// milestones are the plan's, as they were before the undo, and live are those of them that are not deleted.
+	milestones store.MilestoneRows
+	live       board.Milestones
+	ends       tasks.Ends
 	// ranks holds the column and the rank of each task that has been put back.
 	ranks  map[[2]string]bool
 	edits  listing[wire.CardEdit]
@@ -83,7 +86,9 @@ func beginUndo(tx *journal.Tx, id string) (*undoing, error) {
 	case later >= 0:
 		return nil, fault.Conflict("undo_conflict", "%s has since imported a newer copy of this file; undo that import first", u.others[later].Actor)
 	}
-	return u, nil
+	u.milestones, err = store.AllMilestones(tx, tx.Plan.ID)
+	u.live = u.milestones.Live()
+	return u, err
 }
 
 func (u *undoing) takeBack() error {
@@ -95,7 +100,7 @@ func (u *undoing) takeBack() error {
 		}
 		u.warn("the plan stays; it can be archived by an admin")
 	}
-	for _, step := range []func() error{u.restoreUpdated, u.archiveMade, u.restoreColumns} {
+	for _, step := range []func() error{u.restoreUpdated, u.archiveMade, u.restoreMilestones, u.restoreColumns} {
 		if err := step(); err != nil {
 			return err
 		}

@@ -100,6 +100,9 @@ func (u *undoing) restore(task *wire.Task, d *deed) (refusal string, err error) 
 	if err != nil {
 		return "", err
 	}
+	if u.milestones.ByID(orEmpty(merged.MilestoneID)).Deleted {
+		merged.MilestoneID = nil
+	}
 	restored := *task
 	for _, f := range proposal.Content {
 		f.Copy(&restored, &merged)
@@ -107,7 +110,7 @@ func (u *undoing) restore(task *wire.Task, d *deed) (refusal string, err error) 
 	if refusal, err := u.putBack(&restored, merged, d); refusal != "" || err != nil {
 		return refusal, err
 	}
-	describer := proposal.Describer{Columns: u.tx.Plan.Columns, Cards: linked}
+	describer := proposal.Describer{Columns: u.tx.Plan.Columns, Milestones: u.live, Cards: linked}
 	edits := describer.Edits(proposal.Differences(*task, restored), *task, restored, "")
 	for _, comment := range comments {
 		edits = append(edits, proposal.Edit("comment", comment.Body, comment.OldBody, ""))

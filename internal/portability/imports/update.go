@@ -16,7 +16,7 @@ import (
 )
 
 // meanings are what a file's reader calls the fields that it does not call by their names.
-var meanings = map[*proposal.Field]string{proposal.Parent: "parent", proposal.Column: "status"}
+var meanings = map[*proposal.Field]string{proposal.Parent: "parent", proposal.Column: "status", proposal.Milestone: "milestone"}
 
 // differs reports whether the file says something new of one field of a card that has a task.
 func (a *applying) differs(i int, f *proposal.Field, theirs wire.Task) bool {
@@ -131,7 +131,7 @@ func (a *applying) updateOne(i int, task *wire.Task) error {
 		}
 	}
 	comments, err := a.mergeComments(i)
-	describer := proposal.Describer{Columns: a.tx.Plan.Columns, Cards: a.known}
+	describer := proposal.Describer{Columns: a.tx.Plan.Columns, Milestones: a.milestones.live, Cards: a.known}
 	a.report(i, *task, slices.Concat(
 		describer.Edits(clashes, before, card, wire.KeptClash), describer.Edits(refused, before, merged, wire.KeptRefused),
 		describer.Edits(proposal.Differences(before, *task), before, *task, ""), comments))

@@ -63,6 +63,8 @@ func Check(record any) error {
 		return cmp.Or(checkWriter(r.Author, r.AuthorKind), checkOrdinal(r.Ordinal), input.CheckChoice("side", r.Side, wire.Sides), fits[[]wire.DiffLine](string(r.Code)))
 	case *Reply:
 		return cmp.Or(checkWriter(r.Author, r.AuthorKind), checkOrdinal(r.Ordinal))
+	case *Milestone:
+		return r.check()
 	case *View:
 		return checkName(r.Name)
 	case *Resource:
@@ -188,6 +190,8 @@ func CheckEvent(event wire.Event, set, was string) error {
 		errs = append(errs, fits[wire.Comment](cmp.Or(data, "?")))
 	case strings.HasPrefix(kind, "thread."):
 		errs = append(errs, fits[wire.ThreadEvent](cmp.Or(data, "?")))
+	case strings.HasPrefix(kind, "milestone."):
+		errs = append(errs, fits[wire.MilestoneEvent](cmp.Or(data, "?")))
 	case strings.HasPrefix(kind, "run."):
 		errs = append(errs, fits[wire.RunEvent](cmp.Or(data, "?")))
 	}

@@ -24,6 +24,7 @@ type Records struct {
 	DocTasks    []DocTask    `json:"document_tasks" table:"proposed_tasks"`
 	Resources   []Resource   `json:"resources" table:"resources"`
 	Views       []View       `json:"views" table:"saved_views"`
+	Milestones  []Milestone  `json:"milestones" table:"milestones"`
 
 	ImportedTasks []ImportedTask  `json:"imported_tasks" table:"imported_tasks"`
 	ImportedLanes []ImportedLanes `json:"imported_lanes" table:"imported_lanes"`

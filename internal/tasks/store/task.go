@@ -62,6 +62,7 @@ type content struct {
 	ParentID     *string        `db:"parent_id"`
 	Labels       pq.StringArray `db:"labels"`
 	Due          *string        `db:"due"`
+	MilestoneID  *string        `db:"milestone_id"`
 	Priority     int            `db:"priority"`
 	Effort       float64        `db:"effort"`
 	Capabilities pq.StringArray `db:"capabilities"`
@@ -102,7 +103,7 @@ func (r TaskRow) Task() wire.Task {
 		Stack: r.Stack.V, PullRequest: r.PullRequest.V, Origin: r.Origin.V,
 
 		Title: r.Title, Description: r.Description, Assignee: r.Assignee, Deps: OrEmpty(r.Deps), ParentID: r.ParentID,
-		Labels: OrEmpty(r.Labels), Due: r.Due, Priority: r.Priority, Effort: r.Effort,
+		Labels: OrEmpty(r.Labels), Due: r.Due, MilestoneID: r.MilestoneID, Priority: r.Priority, Effort: r.Effort,
 		Capabilities: OrEmpty(r.Capabilities), Resources: OrEmpty(r.Resources), Doc: r.Doc, Planning: r.Planning,
 		Workspace: r.Workspace, Paths: OrEmpty(r.Paths), Check: r.Check, NeedsReview: r.NeedsReview,
 		MaxRetries: r.MaxRetries, MaxRuntimeS: r.MaxRuntimeS, Model: r.Model, BudgetUSD: r.BudgetUSD,
@@ -120,7 +121,7 @@ func RowOf(t wire.Task) TaskRow {
 		standingOf(t),
 		content{
 			Title: t.Title, Assignee: t.Assignee, Deps: t.Deps, ParentID: t.ParentID,
-			Labels: t.Labels, Due: t.Due, Priority: t.Priority, Effort: t.Effort,
+			Labels: t.Labels, Due: t.Due, MilestoneID: t.MilestoneID, Priority: t.Priority, Effort: t.Effort,
 			Capabilities: t.Capabilities, Resources: t.Resources, Doc: t.Doc, Planning: t.Planning,
 			Workspace: t.Workspace, Paths: t.Paths, Check: t.Check, NeedsReview: t.NeedsReview,
 			MaxRetries: t.MaxRetries, MaxRuntimeS: t.MaxRuntimeS, Model: t.Model, BudgetUSD: t.BudgetUSD,

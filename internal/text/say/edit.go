@@ -6,7 +6,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-var fieldNames = map[string]string{"status": "column", "column_id": "column", "deps": "dependencies", "parent_id": "parent", "due": "due date"}
+var fieldNames = map[string]string{"status": "column", "column_id": "column", "deps": "dependencies", "parent_id": "parent", "milestone_id": "milestone", "due": "due date"}
 
 // Field is what people call one of a task's fields.
 func Field(name string) string { return cmp.Or(fieldNames[name], name) }
