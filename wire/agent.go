@@ -97,6 +97,8 @@ type WorkRecord struct {
 	Runs        int      `json:"runs" doc:"All its runs that have ended, but for landings."`
 	CostUSD     *float64 `json:"cost_usd" doc:"What those have cost, or null if none has said."`
 	Unpriced    int      `json:"unpriced" doc:"Those whose cost is unknown."`
+	Estimated   int      `json:"estimated,omitempty" doc:"Those whose cost is an estimate."`
+	Incomplete  int      `json:"incomplete,omitempty" doc:"Those that may have cost more than they reported."`
 }
 
 var modelName = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z._:/@+\[\]-]{0,199}$`)

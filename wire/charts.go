@@ -67,6 +67,7 @@ type AgentRecord struct {
 	CostUSD     *float64 `json:"cost_usd" db:"cost_usd" doc:"null if no run reported one."`
 	Unpriced    int      `json:"unpriced" doc:"Runs whose cost is unknown."`
 	Incomplete  int      `json:"incomplete,omitempty" doc:"Runs that may have cost more than they reported."`
+	Estimated   int      `json:"estimated,omitempty" doc:"Runs whose cost is an estimate."`
 }
 
 // PlanSummary is one plan in the overview.

@@ -129,7 +129,7 @@ type Caps struct {
 	Attempts     Optional[int]     `json:"attempts,omitzero" doc:"Runs of work, of any outcome, that one task may take before it is blocked; 50 by default."`
 	MaxRuntimeS  Optional[int]     `json:"max_runtime_s,omitzero" doc:"The longest run, whatever its task allows; 28,800 by default."`
 	TokensPerDay Optional[int]     `json:"tokens_per_day,omitzero" doc:"Claims stop once the runs of this UTC day have used as many. 0 is no cap."`
-	USDPerDay    Optional[float64] `json:"usd_per_day,omitzero" doc:"The same for the cost that runs report."`
+	USDPerDay    Optional[float64] `json:"usd_per_day,omitzero" doc:"The same for what runs have cost, estimates included."`
 }
 
 // Spent is what a plan's runs are using, against its caps.
@@ -139,4 +139,5 @@ type Spent struct {
 	CostUSD    float64 `json:"cost_usd"`
 	Unpriced   int     `json:"unpriced" doc:"Runs whose cost is unknown, and is not in cost_usd."`
 	Incomplete int     `json:"incomplete,omitempty" doc:"Runs that may have used more than they reported. With any, the sums are lower bounds."`
+	Estimated  int     `json:"estimated,omitempty" doc:"Runs whose cost is an estimate."`
 }

@@ -31,4 +31,5 @@ type DigestItem struct {
 	Detail         string `json:"detail" doc:"The start of why it is blocked or failed, or else of its summary."`
 	Branch         string `json:"branch"`
 	PullRequestURL string `json:"pull_request_url"`
+	Cost           Cost   `json:"cost" doc:"Of all the task's runs, whenever they were."`
 }

@@ -43,6 +43,7 @@ type FeatureCost struct {
 	Runs       int      `json:"runs" doc:"Those that called a model."`
 	Unpriced   int      `json:"unpriced" doc:"Runs whose cost is unknown, and is not in usd."`
 	Incomplete bool     `json:"incomplete,omitempty" doc:"A run may have cost more than it reported."`
+	Estimated  int      `json:"estimated,omitempty" doc:"Runs whose cost is an estimate."`
 }
 
 // DiffSize is how much a diff changes.

@@ -129,7 +129,10 @@ type CheckResult struct {
 type Usage struct {
 	InputTokens  int64    `json:"input_tokens,omitempty"`
 	OutputTokens int64    `json:"output_tokens,omitempty"`
+	CachedTokens int64    `json:"cached_tokens,omitempty" doc:"Those of input_tokens that were read from the cache."`
+	Model        string   `json:"model,omitempty" doc:"The one that it used, by which its tokens are priced if it reports no cost."`
 	CostUSD      *float64 `json:"cost_usd" required:"false" doc:"null if it is unknown."`
+	Estimated    bool     `json:"estimated,omitempty" doc:"The server has worked cost_usd out from its prices. A report that says so has its cost_usd ignored."`
 	Incomplete   bool     `json:"incomplete,omitempty" doc:"The run may have used more than this. The last report that has any usage decides."`
 }
 

@@ -67,6 +67,8 @@ func (w *world) fill(t *testing.T, c caller, pattern string) string {
 			parts[i] = "claimer"
 		case parts[i-1] == "agents":
 			parts[i] = url.PathEscape(c.name)
+		case parts[i-1] == "prices":
+			parts[i] = "some-model"
 		case parts[i-1] == "s":
 			parts[i] = "pbs_" + c.Token + c.Session
 		case w.ids[parts[i-1]] == "":

@@ -24,9 +24,9 @@ func (s *site) standIn(preset, more string) {
 
 func TestEachPresetGivesAReadableLogAndItsUsage(t *testing.T) {
 	for preset, c := range map[string]struct{ key, usage string }{
-		"claude":   {"ANTHROPIC_API_KEY", `{"input_tokens":130,"output_tokens":25,"cost_usd":0.25}`},
-		"codex":    {"OPENAI_API_KEY", `{"input_tokens":130,"output_tokens":25,"cost_usd":null}`},
-		"opencode": {"OPENROUTER_API_KEY", `{"input_tokens":130,"output_tokens":25,"cost_usd":0.75}`},
+		"claude":   {"ANTHROPIC_API_KEY", `{"input_tokens":130,"output_tokens":25,"cached_tokens":30,"model":"small","cost_usd":0.25}`},
+		"codex":    {"OPENAI_API_KEY", `{"input_tokens":130,"output_tokens":25,"cached_tokens":30,"model":"small","cost_usd":null}`},
+		"opencode": {"OPENROUTER_API_KEY", `{"input_tokens":130,"output_tokens":25,"cached_tokens":30,"model":"small","cost_usd":0.75}`},
 	} {
 		t.Run(preset, func(t *testing.T) {
 			s := newSite(t)

@@ -60,6 +60,7 @@ func New(a *app.App, g *gate.Gate, sockets *live.Sockets) http.Handler {
 	d.featureRoutes()
 	d.agentRoutes()
 	d.chartRoutes()
+	d.costRoutes()
 	d.shareRoutes()
 	d.plannerRoutes()
 	d.messageRoutes()

@@ -13,6 +13,7 @@ import (
 	"github.com/planboard-dev/planboard/handlers/live"
 	"github.com/planboard-dev/planboard/handlers/ui/agents"
 	"github.com/planboard-dev/planboard/handlers/ui/charts"
+	"github.com/planboard-dev/planboard/handlers/ui/costs"
 	"github.com/planboard-dev/planboard/handlers/ui/documents"
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/handlers/ui/inbox"
@@ -45,6 +46,7 @@ func New(a *app.App, g *gate.Gate, s *live.Sockets) http.Handler {
 
 	agents.Mount(r, d)
 	charts.Mount(r, d)
+	costs.Mount(r, d)
 	documents.Mount(r, d)
 	inbox.Mount(r, d)
 	kanban.Mount(r, d)

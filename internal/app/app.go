@@ -17,6 +17,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/tokens"
 	"github.com/planboard-dev/planboard/internal/agents"
 	"github.com/planboard-dev/planboard/internal/charts"
+	"github.com/planboard-dev/planboard/internal/costs"
 	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/internal/fault/panics"
@@ -72,6 +73,7 @@ type App struct {
 	Docs       *documents.Service
 	Decompose  *decompose.Service
 	Charts     *charts.Service
+	Costs      *costs.Service
 	Shares     *shares.Service
 	Team       *team.Service
 	Webhooks   *webhooks.Service
@@ -115,6 +117,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Charts = charts.New(database, a.Plans, settings.Log)
 	a.Shares = shares.New(database, a.journal, a.Auth, a.Charts)
 	a.Tasks, a.Queries = tasks.New(database, a.journal), queries.New(database)
+	a.Costs = costs.New(database, a.Tasks)
 	a.Docs = documents.New(database, a.journal, a.Feed, a.Queries)
 	a.Team = team.New(database, a.journal, a.Feed, a.Docs, a.Charts)
 	a.Imports, a.Exports, a.Purge = imports.New(database, a.journal, a.Auth), exports.New(database), purge.New(a.journal, a.Auth, a.Queries)

@@ -38,6 +38,7 @@ func (a *App) jobs() []job {
 		a.perPlan("cancel wholes that are no longer wanted", reviewInterval, a.Runs.PlansWithWholes, a.Runs.CancelUnwantedWholes),
 		a.perPlan("restore stranded cards", transferInterval, a.Tasks.PlansWithStranded, a.Tasks.RestoreStranded),
 		{"bring the search index up to date", indexInterval, a.Search.Fill},
+		{"estimate the runs that a new price has missed", sweepInterval, a.Costs.CatchUp},
 		{"sweep idempotency keys", sweepInterval, a.journal.Sweep},
 		{"sweep expired credentials", sweepInterval, a.Auth.Sweep},
 		{"sweep session plans", sweepInterval, a.Docs.Sweep},

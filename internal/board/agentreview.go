@@ -169,7 +169,7 @@ func (s *step) actOnPassed(review wire.AgentReview) {
 	}
 	// It is any agent's approval, whoever reports the run's end. If the rules refuse that, the task waits for a person.
 	agent := Actor{Name: review.Name, CredentialID: s.by.CredentialID}
-	approved, err := Transition(s.Rules, Task{s.Task, s.was.Runs, s.was.Below}, agent, Approve{Commit: cmp.Or(review.Commit, wire.NoCommit)})
+	approved, err := Transition(s.Rules, Task{s.Task, s.was.Runs, s.was.Below, s.was.Spending}, agent, Approve{Commit: cmp.Or(review.Commit, wire.NoCommit)})
 	if err == nil {
 		s.Task, s.Did = approved.Task, approved.Did
 	}

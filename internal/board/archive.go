@@ -55,6 +55,9 @@ func (a Transfer) take(s *step) error {
 	if s.Policy.Gated(task.Task) && (!s.by.Trusted || !a.TrustedThere) {
 		return fault.Forbidden("forbidden", "task #%d needs a check, a review or a landing, so only people and admin tokens may move it to another plan; ask one", task.Number)
 	}
+	if task.BudgetUSD != nil && (!s.by.Trusted || !a.TrustedThere) { // what it has spent stays behind
+		return fault.Forbidden("forbidden", "task #%d has a budget, so only people and admin tokens may move it to another plan; ask one", task.Number)
+	}
 	if task.Landing != nil {
 		return fault.Conflict("not_landed", "task #%d is approved and has not landed; wait for it to land, or ask for changes first", task.Number)
 	}

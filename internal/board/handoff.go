@@ -29,11 +29,17 @@ func CleanReason(s string) (string, error) {
 func CheckUsage(usage wire.Usage) error {
 	_, in := input.Within[int64]("input_tokens", 0, maxTokens)(usage.InputTokens)
 	_, out := input.Within[int64]("output_tokens", 0, maxTokens)(usage.OutputTokens)
-	var cost error
+	var cached, model, cost error
+	if usage.CachedTokens < 0 || usage.CachedTokens > usage.InputTokens {
+		cached = fault.Invalid("cached_tokens", "invalid_value", "must be from 0 to input_tokens, which include them")
+	}
+	if usage.Model != "" {
+		model = CheckModelName(usage.Model)
+	}
 	if usage.CostUSD != nil {
 		cost = checkRange("cost_usd", *usage.CostUSD, 0)
 	}
-	return fault.Within("usage", cmp.Or(in, out, cost))
+	return fault.Within("usage", cmp.Or(in, out, cached, model, cost))
 }
 
 // CleanHandoff checks what a run leaves behind. Its commit and branch reach other runners' git commands.

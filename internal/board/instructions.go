@@ -25,6 +25,14 @@ func cleanModel(field, name string) (string, error) {
 	return name, nil
 }
 
+// CheckModelName accepts the model of a price, or of a run's usage.
+func CheckModelName(name string) error {
+	if !wire.IsModelName(name) {
+		return fault.Invalid("model", "invalid_value", "cannot be %s; give a model's name with no spaces, such as opus or openai/gpt-5", say.Quote(name))
+	}
+	return nil
+}
+
 // CleanModels returns the models that an agent offers, each once.
 func CleanModels(given []string) ([]string, error) {
 	names, err := input.CleanNames("models", given)

@@ -94,7 +94,7 @@ func (s Situation) DailyCap() *Obstacle {
 	case p.TokensPerDay > 0 && s.Spent.Tokens >= int64(p.TokensPerDay):
 		return &Obstacle{"tokens_cap", fmt.Sprintf("today's runs have used %d tokens, and the cap is %d", s.Spent.Tokens, p.TokensPerDay), "wait until 00:00 UTC, or raise the cap"}
 	case p.USDPerDay > 0 && s.Spent.CostUSD >= p.USDPerDay:
-		return &Obstacle{"cost_cap", fmt.Sprintf("today's runs have cost $%.2f, and the cap is $%.2f", s.Spent.CostUSD, p.USDPerDay), "wait until 00:00 UTC, or raise the cap"}
+		return &Obstacle{"cost_cap", fmt.Sprintf("today's runs have cost %s, and the cap is $%.2f", say.Spent(wire.Spent{CostUSD: s.Spent.CostUSD, Estimated: s.Spent.Estimated}), p.USDPerDay), "wait until 00:00 UTC, or raise the cap"}
 	}
 	return nil
 }
@@ -140,6 +140,8 @@ func ownObstacle(task wire.Task, policy Policy, now time.Time) *Obstacle {
 		return &Obstacle{"task_archived", "it is archived", "restore it"}
 	case task.Run != nil && (!task.RunsInReview() || task.BeingReviewed()):
 		return &Obstacle{"already_claimed", task.Run.Agent + " is working on it", "wait for that run to end"}
+	case task.Blocked != nil && task.Blocked.OverBudget:
+		return &Obstacle{"over_budget", "it " + task.Blocked.Reason, "raise its budget, and retry it"}
 	case task.Blocked != nil && task.Blocked.GaveUp:
 		return &Obstacle{"gave_up", "it " + task.Blocked.Reason, "fix the cause, and unblock it"}
 	case IsStoppedByStack(task):

@@ -29,6 +29,15 @@ type Task struct {
 	Runs Runs
 	// Below has its dependencies, by id. It may be nil unless Policy.NeedsDeps says otherwise.
 	Below map[string]Dep
+	Spending
+}
+
+// Spending is what the rules need to know of a task that has a budget. It may be left empty for any other.
+type Spending struct {
+	// Cost is that of all its runs.
+	Cost wire.Cost
+	// HasVerdict means that the worker of its open run has given one.
+	HasVerdict bool
 }
 
 // Runs is what the rules need to know of a task's runs, which are those of work unless it says so. It may be left empty unless Policy.NeedsRuns says otherwise.
@@ -69,6 +78,8 @@ type Outcome struct {
 	RunEnding *Ending
 	// LeftReview means that an agent's work no longer waits for a verdict, so no question about it will be answered.
 	LeftReview bool
+	// Unanswerable means the same of work that still waits, since its budget is spent.
+	Unanswerable bool
 	// Requeued means that a task which an agent has worked on is in the queue again, where KeepFor may keep it.
 	Requeued bool
 	// PullEnding is what has become of the task's pull request, to be kept as a landing, or nil.
@@ -101,6 +112,9 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 	s.settleReview()
 	s.settleWhole()
 	s.settleReturn()
+	if err := s.settleBudget(action); err != nil {
+		return Outcome{}, err
+	}
 	if err := s.guard(); err != nil {
 		return Outcome{}, err
 	}

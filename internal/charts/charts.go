@@ -18,6 +18,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/plans"
 	"github.com/planboard-dev/planboard/internal/queries"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -130,18 +131,26 @@ func (s *Service) name(ctx context.Context, lists ...[]wire.TimedTask) error {
 
 // agents reads runs, not the log, which has no costs.
 func (s *Service) agents(ctx context.Context, planID string, since time.Time, filter wire.ShareFilter) ([]wire.AgentRecord, error) {
-	records := []wire.AgentRecord{}
-	err := s.db.Select(ctx, &records, `
+	var rows []struct {
+		wire.AgentRecord
+		Cost db.JSON[wire.Cost] `db:"cost"`
+	}
+	err := s.db.Select(ctx, &rows, `
 		SELECT *, completed::float8 / nullif(completed + failed, 0) AS success_rate FROM (
 			SELECT r.agent, count(*) AS runs,
 			       count(*) FILTER (WHERE outcome = 'completed') AS completed,
-			       count(*) FILTER (WHERE outcome NOT IN ('completed', 'blocked', 'cancelled', 'rate_limited')) AS failed,
+			       count(*) FILTER (WHERE `+store.Failed+`) AS failed,
 			       count(*) FILTER (WHERE attempt > 1) AS retries,
-			       round(sum(cost_usd::numeric), 6) AS cost_usd, count(*) - count(cost_usd) AS unpriced,
-			       count(*) FILTER (WHERE usage_incomplete) AS incomplete
+			       `+store.TotalCost+` AS cost
 			FROM runs r JOIN tasks t ON t.id = r.task_id
 			WHERE r.plan_id = $5 AND started_at >= $6 AND kind = 'work' AND outcome IS NOT NULL AND `+queries.Admitted+`
 			GROUP BY r.agent) sums
 		ORDER BY runs DESC, agent LIMIT $7`, queries.Admitting(filter, planID, since, maxAgents)...)
+	records := make([]wire.AgentRecord, len(rows))
+	for i, r := range rows {
+		cost := r.Cost.V
+		r.CostUSD, r.Unpriced, r.Estimated, r.Incomplete = cost.CostUSD, cost.Unpriced, cost.Estimated, cost.Incomplete
+		records[i] = r.AgentRecord
+	}
 	return records, err
 }

@@ -44,6 +44,8 @@ type CardFacts struct {
 	Note string `db:"note"`
 	// Doing is where that run's transcript stands.
 	Doing db.JSON[*wire.Doing] `db:"doing"`
+	// Cost is that of all its runs, or nil if none has a price.
+	Cost db.JSON[*wire.Cost] `db:"cost"`
 }
 
 const forAgent = `t.assignee NOT IN ('', '` + naming.Admin + `') AND EXISTS (
@@ -62,7 +64,8 @@ var cardFields = store.BriefFields + `,
 	t.checks, t.checks_done,
 	coalesce((SELECT left(title, 80) FROM tasks WHERE id = t.parent_id), '') AS parent_title,
 	coalesce((SELECT note FROM runs WHERE id = t.run ->> 'id'), '') AS note,
-	coalesce((SELECT doing FROM runs WHERE id = t.run ->> 'id'), 'null') AS doing`
+	coalesce((SELECT doing FROM runs WHERE id = t.run ->> 'id'), 'null') AS doing,
+	coalesce((SELECT ` + store.TotalCost + ` FROM runs WHERE task_id = t.id HAVING count(cost_usd) > 0), 'null') AS cost`
 
 type cardRow struct {
 	store.TaskRow

@@ -79,10 +79,9 @@ func (r featureReader) read(skipped, limit int) (f wire.Feature, err error) {
 	if f.Wholes, err = r.readWholes(); err != nil {
 		return f, err
 	}
-	var cost Cost
-	_, err = r.q.Find(&cost, selectCost+` AND task_id = ANY ($1)`, r.IDs())
-	f.Cost = cost.wire()
-	return f, fault.While("adding up the feature's cost", err)
+	cost, err := store.CostOf(r.q, r.IDs()...)
+	f.Cost = featureCost(cost)
+	return f, err
 }
 
 type featureRow struct {
@@ -93,14 +92,15 @@ type featureRow struct {
 	OpenThreads int                        `db:"open_threads"`
 	Findings    int                        `db:"findings"`
 	Blocking    int                        `db:"blocking"`
-	Cost
+	Cost        db.JSON[wire.Cost]         `db:"cost"`
 }
 
 // An update has a check of its own, unless it had nothing to merge. The summary is always its attempt's.
-const selectFeatureRows = `
+var selectFeatureRows = `
 	SELECT coalesce(line.memo ->> 'title', t.title) AS title,
 	       coalesce(left(CASE WHEN line.memo IS NULL THEN t.description ELSE line.memo -> 'fields' ->> 'description' END, $4), '') AS description,
-	       coalesce(left(said.summary, $4), '') AS summary, coalesce(checked.check_result, 'null') AS check_result, open.*, cost.*
+	       coalesce(left(said.summary, $4), '') AS summary, coalesce(checked.check_result, 'null') AS check_result, open.*,
+	       ` + store.TaskCost + ` AS cost
 	FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS shown (id, commit_id, place)
 	JOIN tasks t ON t.id = shown.id
 	LEFT JOIN proposed_tasks line ON line.source = $3 AND line.task_id = t.id
@@ -116,8 +116,7 @@ const selectFeatureRows = `
 		ORDER BY ordinal DESC LIMIT 1) checked ON true,
 	LATERAL (
 		SELECT count(*) AS open_threads, count(*) FILTER (WHERE finding) AS findings, count(*) FILTER (WHERE blocking) AS blocking
-		FROM threads WHERE task_id = t.id AND resolved_by = '' AND NOT withdrawn) open,
-	LATERAL (` + selectCost + ` AND task_id = t.id) cost
+		FROM threads WHERE task_id = t.id AND resolved_by = '' AND NOT withdrawn) open
 	ORDER BY shown.place`
 
 func (r featureReader) readCards(page []wire.Task) ([]wire.FeatureCard, error) {
@@ -155,7 +154,7 @@ func (row featureRow) card(task wire.Task) wire.FeatureCard {
 	return wire.FeatureCard{
 		Line: wire.FeatureLine{Title: row.Title, Description: say.Cut(row.Description, maxFeatureTextChars)},
 		Task: task, Commit: task.ReviewedCommit(), Summary: say.Cut(row.Summary, maxFeatureTextChars), Check: row.Check.V,
-		OpenThreads: row.OpenThreads, Findings: row.Findings, Blocking: row.Blocking, Cost: row.wire(),
+		OpenThreads: row.OpenThreads, Findings: row.Findings, Blocking: row.Blocking, Cost: featureCost(row.Cost.V),
 	}
 }
 
@@ -178,10 +177,6 @@ func (r featureReader) sizeOf(attempt changes.Attempt) (size wire.DiffSize, _ er
 	return size, nil
 }
 
-func (c Cost) wire() wire.FeatureCost {
-	cost := wire.FeatureCost{Runs: c.Runs, Unpriced: c.Unpriced, Incomplete: c.Incomplete}
-	if c.Unpriced < c.Runs {
-		cost.USD = &c.USD
-	}
-	return cost
+func featureCost(c wire.Cost) wire.FeatureCost {
+	return wire.FeatureCost{USD: c.CostUSD, Runs: c.Runs, Unpriced: c.Unpriced, Estimated: c.Estimated, Incomplete: c.Incomplete > 0}
 }

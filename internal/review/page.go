@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
-	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/review/changes"
 	"github.com/planboard-dev/planboard/internal/review/patch"
 	"github.com/planboard-dev/planboard/internal/review/threads"
@@ -84,25 +83,4 @@ func (s *Service) Follow(ctx context.Context, by auth.Actor, taskID, fromRun, to
 		}
 	}
 	return found, nil
-}
-
-// Cost is what all of a task's runs have cost, its review agent's included.
-type Cost struct {
-	USD float64 `db:"usd"`
-	// Runs counts those that call a model, which a landing does not. The cost of the Unpriced ones is unknown.
-	Runs     int `db:"runs"`
-	Unpriced int `db:"unpriced"`
-	// Incomplete means that a run may have cost more than it reported.
-	Incomplete bool `db:"incomplete"`
-}
-
-const selectCost = `
-	SELECT coalesce(sum(cost_usd::numeric), 0) AS usd, count(*) AS runs, count(*) - count(cost_usd) AS unpriced,
-	       coalesce(bool_or(usage_incomplete), false) AS incomplete
-	FROM runs WHERE ` + store.CallsModel
-
-// Cost adds up a task's runs. The caller has read the task as its actor.
-func (s *Service) Cost(ctx context.Context, task wire.Task) (cost Cost, err error) {
-	_, err = s.db.Find(ctx, &cost, selectCost+` AND task_id = $1`, task.ID)
-	return cost, fault.While("adding up the task's cost", err)
 }

@@ -118,9 +118,19 @@ func (r *run) passOn(comment wire.Comment) error {
 	return err
 }
 
+// usage returns what the agent has said that it used, in a form that the server cannot refuse. If the agent names no
+// model, it has the one that it was given.
 func (r *run) usage() wire.Usage {
-	if r.transcript == nil {
-		return r.meter.Usage()
+	usage := r.meter.Usage()
+	if r.transcript != nil {
+		usage = r.transcript.Usage()
 	}
-	return r.transcript.Usage()
+	if usage == (wire.Usage{}) { // a plain command reports for itself
+		return usage
+	}
+	if !wire.IsModelName(usage.Model) {
+		usage.Model = cmp.Or(r.model(), modelIn(r.PresetArgs))
+	}
+	usage.CachedTokens = min(usage.CachedTokens, usage.InputTokens)
+	return usage
 }

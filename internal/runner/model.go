@@ -33,6 +33,20 @@ func (s Settings) checkModels() error {
 	return nil
 }
 
+// modelIn returns the model that a preset's own arguments choose, or "".
+func modelIn(args []string) string {
+	for i, arg := range args {
+		name, chooses := strings.CutPrefix(arg, "--model=")
+		if (arg == "-m" || arg == "--model") && i+1 < len(args) {
+			name, chooses = args[i+1], true
+		}
+		if chooses && wire.IsModelName(name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // model returns the one that the card asks for, or else the runner's usual one, or "". The server cannot make it a name
 // that the operator has not listed. A review is not the card's to choose for.
 func (r *run) model() string {

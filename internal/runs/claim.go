@@ -139,6 +139,9 @@ func claim(tx *journal.Tx, worker board.Worker, in wire.Claim, wholes []feature.
 		in.Kind = wire.RunWhole
 		task, whole, err = chooseWhole(tx, wholes)
 	}
+	if err == nil && in.Kind.CallsModel() {
+		err = passOverSpent(tx, task)
+	}
 	if errors.Is(err, errPassedOver) {
 		return nil, nil
 	}

@@ -17,21 +17,22 @@ import (
 const maxDigestItems = 200
 
 type digestRow struct {
-	Part           string     `db:"part"`
-	Count          int        `db:"count"`
-	TaskID         string     `db:"id"`
-	Number         int        `db:"number"`
-	Title          string     `db:"title"`
-	State          wire.State `db:"state"`
-	Agent          string     `db:"agent"`
-	Detail         string     `db:"detail"`
-	LandsAt        *time.Time `db:"lands_at"`
-	Branch         string     `db:"branch"`
-	PullRequestURL string     `db:"pull_request_url"`
+	Part           string             `db:"part"`
+	Count          int                `db:"count"`
+	TaskID         string             `db:"id"`
+	Number         int                `db:"number"`
+	Title          string             `db:"title"`
+	State          wire.State         `db:"state"`
+	Agent          string             `db:"agent"`
+	Detail         string             `db:"detail"`
+	LandsAt        *time.Time         `db:"lands_at"`
+	Branch         string             `db:"branch"`
+	PullRequestURL string             `db:"pull_request_url"`
+	Cost           db.JSON[wire.Cost] `db:"cost"`
 }
 
 // selectDigest puts each task in one part at most.
-const selectDigest = `
+var selectDigest = `
 	WITH sorted AS (
 		SELECT t.id, t.number, t.title, t.state, t.blocked, t.pull_request ->> 'url' AS pull_url,
 		       coalesce(t.landing ->> 'commit', t.work ->> 'accepted', t.work ->> 'commit') AS commit_id,
@@ -39,6 +40,7 @@ const selectDigest = `
 		       failure.error,
 		       CASE WHEN t.state = 'done' THEN 'finished'
 		            WHEN t.state = 'review' AND t.landing ->> 'commit' IS NOT NULL OR t.run ->> 'kind' = 'land' THEN 'landing'
+		            WHEN t.blocked ->> 'over_budget' = 'true' THEN 'waiting'
 		            WHEN failure.error IS NOT NULL AND (t.state = 'ready' OR t.blocked ->> 'gave_up' = 'true') THEN 'failed'
 		            WHEN ` + store.ReviewComesFirst + ` THEN NULL
 		            WHEN t.state IN ('review', 'blocked') THEN 'waiting' END AS part
@@ -54,7 +56,8 @@ const selectDigest = `
 	)
 	SELECT c.part, c.count, c.id, c.number, c.title, c.state, c.lands_at, coalesce(work.agent, '') AS agent,
 	       left(coalesce(c.blocked ->> 'reason', c.error, work.summary, ''), 1000) AS detail,
-	       coalesce(work.branch, '') AS branch, coalesce(c.pull_url, work.pull_request_url, '') AS pull_request_url
+	       coalesce(work.branch, '') AS branch, coalesce(c.pull_url, work.pull_request_url, '') AS pull_request_url,
+	       (SELECT ` + store.TotalCost + ` FROM runs WHERE task_id = c.id) AS cost
 	FROM counted c LEFT JOIN LATERAL (
 		SELECT * FROM runs WHERE task_id = c.id AND kind = 'work'
 		ORDER BY (c.state IN ('review', 'done') AND commit_id = c.commit_id) IS TRUE DESC, ordinal DESC LIMIT 1) work ON true
@@ -71,14 +74,11 @@ func (s *Service) Digest(ctx context.Context, by auth.Actor, planID, since strin
 		if digest.Since, err = input.ParseSince(since, time.Now()); err != nil {
 			return err
 		}
-		var sums struct {
-			spentRow
-			Runs int `db:"runs"`
-		}
+		var sums spentRow
 		_, err = q.Find(ctx, &sums, `
-			SELECT count(*) AS runs, count(*) - count(ended_at) AS running, `+spentSums+`
+			SELECT count(*) - count(ended_at) AS running, `+store.TotalCost+` AS cost
 			FROM runs WHERE plan_id = $1 AND `+store.CallsModel+` AND coalesce(ended_at >= $2, true)`, planID, digest.Since)
-		if digest.Runs, digest.Spent = sums.Runs, wire.Spent(sums.spentRow); err != nil {
+		if digest.Runs, digest.Spent = sums.Cost.V.Runs, sums.spent(); err != nil {
 			return err
 		}
 		return q.Select(ctx, &rows, selectDigest, planID, digest.Since, maxDigestItems)
@@ -97,7 +97,7 @@ func (s *Service) Digest(ctx context.Context, by auth.Actor, planID, since strin
 		part := parts[r.Part]
 		part.Count, part.Items = r.Count, append(part.Items, wire.DigestItem{
 			TaskID: r.TaskID, Number: r.Number, Title: r.Title, State: r.State, Agent: r.Agent,
-			Detail: say.Cut(r.Detail, board.MaxNoteChars), Branch: r.Branch, PullRequestURL: r.PullRequestURL,
+			Detail: say.Cut(r.Detail, board.MaxNoteChars), Branch: r.Branch, PullRequestURL: r.PullRequestURL, Cost: r.Cost.V,
 		})
 	}
 	reached, err := s.DailyCapOf(ctx, by, planID)

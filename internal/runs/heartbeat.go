@@ -17,7 +17,7 @@ import (
 )
 
 // Heartbeat renews a run's lease, and returns it with the comments that are new to the caller. It waits for the
-// plan's lock only to answer a lander's word on its push.
+// plan's lock only to answer a lander's word on its push, or to end a run that has taken its task to its budget.
 func (s *Service) Heartbeat(ctx context.Context, by auth.Actor, id string, in wire.Heartbeat) (wire.Run, error) {
 	r, err := s.findOwn(ctx, by, id)
 	if err != nil {
@@ -31,7 +31,11 @@ func (s *Service) Heartbeat(ctx context.Context, by auth.Actor, id string, in wi
 	}
 	in.Note = say.Cut(strings.Join(strings.Fields(input.Storable(in.Note)), " "), board.MaxNoteChars)
 	if !in.Pushing.Given {
-		return writeToRun(ctx, s, by, r, func(tx *journal.Tx) (wire.Run, error) { return renew(tx, r, in) })
+		run, err := writeToRun(ctx, s, by, r, func(tx *journal.Tx) (wire.Run, error) { return renew(tx, r, in) })
+		if err != nil {
+			return run, err
+		}
+		return s.holdToBudget(ctx, run)
 	}
 	return s.writeKeepingLease(ctx, by, r, func(tx *journal.Tx) (wire.Run, error) {
 		run, err := renew(tx, r, in)

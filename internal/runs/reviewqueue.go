@@ -22,8 +22,8 @@ const (
 	maxLateAtOnce = 250
 )
 
-// errPassedOver is a claim that found only its own work, and has said so on those tasks.
-var errPassedOver = errors.New("only the agent's own work waits for review")
+// errPassedOver is a claim that found only tasks that it may not have, such as its own work, and has said so on them.
+var errPassedOver = errors.New("the tasks that were found have been passed over")
 
 var selectFirstToReview = `
 	SELECT ` + store.AllFields + ` FROM tasks t

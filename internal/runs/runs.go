@@ -45,7 +45,8 @@ func New(database *db.DB, j *journal.Journal, f *feed.Feed, q *queries.Service, 
 
 const (
 	runFields = `id, plan_id, task_id, agent, ordinal, attempt, claimer_id, supervised, handoff_due, reporter_id, lease_s, max_runtime_s, started_at,
-		lease_expires_at, cutoff_at, note, input_tokens, output_tokens, cost_usd, usage_incomplete, verdict, outcome, ended_at, gave_up,
+		lease_expires_at, cutoff_at, note, input_tokens, output_tokens, cached_tokens, model, cost_usd, cost_estimated, usage_incomplete,
+		verdict, outcome, ended_at, gave_up,
 		summary, metadata, error, check_result, branch, commit_id, kind, base_commit, pull_request_url, session, doing, step_count,
 		(SELECT coalesce(json_agg(json_build_object('id', a.id, 'name', a.name, 'bytes', octet_length(a.content)) ORDER BY a.name), '[]')
 		 FROM artifacts a WHERE a.run_id = runs.id) AS artifacts`
@@ -72,6 +73,9 @@ type row struct {
 	InputTokens    int64                       `db:"input_tokens"`
 	OutputTokens   int64                       `db:"output_tokens"`
 	CostUSD        *float64                    `db:"cost_usd"`
+	CachedTokens   int64                       `db:"cached_tokens"`
+	Model          string                      `db:"model"`
+	Estimated      bool                        `db:"cost_estimated"`
 	Incomplete     bool                        `db:"usage_incomplete"`
 	Verdict        db.JSON[*wire.Verdict]      `db:"verdict"`
 	Outcome        *wire.Outcome               `db:"outcome"`
@@ -100,7 +104,10 @@ func (r row) run() wire.Run {
 		Note: r.Note, Summary: r.Summary, Metadata: json.RawMessage(r.Metadata), Error: r.Error,
 		Supervised: r.Supervised, HandoffDue: r.HandoffDue, Verdict: r.Verdict.V, Check: r.Check.V, Branch: r.Branch, Commit: r.Commit,
 		Kind: r.Kind, BaseCommit: r.BaseCommit, PullRequestURL: r.PullRequestURL,
-		Usage:     wire.Usage{InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, CostUSD: r.CostUSD, Incomplete: r.Incomplete},
+		Usage: wire.Usage{
+			InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, CachedTokens: r.CachedTokens, Model: r.Model,
+			CostUSD: r.CostUSD, Estimated: r.Estimated, Incomplete: r.Incomplete,
+		},
 		Artifacts: r.Artifacts.V, StartedAt: r.StartedAt.UTC(), LeaseExpiresAt: r.LeaseExpiresAt.UTC(),
 		LeaseS: r.LeaseS, MaxRuntimeS: r.MaxRuntimeS, Session: r.Session.V, Steps: r.StepCount, Doing: r.Doing.V,
 	}

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -29,24 +30,25 @@ func situationOf(plan journal.Plan, now time.Time, q db.Reader) (situation board
 }
 
 type spentRow struct {
-	Running    int     `db:"running"`
-	Tokens     int64   `db:"tokens"`
-	CostUSD    float64 `db:"cost_usd"`
-	Unpriced   int     `db:"unpriced"`
-	Incomplete int     `db:"incomplete"`
+	Running int                `db:"running"`
+	Cost    db.JSON[wire.Cost] `db:"cost"`
 }
 
-// spentSums adds money up as decimals, in which ten times 0.10 is 1.
-const spentSums = `coalesce(sum(input_tokens + output_tokens), 0) AS tokens, coalesce(sum(cost_usd::numeric), 0) AS cost_usd,
-	count(*) - count(cost_usd) AS unpriced, count(*) FILTER (WHERE usage_incomplete) AS incomplete`
+func (r spentRow) spent() wire.Spent {
+	cost := r.Cost.V
+	return wire.Spent{
+		Running: r.Running, Tokens: cost.Tokens, CostUSD: *cmp.Or(cost.CostUSD, new(0.0)),
+		Unpriced: cost.Unpriced, Estimated: cost.Estimated, Incomplete: cost.Incomplete,
+	}
+}
 
 // spent leaves out the runs that call no model.
 func spent(planID string, q db.Reader) (wire.Spent, error) {
 	var sums spentRow
 	_, err := q.Find(&sums, `
-		SELECT (SELECT count(*) FROM runs WHERE plan_id = $1 AND outcome IS NULL AND `+store.CallsModel+`) AS running, `+spentSums+`
-		FROM runs WHERE plan_id = $1 AND `+store.CallsModel+` AND started_at >= date_trunc('day', now(), 'UTC')`, planID)
-	return wire.Spent(sums), err
+		SELECT (SELECT count(*) FROM runs WHERE plan_id = $1 AND outcome IS NULL AND `+store.CallsModel+`) AS running, `+store.TotalCost+` AS cost
+		FROM runs WHERE plan_id = $1 AND started_at >= date_trunc('day', now(), 'UTC')`, planID)
+	return sums.spent(), err
 }
 
 // Spent returns what a plan's runs are using.

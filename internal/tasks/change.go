@@ -47,7 +47,7 @@ func (c *change) apply(action board.Action) error { return c.applyAt(position{},
 
 // applyAt is apply for an action that is meant to leave the task at a position. The rules may send it elsewhere.
 func (c *change) applyAt(wanted position, action board.Action) error {
-	from := c.task.ColumnID
+	was := c.task
 	outcome, err := Decide(c.tx, c.task, action)
 	if err != nil {
 		return err
@@ -55,11 +55,19 @@ func (c *change) applyAt(wanted position, action board.Action) error {
 	if err := c.carryOut(outcome); err != nil {
 		return err
 	}
+	if err := c.rank(was.ColumnID, wanted, outcome.ToTop); err != nil {
+		return err
+	}
+	return c.followBudget(was)
+}
+
+// rank finds the task's place after an action that began in the column from.
+func (c *change) rank(from string, wanted position, toTop bool) (err error) {
 	switch to := c.task.ColumnID; {
 	case to == wanted.columnID:
 	case to == from:
 		return nil
-	case outcome.ToTop:
+	case toTop:
 		wanted, err = startOf(c.tx, to)
 	default:
 		wanted, err = endOf(c.tx, to)

@@ -36,15 +36,17 @@ func address(tx *journal.Tx, task wire.Task, comment wire.Comment, interrupt boo
 		return comment, nil
 	}
 	var author struct {
-		Name    string `db:"agent"`
-		Deaf    bool   `db:"deaf"`
-		Answers int    `db:"answers"`
+		Name       string `db:"agent"`
+		Deaf       bool   `db:"deaf"`
+		Answers    int    `db:"answers"`
+		OverBudget bool   `db:"over_budget"`
 		// People are there since one's name may start with the agent's.
 		People pq.StringArray `db:"people"`
 	}
 	found, err := tx.Find(&author, `
 		SELECT agent, EXISTS (SELECT FROM agents WHERE name = work.agent AND runner AND NOT answers) AS deaf,
 		       (SELECT count(*) FROM runs WHERE task_id = $1 AND kind = 'answer' AND ordinal > work.ordinal) AS answers,
+		       (SELECT `+store.OverBudget+` FROM tasks t WHERE t.id = $1) AS over_budget,
 		       ARRAY(SELECT name FROM people WHERE active) AS people
 		FROM runs work WHERE task_id = $1 AND kind = 'work' ORDER BY commit_id = $2 DESC, ordinal DESC LIMIT 1`, task.ID, task.ReviewedCommit())
 	mentions := mention.Find(comment.Body, append([]string{author.Name}, author.People...))
@@ -52,7 +54,7 @@ func address(tx *journal.Tx, task wire.Task, comment wire.Comment, interrupt boo
 		return comment, fault.While("looking for the agent that did the work", err)
 	}
 	comment.Asks, comment.Delivery = author.Name, wire.DeliveryPending
-	if author.Deaf || author.Answers >= board.MaxAnswers {
+	if author.Deaf || author.OverBudget || author.Answers >= board.MaxAnswers {
 		comment.Delivery = wire.DeliveryMissed
 	}
 	return comment, nil
@@ -83,7 +85,7 @@ func AddAnswer(tx *journal.Tx, task wire.Task, end board.Ending, answer string) 
 
 // followReturn does what becomes due when an agent's task leaves review, or comes back to the queue.
 func (c *change) followReturn(outcome board.Outcome) error {
-	if outcome.LeftReview {
+	if outcome.LeftReview || outcome.Unanswerable {
 		if err := c.tx.Exec(store.MissPending+`task_id = $1`, c.task.ID); err != nil {
 			return fault.While("closing the task's questions", err)
 		}

@@ -116,6 +116,7 @@ func createCopies(tx *journal.Tx, start pattern, copies []wire.BatchTask, source
 		return nil, err
 	}
 	for i, source := range sources {
+		made[i].BudgetUSD = source.BudgetUSD // even an agent's copy, since a budget only forbids
 		if from := source.Origin; from != nil {
 			made[i].Origin = &wire.Origin{URL: from.URL, Key: from.Key}
 		}

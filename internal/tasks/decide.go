@@ -28,6 +28,10 @@ func forRules(tx *journal.Tx, tasks ...wire.Task) ([]board.Task, error) {
 	if err != nil {
 		return nil, err
 	}
+	spending, err := loadSpending(tx, tasks...)
+	if err != nil {
+		return nil, err
+	}
 	var needed []string
 	for _, task := range tasks {
 		if tx.Plan.Policy.NeedsDeps(task) {
@@ -37,7 +41,7 @@ func forRules(tx *journal.Tx, tasks ...wire.Task) ([]board.Task, error) {
 	deps, err := LookUp(tx, needed)
 	known := make([]board.Task, len(tasks))
 	for i, task := range tasks {
-		known[i] = board.Task{Task: task, Runs: runs[task.ID]}
+		known[i] = board.Task{Task: task, Runs: runs[task.ID], Spending: spending[task.ID]}
 		if tx.Plan.Policy.NeedsDeps(task) {
 			known[i].Below = deps
 		}

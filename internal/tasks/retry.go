@@ -8,6 +8,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -42,7 +43,8 @@ func toRetry(tx *journal.Tx, given wire.Optional[[]string]) (ids []string, err e
 	}
 	if !given.Given || given.Null {
 		err = tx.Select(&ids, `
-			SELECT id FROM tasks WHERE plan_id = $1 AND state = 'blocked' AND NOT archived AND blocked ->> 'gave_up' = 'true'
+			SELECT id FROM tasks t
+			WHERE plan_id = $1 AND state = 'blocked' AND NOT archived AND blocked ->> 'gave_up' = 'true' AND NOT `+store.OverBudget+`
 			ORDER BY number LIMIT $2`, tx.Plan.ID, board.MaxBatch)
 	}
 	return ids, fault.While("listing the tasks that gave up", err)

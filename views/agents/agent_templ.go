@@ -273,12 +273,12 @@ func record(r wire.WorkRecord) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = fact("Cost of a card", dollars(r.CardCostUSD)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = fact("Cost of a card", cardCost(r)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = fact("All "+say.Count(r.Runs, "run"), allCost(r)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = fact("All "+say.Count(r.Runs, "run"), kit.Capital(say.CostInFull(r.Cost()))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -295,21 +295,11 @@ func record(r wire.WorkRecord) templ.Component {
 	})
 }
 
-func dollars(usd *float64) string {
-	if usd == nil {
+func cardCost(r wire.WorkRecord) string {
+	if r.CardCostUSD == nil {
 		return "Unknown"
 	}
-	return kit.Capital(say.Dollars(*usd))
-}
-
-func allCost(r wire.WorkRecord) string {
-	if r.CostUSD == nil {
-		return "Unknown cost"
-	}
-	if r.Unpriced > 0 {
-		return fmt.Sprintf("%s, and %d of unknown cost", dollars(r.CostUSD), r.Unpriced)
-	}
-	return dollars(r.CostUSD)
+	return kit.Capital(say.Dollars(*r.CardCostUSD)) + say.Estimate(r.Cost())
 }
 
 func instructions(p Profile) templ.Component {
@@ -341,7 +331,7 @@ func instructions(p Profile) templ.Component {
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(Link(ctx, p.Name)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agents/agent.templ`, Line: 119, Col: 63}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agents/agent.templ`, Line: 109, Col: 63}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 			if templ_7745c5c3_Err != nil {
@@ -362,7 +352,7 @@ func instructions(p Profile) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.Refusal.Value("was.instructions", p.Instructions)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agents/agent.templ`, Line: 121, Col: 108}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agents/agent.templ`, Line: 111, Col: 108}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 			if templ_7745c5c3_Err != nil {
@@ -416,7 +406,7 @@ func instructions(p Profile) templ.Component {
 				var templ_7745c5c3_Var13 string
 				templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(p.Instructions)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agents/agent.templ`, Line: 133, Col: 64}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agents/agent.templ`, Line: 123, Col: 64}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 				if templ_7745c5c3_Err != nil {

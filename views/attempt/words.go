@@ -58,16 +58,14 @@ func waited(run wire.Run) bool {
 	return run.Outcome != nil && wire.WaitedToLand(run.Kind, *run.Outcome)
 }
 
-func costOf(usage wire.Usage) string {
-	if usage.CostUSD == nil {
-		return "Unknown"
-	}
-	return kit.Capital(say.AtLeast(say.Dollars(*usage.CostUSD), usage.Incomplete))
-}
-
 func tokensOf(usage wire.Usage) string {
 	if usage.InputTokens == 0 && usage.OutputTokens == 0 {
 		return "None reported"
 	}
-	return kit.Capital(say.AtLeast(kit.Thousands(usage.InputTokens)+" in, "+kit.Thousands(usage.OutputTokens)+" out", usage.Incomplete))
+	words := kit.Thousands(usage.InputTokens) + " in"
+	if usage.CachedTokens > 0 {
+		words += " (" + kit.Thousands(usage.CachedTokens) + " cached)"
+	}
+	words += ", " + kit.Thousands(usage.OutputTokens) + " out"
+	return kit.Capital(say.AtLeast(words, usage.Incomplete))
 }

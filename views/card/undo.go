@@ -48,7 +48,7 @@ func Doing(event wire.Event, tasks []wire.Task) string {
 
 var fieldWords = map[string]string{
 	"due": "due date", "parent_id": "parent", "milestone_id": "milestone", "deps": "dependencies", "needs_review": "need for review",
-	"max_retries": "limit on failures", "max_runtime_s": "time limit", "doc": "document",
+	"max_retries": "limit on failures", "max_runtime_s": "time limit", "doc": "document", "budget_usd": "budget",
 }
 
 func editing(event wire.Event) string {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/views/kit/terminal"
 	"github.com/planboard-dev/planboard/wire"
@@ -103,4 +104,19 @@ func IsLanding(task wire.Task) bool { return task.Run != nil && task.Run.Kind ==
 // WaitsToLandAgain reports whether the task's landing is tried again at a time that is still to come.
 func WaitsToLandAgain(task wire.Task) bool {
 	return task.Landing != nil && task.Retry.At != nil && task.Retry.At.After(time.Now())
+}
+
+// CostWords says what all of a task's runs have cost, against its budget if it has one.
+func CostWords(task wire.Task, cost wire.Cost) string {
+	words := kit.Capital(say.CostInFull(cost))
+	if cost.CostUSD != nil && cost.Unpriced == 0 {
+		words += " for " + say.Count(cost.Runs, "run")
+	}
+	switch {
+	case task.BudgetUSD == nil:
+		return words
+	case board.OverBudget(task, cost):
+		return words + " · its budget of " + say.Amount(*task.BudgetUSD) + " is spent"
+	}
+	return words + " · its budget is " + say.Amount(*task.BudgetUSD)
 }

@@ -14,11 +14,13 @@ import "github.com/planboard-dev/planboard/wire"
 // The pages of the Outlook tab, by the end of their paths.
 const (
 	PageOutlook  = "/outlook"
+	PageCosts    = "/costs"
 	PageCalendar = "/calendar"
 )
 
 var outlookPages = []Choice{
 	{Value: PageOutlook, Label: "Outlook"},
+	{Value: PageCosts, Label: "Costs"},
 	{Value: PageCalendar, Label: "Calendar"},
 }
 

@@ -171,6 +171,8 @@ func pullDeed(was, now *wire.PullRequest) string {
 // standingDeed tells of blocking and reviewing, which in some plans move a card nowhere.
 func standingDeed(was, now wire.Task) string {
 	switch {
+	case now.Blocked != nil && now.Blocked.OverBudget:
+		return "left it blocked, as it " + terminal.Plain(now.Blocked.Reason)
 	case now.Blocked != nil && was.Run != nil && now.Blocked.By == was.Run.Agent:
 		return "" // the run's end has said it
 	case now.Blocked != nil && now.Blocked.Reason != "":
@@ -278,6 +280,11 @@ func (p View) deed(event wire.Event) string {
 	}
 	tell("max_retries", "let it give up after "+say.Count(now.MaxRetries, "failure"))
 	tell("model", setOrCleared(now.Model, "asked for the model ", "left the model to its agent"))
+	if now.BudgetUSD == nil {
+		tell("budget_usd", "removed the budget")
+	} else {
+		tell("budget_usd", "set the budget to "+say.Amount(*now.BudgetUSD))
+	}
 	tell("max_runtime_s", fmt.Sprintf("set the time limit to %d s", now.MaxRuntimeS))
 	return strings.Join(deeds, ", ")
 }

@@ -42,6 +42,8 @@ type View struct {
 	AssigneeWarning string
 	// Runs are the latest attempts, newest first.
 	Runs []wire.Run
+	// Cost is that of all its runs.
+	Cost wire.Cost
 	// Reviewed is the attempt that has the commit which is under review, or was when the card became done.
 	Reviewed *wire.Run
 	// OpenThreads are those on lines of its work that nobody has resolved.

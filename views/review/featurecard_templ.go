@@ -490,7 +490,7 @@ func cardFacts(c wire.FeatureCard) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if cost := say.Cost(c.Cost); cost != "" {
+		if cost := say.Cost(c.Cost.Cost()); cost != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 44, "<div><dt>Cost</dt><dd>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

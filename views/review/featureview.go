@@ -173,7 +173,7 @@ func (f Feature) tally() string {
 	count(approved, "approved")
 	count(done, "done")
 	count(len(f.Cards)-waiting-approved-done, "still to come")
-	if cost := say.Cost(f.Cost); cost != "" {
+	if cost := say.Cost(f.Cost.Cost()); cost != "" {
 		parts = append(parts, "cost "+cost)
 	}
 	return strings.Join(parts, " · ")

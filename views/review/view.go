@@ -9,7 +9,6 @@ import (
 	"net/url"
 
 	"github.com/planboard-dev/planboard/internal/board"
-	"github.com/planboard-dev/planboard/internal/review"
 	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -32,7 +31,7 @@ type State struct {
 	// Missed are the comments that the agent was not given.
 	Missed  []wire.Comment
 	Threads []wire.Thread
-	Cost    review.Cost
+	Cost    wire.Cost
 	// Embedded means that the diff is one of several on a page, where its threads are only read.
 	Embedded bool
 }

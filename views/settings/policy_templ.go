@@ -23,7 +23,7 @@ type capField struct{ name, label, stored, hint, step, empty string }
 
 func capFields(caps wire.Caps, spent wire.Spent) []capField {
 	tokens := kit.Capital(say.AtLeast(kit.Thousands(spent.Tokens), spent.Incomplete > 0))
-	usd, cost := "", kit.Capital(say.AtLeast(say.Dollars(spent.CostUSD), spent.Incomplete > 0))+" spent today (UTC)"
+	usd, cost := "", kit.Capital(say.Spent(spent))+" spent today (UTC)"
 	if caps.USDPerDay.Value > 0 {
 		usd = strconv.FormatFloat(caps.USDPerDay.Value, 'f', -1, 64)
 	}

@@ -45,6 +45,7 @@ var taskFields = []taskField{
 	field("max_retries", "max_retries", strconv.Itoa, door.ReadWholeNumber, func(f *fields) *wire.Optional[int] { return &f.MaxRetries }),
 	field("max_runtime_s", "max_runtime_s", strconv.Itoa, door.ReadWholeNumber, func(f *fields) *wire.Optional[int] { return &f.MaxRuntimeS }),
 	field("model", "model", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Model }),
+	field("budget_usd", "budget_usd", decimalOrNone, door.ReadDecimal, func(f *fields) *wire.Optional[float64] { return &f.BudgetUSD }),
 }
 
 func field[T any](name, stored string, show func(T) string, read func(name, text string) (T, error), in func(*fields) *wire.Optional[T]) taskField {
@@ -84,6 +85,13 @@ func storedFields(task wire.Task) (map[string]views.Field, error) {
 func plain(s string) string { return s }
 
 func decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+
+func decimalOrNone(n float64) string {
+	if n == 0 {
+		return ""
+	}
+	return decimal(n)
+}
 
 func readJSON(_, text string) (json.RawMessage, error) {
 	return json.RawMessage(strings.TrimSpace(text)), nil

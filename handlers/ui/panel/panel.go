@@ -59,6 +59,9 @@ func (h handlers) readPanel(r *door.Request) (panel views.View, err error) {
 			return panel, err
 		}
 		panel.OpenThreads = open.Items
+		if panel.Cost, err = h.App.Costs.OfTask(r.Context(), r.By, r.ID()); err != nil {
+			return panel, err
+		}
 	}
 	if err := h.readConversation(r, &panel); err != nil {
 		return panel, err

@@ -75,7 +75,7 @@ func (h handlers) readTask(r *door.Request) (s views.State, err error) {
 	if s.Missed, err = h.App.Queries.Missed(r.Context(), s.Task); err != nil {
 		return s, err
 	}
-	s.Cost, err = h.App.Review.Cost(r.Context(), s.Task)
+	s.Cost, err = h.App.Costs.OfTask(r.Context(), r.By, s.Task.ID)
 	return s, err
 }
 

@@ -140,6 +140,7 @@ func (s *Service) Charts(ctx context.Context, o Opened, planID string, days int)
 	for i, agent := range charts.Agents {
 		if !o.Shows(wire.ShareCost) {
 			charts.Agents[i].CostUSD, charts.Agents[i].Unpriced, charts.Agents[i].Incomplete = nil, agent.Runs, 0
+			charts.Agents[i].Estimated = 0
 		}
 	}
 	return charts, err

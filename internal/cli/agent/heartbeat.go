@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,9 @@ func heartbeatCommand() *cobra.Command {
 		run, err := a.Client.Heartbeat(ctx, id, beat)
 		if err != nil {
 			return err
+		}
+		if run.Outcome != nil && !a.AsJSON {
+			return fmt.Errorf("the run has ended, so stop working on it: %s", run.Error)
 		}
 		return a.Report(run, func() {
 			a.Say("Run %s holds its card until %s", run.ID, run.LeaseExpiresAt.Local().Format(time.TimeOnly))

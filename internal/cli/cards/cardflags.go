@@ -58,6 +58,7 @@ func (f *cardFlags) addTo(cmd *cobra.Command) {
 	bind(f, flags.IntVar, &card.MaxRetries, "max-retries", "failed attempts before it is blocked; 3 unless set")
 	bind(f, secondsVar, &card.MaxRuntimeS, "max-runtime", "the longest that one run may take, such as 30m; 1h unless set")
 	bind(f, flags.StringVar, &card.Model, "model", "the `model` to use, of those that an agent offers")
+	flags.String("budget-usd", "", "it is blocked once its runs have cost this many US `dollars`; \"\" is no budget")
 	flags.StringVar(&f.metadata, "metadata", "", "a `JSON` object, @FILE, or - for standard input")
 	command.CompleteFlags(cmd, command.FlagCompletions{
 		"status": command.ColumnNames, "assignee": command.AgentNames, "dep": command.CardNumbers, "parent": command.CardNumbers,
@@ -76,6 +77,9 @@ func (f *cardFlags) fields(ctx context.Context, a *command.Action) (card wire.Ta
 		return card, command.Usagef("--body and --metadata cannot both read standard input; use --metadata @FILE")
 	}
 	if card.Description.Value, err = a.ReadText("--body", card.Description.Value); err != nil {
+		return card, err
+	}
+	if card.BudgetUSD, err = a.Dollars("budget-usd"); err != nil {
 		return card, err
 	}
 	metadata, err := a.ReadMetadata(f.metadata)

@@ -52,6 +52,7 @@ type cardPage struct {
 	milestone wire.Milestone
 	deps      []string
 	runs      []wire.Run
+	cost      wire.Cost
 	comments  []wire.Comment
 	requests  []wire.Step
 }
@@ -84,6 +85,9 @@ func readCardPage(ctx context.Context, c *client.Client, task wire.Task) (page c
 		page.deps = append(page.deps, dep)
 	}
 	if page.runs, err = client.Collect(c.Runs(ctx, task.ID)); err != nil {
+		return page, err
+	}
+	if page.cost, err = c.TaskCost(ctx, task.ID); err != nil {
 		return page, err
 	}
 	if last := len(page.runs) - 1; last >= 0 && page.runs[last].Doing != nil && page.runs[last].Doing.Requests > 0 {
@@ -134,7 +138,10 @@ func (p cardPage) print(a *command.Action) {
 	}
 	a.Field("Limits", fmt.Sprintf("%d of %s, %s a run",
 		task.Retry.Failures, say.Count(task.MaxRetries, "failure"), command.Duration(time.Duration(task.MaxRuntimeS)*time.Second)))
-	a.Field("All runs", p.totalCost())
+	a.Field("All runs", say.CostInFull(p.cost))
+	if task.BudgetUSD != nil {
+		a.Field("Budget", say.Amount(*task.BudgetUSD))
+	}
 	a.Field("Metadata", command.UnlessDefault(string(task.Metadata), "{}"))
 	a.Field("Id", task.ID)
 	a.Field("Link", a.URL+"/tasks/"+task.ID)
@@ -177,29 +184,6 @@ func printForge(a *command.Action, task wire.Task) {
 	}
 }
 
-// totalCost is that of the card's attempts and reviews, or "" if none has reported one.
-func (p cardPage) totalCost() string {
-	var usd float64
-	var priced, unpriced int
-	var incomplete bool
-	for _, run := range p.runs {
-		incomplete = incomplete || run.Usage.Incomplete
-		if run.Usage.CostUSD != nil {
-			usd, priced = usd+*run.Usage.CostUSD, priced+1
-		} else if run.Kind.CallsModel() {
-			unpriced++
-		}
-	}
-	cost := say.AtLeast(say.Dollars(usd), incomplete)
-	switch {
-	case priced == 0:
-		return ""
-	case unpriced > 0:
-		return fmt.Sprintf("%s, and %d of unknown cost", cost, unpriced)
-	}
-	return cost
-}
-
 // work returns the attempt that is shown besides the last run: the one that is reviewed, or else the latest.
 func (p cardPage) work() wire.Run {
 	if run := board.ReviewedRun(p.task, p.runs); run != nil && board.ShowsWork(p.task) {
@@ -230,7 +214,8 @@ func printRun(a *command.Action, run wire.Run) {
 		a.Field("Tokens", "unknown")
 	}
 	if run.Kind.CallsModel() {
-		a.Field("Cost", cmp.Or(command.Cost(run.Usage), "unknown"))
+		a.Field("Model", run.Usage.Model)
+		a.Field("Cost", say.Cost(run.Usage.Cost()))
 	}
 	a.Field("Metadata", command.UnlessDefault(command.UnlessDefault(string(run.Metadata), "{}"), "null"))
 	for _, artifact := range run.Artifacts {

@@ -169,7 +169,7 @@ func Cost(usage wire.Usage) string {
 	if usage.CostUSD == nil {
 		return ""
 	}
-	return say.AtLeast(say.Dollars(*usage.CostUSD), usage.Incomplete)
+	return say.Cost(usage.Cost())
 }
 
 // UnlessDefault is a value as text, or "" if it is the usual one, so that only what applies is shown.

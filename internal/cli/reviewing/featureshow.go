@@ -37,7 +37,7 @@ func showFeature(ctx context.Context, a *command.Action, ref client.FeatureRef) 
 
 func printFeature(a *command.Action, f wire.Feature) {
 	a.Say("%s: %s", f.Title, say.Count(f.Total, "card"))
-	a.Field("Cost", say.Cost(f.Cost))
+	a.Field("Cost", say.Cost(f.Cost.Cost()))
 	if f.Total == 0 {
 		return
 	}
@@ -80,7 +80,7 @@ func rowOf(card wire.FeatureCard) []string {
 		changes = sizeWords(card.Changes)
 	}
 	state := strings.TrimSuffix(card.Task.Status+"; "+command.CardNote(card.Task), "; ")
-	return []string{board.Ref(card.Task.Number), card.Line.Title, state, say.Commit(card.Commit), check, threads, changes, say.Cost(card.Cost)}
+	return []string{board.Ref(card.Task.Number), card.Line.Title, state, say.Commit(card.Commit), check, threads, changes, say.Cost(card.Cost.Cost())}
 }
 
 func printWhole(a *command.Action, whole wire.Whole) {

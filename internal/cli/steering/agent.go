@@ -43,12 +43,12 @@ func printAgent(a *command.Action, agent wire.AgentProfile) {
 	if r.Accepted > 0 {
 		cost := "cost unknown"
 		if r.CardCostUSD != nil {
-			cost = say.Dollars(*r.CardCostUSD)
+			cost = say.Dollars(*r.CardCostUSD) + say.Estimate(r.Cost())
 		}
 		a.Field("For a card", fmt.Sprintf("%.1f rounds, %s, %s", *r.Rounds, command.Duration(time.Duration(*r.Seconds*float64(time.Second))), cost))
 	}
 	if r.CostUSD != nil {
-		a.Field("All runs", fmt.Sprintf("%s for %d, and %d of unknown cost", say.Dollars(*r.CostUSD), r.Runs-r.Unpriced, r.Unpriced))
+		a.Field("All runs", fmt.Sprintf("%d, for %s", r.Runs, say.CostInFull(r.Cost())))
 	}
 	a.Section("Standing instructions", agent.Instructions)
 }

@@ -1,6 +1,7 @@
 package steering
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -47,7 +48,11 @@ func printDigest(a *command.Action, plan wire.Plan, digest wire.Digest) {
 		}
 		a.Print(fmt.Sprintf("\n%s (%d)\n", part.heading, part.Count))
 		for _, item := range part.Items {
-			printIndented(a, 2, fmt.Sprintf("#%d %s (%s)", item.Number, item.Title, item.State))
+			line := fmt.Sprintf("#%d %s (%s)", item.Number, item.Title, item.State)
+			if item.Cost.CostUSD != nil {
+				line += ", " + say.Cost(item.Cost)
+			}
+			printIndented(a, 2, line)
 			printIndented(a, 4, item.Detail)
 			if item.State == wire.StateReview && item.PullRequestURL != "" {
 				a.Print("    " + terminal.Line(item.PullRequestURL) + "\n")
@@ -64,15 +69,12 @@ func printDigest(a *command.Action, plan wire.Plan, digest wire.Digest) {
 	if digest.CapReached != "" {
 		a.Say("Agents take no more cards today: %s", digest.CapReached)
 	}
-	incomplete := digest.Spent.Incomplete > 0
-	cost := say.AtLeast(say.Dollars(digest.Spent.CostUSD), incomplete)
-	switch unpriced := digest.Spent.Unpriced; {
-	case unpriced > 0 && unpriced == digest.Runs:
+	spent := digest.Cost()
+	cost := cmp.Or(say.CostInFull(spent), say.Dollars(0))
+	if spent.Runs > 0 && spent.CostUSD == nil {
 		cost = "cost unknown"
-	case unpriced > 0:
-		cost += fmt.Sprintf(", and %s of unknown cost", say.Count(unpriced, "run"))
 	}
-	a.Say("Spent: %s, %s tokens, %s", say.Count(digest.Runs, "run"), say.AtLeast(fmt.Sprint(digest.Spent.Tokens), incomplete), cost)
+	a.Say("Spent: %s, %s tokens, %s", say.Count(spent.Runs, "run"), say.AtLeast(fmt.Sprint(spent.Tokens), spent.Incomplete > 0), cost)
 	if digest.Spent.Running > 0 {
 		a.Say("Still running: %d", digest.Spent.Running)
 	}

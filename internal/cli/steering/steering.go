@@ -26,5 +26,7 @@ func Commands() []*cobra.Command {
 		stopCommand(),
 		retryCommand(),
 		digestCommand(),
+		costCommand(),
+		priceCommand(),
 	}
 }

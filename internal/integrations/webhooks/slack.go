@@ -123,11 +123,11 @@ func digestText(digest wire.Digest) string {
 		}
 	}
 	if digest.Runs > 0 {
-		spent := fmt.Sprintf("Runs: %d, costing %s", digest.Runs, say.AtLeast(say.Dollars(digest.Spent.CostUSD), digest.Spent.Incomplete > 0))
-		if digest.Spent.Unpriced > 0 {
-			spent += fmt.Sprintf(", and %d of unknown cost", digest.Spent.Unpriced)
+		cost := "of unknown cost"
+		if spent := digest.Cost(); spent.CostUSD != nil {
+			cost = "costing " + say.CostInFull(spent)
 		}
-		lines = append(lines, spent)
+		lines = append(lines, fmt.Sprintf("Runs: %d, %s", digest.Runs, cost))
 	}
 	if digest.CapReached != "" {
 		lines = append(lines, "Agents take no more cards today: "+digest.CapReached)

@@ -13,6 +13,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/portability/planfile"
 	"github.com/planboard-dev/planboard/internal/queries"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -29,21 +30,12 @@ func (e export) eachTask(places []place, visit func(wire.Task) error) error {
 	return nil
 }
 
-func cell(text string) string { return quoted(planfile.GuardCell(text), ",;\"\r\n\t") }
-
-func quoted(text, special string) string {
-	if strings.ContainsAny(text, special) || strings.TrimSpace(text) != text {
-		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-	}
-	return text
-}
-
 func listCell(names []string) string {
 	var parts []string
 	for _, name := range names {
-		parts = append(parts, quoted(name, `,;"[]`))
+		parts = append(parts, planfile.Quoted(name, `,;"[]`))
 	}
-	return cell(strings.Join(parts, ", "))
+	return planfile.Cell(strings.Join(parts, ", "))
 }
 
 // csv starts with a byte order mark, without which Excel does not take it for UTF-8.
@@ -57,7 +49,7 @@ func (e export) csv() error {
 		return err
 	}
 	_ = e.print("\ufeffNumber,Title,Status,Assignee,Labels,Due,Priority,Effort,Parent,Depends on,Description,",
-		"Capabilities,Archived,Created at,Updated at,Column kind,Metadata,planboard ID,planboard version,Milestone,Milestone start,Milestone due\r\n")
+		"Capabilities,Archived,Created at,Updated at,Column kind,Metadata,planboard ID,planboard version,Milestone,Milestone start,Milestone due,Budget (USD)\r\n")
 	return e.eachTask(ordered, func(t wire.Task) error {
 		var deps []string
 		for _, id := range t.Deps {
@@ -67,15 +59,19 @@ func (e export) csv() error {
 		if t.ParentID != nil {
 			parent = board.Ref(byID[*t.ParentID].Number)
 		}
+		budget := ""
+		if t.BudgetUSD != nil {
+			budget = say.Decimal(*t.BudgetUSD)
+		}
 		column, _ := e.plan.Columns.ByID(t.ColumnID)
 		its, _ := milestones.ByID(t.MilestoneID)
 		milestone := board.MilestoneFields(its)
 		return e.print(strings.Join([]string{
-			strconv.Itoa(t.Number), cell(t.Title), cell(t.Status), cell(t.Assignee), listCell(t.Labels), *cmp.Or(t.Due, new("")),
-			strconv.Itoa(t.Priority), strconv.FormatFloat(t.Effort, 'f', -1, 64), parent, cell(strings.Join(deps, ", ")), cell(t.Description),
+			strconv.Itoa(t.Number), planfile.Cell(t.Title), planfile.Cell(t.Status), planfile.Cell(t.Assignee), listCell(t.Labels), *cmp.Or(t.Due, new("")),
+			strconv.Itoa(t.Priority), strconv.FormatFloat(t.Effort, 'f', -1, 64), parent, planfile.Cell(strings.Join(deps, ", ")), planfile.Cell(t.Description),
 			listCell(t.Capabilities), strconv.FormatBool(t.Archived), t.CreatedAt.Format(time.DateTime), t.UpdatedAt.Format(time.DateTime),
-			string(column.Kind), cell(strings.TrimPrefix(string(t.Metadata), "{}")), planfile.Key(t.ID), strconv.FormatInt(t.Version, 10),
-			cell(milestone.Name), milestone.Start, milestone.Due,
+			string(column.Kind), planfile.Cell(strings.TrimPrefix(string(t.Metadata), "{}")), planfile.Key(t.ID), strconv.FormatInt(t.Version, 10),
+			planfile.Cell(milestone.Name), milestone.Start, milestone.Due, budget,
 		}, ","), "\r\n")
 	})
 }

@@ -29,6 +29,7 @@ var dialects = []dialect{
 		marks: []string{"planboardid"}, ordered: true, verbatim: true, finish: finishOwnRow,
 		meanings: map[string]string{
 			"columnkind": ignored, "metadata": ignored, "updatedat": ignored, "planboardversion": ignored, "milestonestart": ignored, "milestonedue": ignored,
+			"budgetusd": ignored,
 		},
 	},
 	{

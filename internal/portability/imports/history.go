@@ -16,6 +16,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/portability/planfile"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -131,7 +132,8 @@ func (a *applying) loadRecords() error {
 			return err
 		}
 	}
-	return nil
+	// Where this server has no price, the file's estimate stands.
+	return fault.While("pricing the file's runs", a.tx.Exec(store.Reprice+`r.plan_id = $1 AND `+store.HasPrice, a.tx.Plan.ID))
 }
 
 // adopt gives a record its new ids, and what a file does not carry.

@@ -24,3 +24,14 @@ func UnguardCell(text string) string {
 	}
 	return text
 }
+
+// Cell writes a user's text for a CSV file. It is one cell even where a spreadsheet splits at semicolons or tabs.
+func Cell(text string) string { return Quoted(GuardCell(text), ",;\"\r\n\t") }
+
+// Quoted puts a text in quotes if it has one of some characters, or spaces around it.
+func Quoted(text, special string) string {
+	if strings.ContainsAny(text, special) || strings.TrimSpace(text) != text {
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return text
+}

@@ -131,8 +131,10 @@ func (r *Run) check() error {
 	}
 	_, handoff := board.CleanHandoff(wire.Handoff{
 		Summary: r.Summary, Metadata: json.RawMessage(r.Metadata), Branch: r.Branch, Commit: r.Commit, BaseCommit: r.BaseCommit,
-		PullRequestURL: r.PullRequestURL, Usage: wire.Usage{InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, CostUSD: r.CostUSD},
+		PullRequestURL: r.PullRequestURL,
+		Usage:          wire.Usage{InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, CachedTokens: r.CachedTokens, Model: r.Model, CostUSD: r.CostUSD},
 	})
+	r.Estimated = r.Estimated && r.CostUSD != nil
 	var outcome error
 	if r.Outcome != nil {
 		outcome = input.CheckChoice("outcome", *r.Outcome, wire.Outcomes)

@@ -66,6 +66,9 @@ type Run struct {
 	InputTokens    int64          `json:"input_tokens" db:"input_tokens"`
 	OutputTokens   int64          `json:"output_tokens" db:"output_tokens"`
 	CostUSD        *float64       `json:"cost_usd" db:"cost_usd"`
+	CachedTokens   int64          `json:"cached_tokens,omitempty" db:"cached_tokens"`
+	Model          string         `json:"model,omitempty" db:"model"`
+	Estimated      bool           `json:"cost_estimated,omitempty" db:"cost_estimated"`
 	Incomplete     bool           `json:"usage_incomplete,omitempty" db:"usage_incomplete"`
 	LeaseS         int            `json:"lease_s" db:"lease_s"`
 	MaxRuntimeS    int            `json:"max_runtime_s" db:"max_runtime_s"`

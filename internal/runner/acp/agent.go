@@ -101,7 +101,7 @@ func (a *Agent) Initialize(ctx context.Context) (err error) {
 func (a *Agent) Prompt(ctx context.Context, text string, begun func()) error {
 	current := &turn{begun: sync.OnceFunc(begun)}
 	current.ctx, current.cancel = context.WithCancel(ctx)
-	a.client.Meter.start()
+	a.client.Meter.start(a.model())
 	a.cancelling.Lock()
 	a.setTurn(current)
 	a.cancelling.Unlock()

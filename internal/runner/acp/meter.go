@@ -55,10 +55,11 @@ func (m *Meter) OtherCurrency() string {
 	return m.currency
 }
 
-func (m *Meter) start() {
+// start begins a turn. model is the one that the agent says it has, or "".
+func (m *Meter) start(model string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.working, m.inTurn = true, true
+	m.working, m.inTurn, m.usage.Model = true, true, model
 }
 
 // endTurn says whether all of the turn's tokens have been counted.
@@ -99,4 +100,7 @@ func (m *Meter) count(turn *sdk.Usage) {
 	output := max(turn.OutputTokens, 0)
 	m.usage.OutputTokens += output
 	m.usage.InputTokens += max(turn.TotalTokens-output, turn.InputTokens, 0)
+	if cached := turn.CachedReadTokens; cached != nil {
+		m.usage.CachedTokens += max(*cached, 0)
+	}
 }

@@ -104,6 +104,7 @@ func claudeSession(models map[string]claudeModelUsage, usd float64) wire.Usage {
 	whole := wire.Usage{CostUSD: &usd}
 	for _, used := range models {
 		whole.InputTokens += used.InputTokens + used.CacheCreationInputTokens + used.CacheReadInputTokens
+		whole.CachedTokens += used.CacheReadInputTokens
 		whole.OutputTokens += used.OutputTokens
 	}
 	return whole
@@ -116,13 +117,14 @@ const rememberedMessages = 100
 func (t *Transcript) countMessage(id string, used claudeUsage) {
 	if id != "" && !slices.Contains(t.counted, id) {
 		t.counted = append(t.counted[max(0, len(t.counted)-rememberedMessages):], id)
-		t.count(used.input(), used.Output)
+		t.count(used.input(), used.CacheRead, used.Output)
 	}
 }
 
 func readClaude(t *Transcript, line []byte) error {
 	var event struct {
 		Type, Subtype, Result string
+		Model                 string // of the main loop
 		Session               string `json:"session_id"`
 		Error                 json.RawMessage
 		Message               json.RawMessage
@@ -139,7 +141,7 @@ func readClaude(t *Transcript, line []byte) error {
 	case "system":
 		if event.Subtype == "init" {
 			t.begin(event.Session)
-			t.unsettled = true
+			t.usage.Model, t.unsettled = event.Model, true
 		}
 		if event.Subtype == "api_retry" {
 			t.say("warning: trying again after ", kind)

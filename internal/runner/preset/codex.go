@@ -132,6 +132,7 @@ func readCodex(t *Transcript, line []byte) error {
 		Item          codexItem
 		Usage         struct {
 			Input  int64 `json:"input_tokens"` // with those that were cached
+			Cached int64 `json:"cached_input_tokens"`
 			Output int64 `json:"output_tokens"`
 		}
 	}
@@ -160,7 +161,7 @@ func readCodex(t *Transcript, line []byte) error {
 			t.say("> ", change.Kind+" "+change.Path)
 		}
 	case "turn.completed":
-		t.settle(wire.Usage{InputTokens: event.Usage.Input, OutputTokens: event.Usage.Output})
+		t.settle(wire.Usage{InputTokens: event.Usage.Input, CachedTokens: event.Usage.Cached, OutputTokens: event.Usage.Output})
 	case "error":
 		t.say("warning: ", event.Message)
 	case "turn.failed":

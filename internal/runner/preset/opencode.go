@@ -87,7 +87,8 @@ func readOpencode(t *Transcript, line []byte) error {
 		t.say("", part.State.Output)
 		t.say("error: ", part.State.Error)
 	case "step_finish":
-		t.count(part.Tokens.Input+part.Tokens.Cache.Read+part.Tokens.Cache.Write, part.Tokens.Output+part.Tokens.Reasoning)
+		used := part.Tokens
+		t.count(used.Input+used.Cache.Read+used.Cache.Write, used.Cache.Read, used.Output+used.Reasoning)
 		t.charge(part.Cost)
 		t.unsettled, t.tools = false, 0
 	case "error":

@@ -51,6 +51,7 @@ func TestUsageIsWholeOrSaysThatItIsNot(t *testing.T) {
 		{"interrupted", "claude", []string{claudeMessage("a"), claudeResult(3)}, `{"input_tokens":300,"output_tokens":30,"cost_usd":0.3}`},
 		{"a failed turn", "codex", []string{codexTurn + `{"type":"turn.failed"}`}, `{"cost_usd":null,"incomplete":true}`},
 		{"interrupted", "codex", []string{codexTurn, codexTurn + `{"type":"turn.completed","usage":{"input_tokens":200}}`}, `{"input_tokens":200,"cost_usd":null}`},
+		{"a model and a cache", "claude", []string{`{"type":"system","subtype":"init","model":"large"}` + "\n" + `{"type":"result","modelUsage":{"large":{"inputTokens":1,"cacheReadInputTokens":4}}}`}, `{"input_tokens":5,"cached_tokens":4,"model":"large","cost_usd":null}`},
 		{"ten steps", "opencode", []string{strings.Repeat(opencodeStep, 10)}, `{"input_tokens":1000,"output_tokens":100,"cost_usd":1}`},
 		{"a subagent", "opencode", []string{`{"type":"tool_use","part":{"tool":"task"}}`, opencodeStep}, `{"input_tokens":100,"output_tokens":10,"cost_usd":0.1,"incomplete":true}`},
 		{"interrupted", "opencode", []string{`{"type":"step_start"}`, opencodeStep}, `{"input_tokens":100,"output_tokens":10,"cost_usd":0.1,"incomplete":true}`},

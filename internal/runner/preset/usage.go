@@ -7,8 +7,9 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-func (t *Transcript) count(input, output int64) {
+func (t *Transcript) count(input, cached, output int64) {
 	t.usage.InputTokens += max(input, 0)
+	t.usage.CachedTokens += max(cached, 0)
 	t.usage.OutputTokens += max(output, 0)
 }
 
@@ -31,6 +32,8 @@ func (t *Transcript) settle(whole wire.Usage) {
 	t.usage = wire.Usage{
 		InputTokens:  max(thisTurn(whole.InputTokens, earlier.InputTokens), seen.InputTokens),
 		OutputTokens: max(thisTurn(whole.OutputTokens, earlier.OutputTokens), seen.OutputTokens),
+		CachedTokens: max(thisTurn(whole.CachedTokens, earlier.CachedTokens), seen.CachedTokens),
+		Model:        seen.Model,
 		Incomplete:   seen.Incomplete,
 	}
 	t.charge(thisTurn(dollars(whole), dollars(earlier)))
@@ -60,6 +63,8 @@ func dollars(usage wire.Usage) float64 { return *cmp.Or(usage.CostUSD, new(0.0))
 func sum(a, b wire.Usage) wire.Usage {
 	a.InputTokens += b.InputTokens
 	a.OutputTokens += b.OutputTokens
+	a.CachedTokens += b.CachedTokens
+	a.Model = cmp.Or(b.Model, a.Model)
 	a.Incomplete = a.Incomplete || b.Incomplete
 	if b.CostUSD != nil {
 		a.CostUSD = new(math.Round((dollars(a)+dollars(b))*1e9) / 1e9)

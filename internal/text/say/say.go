@@ -1,7 +1,10 @@
 // Package say words numbers alike in pages, the CLI and messages.
 package say
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+)
 
 // Count gives a number with its noun, whose plural must be regular.
 func Count(n int, noun string) string {
@@ -18,5 +21,16 @@ func Dollars(usd float64) string {
 	}
 	return fmt.Sprintf("$%.2f", usd)
 }
+
+// Amount is Dollars for a sum that someone has set, which keeps any part of a cent.
+func Amount(usd float64) string {
+	if cents := fmt.Sprintf("%.2f", usd); len(cents) >= len(Decimal(usd)) {
+		return "$" + cents
+	}
+	return "$" + Decimal(usd)
+}
+
+// Decimal writes a number with all its digits, and no exponent.
+func Decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
 const underACent = "under $0.01"

@@ -64,9 +64,7 @@ func agents(records []wire.AgentRecord) Figure {
 		}
 		value := fmt.Sprintf("%s · %d retried", rate, r.Retries)
 		if r.CostUSD != nil {
-			if cost = say.Dollars(*r.CostUSD); r.Unpriced+r.Incomplete > 0 {
-				cost = "≥ " + cost
-			}
+			cost = say.ShortCost(wire.Cost{CostUSD: r.CostUSD, Unpriced: r.Unpriced, Estimated: r.Estimated, Incomplete: r.Incomplete})
 			value += " · " + cost
 		}
 		f.Rows = append(f.Rows, []string{r.Agent, strconv.Itoa(r.Runs), strconv.Itoa(r.Completed), strconv.Itoa(r.Failed), rate, strconv.Itoa(r.Retries), cost})
