@@ -40,7 +40,7 @@ var benchmarks = []benchmark{
 	quietPlanBesideABusyOne, boardAsJSON,
 	moveInALargePlan, claimInALargePlan, firstPageOfALargePlan, wakingAnAgent, cardInARepository, cardInASandbox, featureOvernight,
 	createThroughMCP, createThroughA2E, mcpToolList, mcpFirstPage,
-	scheduleOfALargePlan, moveDuringASearch,
+	scheduleOfALargePlan, moveDuringASearch, outlookOfALargePlan, outlookGrowth,
 	docRender, docRenderNested, docRenderStaircase, docDiff, docDiffNested, docApply, docApplyNested, docApplyAgain,
 	chromiumUsable, chromiumFirstPage, chromiumAssets, chromiumSoak, chromiumReview, searchOfALargePlan,
 	stepReachesABrowser, stepsMemory,

@@ -17,7 +17,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// largePlan is 5,000 cards for 100 agents, on the server and as the checker sees them.
+// largePlan is many cards for 100 agents, on the server and as the checker sees them.
 type largePlan struct {
 	id     string
 	agents []string
@@ -26,7 +26,7 @@ type largePlan struct {
 }
 
 // newLargePlan gives each agent 4 of 20 skills. A card needs one or two, and waits for up to 2 of the 300 before it.
-func (r *rig) newLargePlan(ctx context.Context) (l largePlan, err error) {
+func (r *rig) newLargePlan(ctx context.Context, cards int) (l largePlan, err error) {
 	random, skills := rand.New(rand.NewPCG(1, 2)), make([][]string, 100)
 	for a := range skills {
 		for _, skill := range random.Perm(20)[:4] {
@@ -39,9 +39,9 @@ func (r *rig) newLargePlan(ctx context.Context) (l largePlan, err error) {
 	}
 	b, err := r.newBoard(ctx, 0)
 	l.id, l.jobs = b.id, map[string]int{}
-	for err == nil && len(l.Jobs) < 5000 {
+	for err == nil && len(l.Jobs) < cards {
 		var batch wire.Batch
-		for range 1000 {
+		for range min(cards, 1000) {
 			j, needs := len(l.Jobs), skills[random.IntN(len(skills))][:1+random.IntN(2)]
 			job, deps := schedule.Job{Effort: float64(1+random.IntN(1300)) / 100}, []string{}
 			for a, has := range skills {
@@ -86,7 +86,7 @@ func (l largePlan) check(s wire.Schedule) error {
 }
 
 func scheduleOfALargePlan(ctx context.Context, r *rig, p plan) (result, error) {
-	l, err := r.newLargePlan(ctx)
+	l, err := r.newLargePlan(ctx, 5000)
 	var s wire.Schedule
 	var slowest time.Duration
 	var megabytes float64
@@ -106,7 +106,7 @@ func scheduleOfALargePlan(ctx context.Context, r *rig, p plan) (result, error) {
 }
 
 func moveDuringASearch(ctx context.Context, r *rig, p plan) (result, error) {
-	l, err := r.newLargePlan(ctx)
+	l, err := r.newLargePlan(ctx, 5000)
 	if err != nil {
 		return result{}, err
 	}

@@ -69,6 +69,18 @@ var readers = map[string]reader{
 	},
 	"team.md": {before: inClone + `
 		mkdir "$HOME/tools" && echo '#!/bin/sh' > "$HOME/tools/claude" && chmod +x "$HOME/tools/claude" && PATH="$HOME/tools:$PATH"`},
+	"overnight.md": {
+		before: inClone + `
+			runner() {
+				planboard work --agent coder --repo app=. --exec 'echo more >> "$PLANBOARD_TASK"' --allow-checks --push --land --drain
+			}`,
+		swaps: []string{
+			"planboard work --agent coder --repo app=. --preset claude --allow-checks --push --land", "runner",
+			"planboard feature approve invoices", "runner && planboard feature approve invoices && runner",
+			"make test", "test -s README",
+		},
+		after: `git fetch -q && test "$(git ls-tree origin/main | wc -l)" -eq 5`,
+	},
 	"lander.md": {
 		before: inClone + `
 			runner() {

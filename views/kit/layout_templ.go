@@ -35,7 +35,7 @@ const (
 const htmxConfig = `{"history":false,"includeIndicatorCSS":false,"defaultTimeout":20000,"noSwap":[204,304,"5xx"],` +
 	`"morphIgnore":["data-htmx-powered","open"],"morphSkip":"[data-keep]"}`
 
-var stylesheets = []string{"tokens", "base", "controls", "pages", "access", "charts", "prose", "board", "card", "panel", "arranging", "everyday", "runs", "transcript", "forge", "docs", "planner", "costs", "connect", "reference", "import"}
+var stylesheets = []string{"tokens", "base", "controls", "pages", "access", "charts", "outlook", "prose", "board", "card", "panel", "arranging", "everyday", "runs", "transcript", "forge", "docs", "planner", "costs", "connect", "reference", "import"}
 
 // Layout is a page of text and forms, under the top bar. It works signed out too. The class "prose" styles
 // headings, tables and code.

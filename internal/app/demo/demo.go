@@ -3,6 +3,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -46,7 +47,10 @@ func Add(ctx context.Context, a *app.App, admin auth.Actor) error {
 			return err
 		}
 	}
-	return nil
+	if err := addFeature(ctx, a, admin, plan.ID); err != nil {
+		return err
+	}
+	return addPast(ctx, a, admin, plan)
 }
 
 func exists(ctx context.Context, a *app.App, admin auth.Actor) (bool, error) {
@@ -69,23 +73,27 @@ var turns = []turn{
 	{writer, "help", "In progress", "Drafted 3 of the 5 pages. The one on sharing lists has to wait for the feature."},
 }
 
-// play acts with a token of the agent's own, which it then revokes.
 func (t turn) play(ctx context.Context, a *app.App, admin auth.Actor, task wire.Task) error {
-	token, err := a.Tokens.Create(ctx, admin, wire.NewToken{Name: t.agent, PlanID: task.PlanID})
+	return asAgent(ctx, a, admin, t.agent, task.PlanID, func(agent auth.Actor) error {
+		if _, err := a.Tasks.Move(ctx, agent, tasks.Ref{ID: task.ID}, wire.Move{Status: t.status}); err != nil {
+			return err
+		}
+		_, err := a.Tasks.Comment(ctx, agent, tasks.Ref{ID: task.ID}, wire.NewComment{Body: t.comment})
+		return err
+	})
+}
+
+// asAgent acts with a token of an agent's own, which it then revokes.
+func asAgent(ctx context.Context, a *app.App, admin auth.Actor, name, planID string, act func(auth.Actor) error) error {
+	token, err := a.Tokens.Create(ctx, admin, wire.NewToken{Name: name, PlanID: planID})
 	if err != nil {
 		return err
 	}
 	agent, err := a.Auth.Token(ctx, token.Token)
-	if err != nil {
-		return err
+	if err == nil {
+		err = act(agent)
 	}
-	if _, err := a.Tasks.Move(ctx, agent, tasks.Ref{ID: task.ID}, wire.Move{Status: t.status}); err != nil {
-		return err
-	}
-	if _, err := a.Tasks.Comment(ctx, agent, tasks.Ref{ID: task.ID}, wire.NewComment{Body: t.comment}); err != nil {
-		return err
-	}
-	return a.Tokens.Revoke(ctx, admin, token.ID)
+	return errors.Join(err, a.Tokens.Revoke(ctx, admin, token.ID))
 }
 
 func cards(today time.Time) []wire.BatchTask {

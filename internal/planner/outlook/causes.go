@@ -35,7 +35,7 @@ var causeWords = [causes]struct {
 	name, advice string
 }{
 	byWork:    {wire.CauseWork, "The work itself", "Only smaller cards, or fewer that wait for each other, would shorten it."},
-	byPeople:  {wire.CausePeople, "Waiting for a person to start a card", "Fewer cards, or more of them for agents, would shorten it."},
+	byPeople:  {wire.CausePeople, "Waiting for people's time", "Fewer cards, or more of them for agents, would shorten it."},
 	bySlots:   {wire.CauseSlots, "Waiting for a free agent", "More slots would shorten it."},
 	byCaps:    {wire.CauseCaps, "Waiting for the daily cap to lift", "A higher cap would shorten it."},
 	byReviews: {wire.CauseReviews, "Waiting for review", "Sooner reviews would shorten it."},

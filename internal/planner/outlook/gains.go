@@ -9,7 +9,7 @@ import (
 
 const (
 	// gainsWork bounds the jobs that are played for all gains together.
-	gainsWork                    = 400_000
+	gainsWork                    = 200_000
 	minGainTrials, maxGainTrials = 20, 200
 	leastGain                    = 60
 )

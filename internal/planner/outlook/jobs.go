@@ -49,6 +49,9 @@ func (m *model) makeJobs(cards []int) {
 		job.size = math.Pow(effortOf(c), job.kind.power)
 		job.crew = m.crewFor(c, job.byAgent, crews, lanes)
 		m.resume(&job)
+		if job.byAgent && c.NeedsReview || m.awaitsVerdict(c) {
+			m.noteIfNoReviews()
+		}
 		m.jobs[j] = job
 	}
 	m.linkJobs(cards)
@@ -73,13 +76,19 @@ func (m *model) agentsKind(c Card) *kind {
 	if c.NeedsReview {
 		k = m.reviewed
 	}
-	if c.NeedsReview && len(m.reviews.sorted) == 0 {
-		m.note("No review has been given yet, so waits for review are not counted.")
-	}
 	if len(k.firsts) < minExamples {
 		m.note("Agents' cards rest on only %s.", say.Count(len(k.firsts), "example"))
 	}
 	return k
+}
+
+func (m *model) noteIfNoReviews() {
+	switch {
+	case len(m.reviews.sorted) == 0:
+		m.note("No review has been given yet, so waits for review are not counted.")
+	case m.reviews.busiest == "":
+		m.note("No review has been given yet, so reviews go at the pace at which people take up cards.")
+	}
 }
 
 func (m *model) crewFor(c Card, byAgent bool, crews, lanes map[string]int) int {
@@ -95,12 +104,12 @@ func (m *model) crewFor(c Card, byAgent bool, crews, lanes map[string]int) int {
 	for _, name := range names {
 		if _, ok := lanes[name]; !ok {
 			lanes[name] = len(m.lanes)
-			m.lanes = append(m.lanes, max(1, room[name]))
+			m.lanes, m.crewsOf = append(m.lanes, max(1, room[name])), append(m.crewsOf, nil)
 		}
 		if name == "" {
 			m.lanes[lanes[name]] = m.people.room
 		}
-		made.lanes = append(made.lanes, lanes[name])
+		made.lanes, m.crewsOf[lanes[name]] = append(made.lanes, lanes[name]), append(m.crewsOf[lanes[name]], len(m.crews))
 	}
 	crews[key], m.crews = len(m.crews), append(m.crews, made)
 	return crews[key]

@@ -18,6 +18,7 @@ func (t *trial) becomeReady(j int) {
 func (t *trial) enqueue(j int) {
 	t.states[j].capped = t.cappedSoFar()
 	t.queues[t.jobs[j].crew].push(entry{id: j})
+	t.stir(t.jobs[j].crew)
 }
 
 func (t *trial) cappedSoFar() float64 { return t.capped - max(0, t.cappedUntil-t.now) }
@@ -131,6 +132,9 @@ func (t *trial) endLeg(j int) {
 	s := &t.states[j]
 	if s.lane != nobody {
 		t.occupy(j, -1)
+		for _, crew := range t.crewsOf[s.lane] {
+			t.stir(crew)
+		}
 		s.lane = nobody
 	}
 	t.blameOn(j, causeOfLeg[s.leg.kind])

@@ -22,8 +22,9 @@ type model struct {
 
 	jobs []job
 	// lanes say how many cards each agent or person has room for. crews list the lanes that can take a job.
-	lanes []int
-	crews []crew
+	lanes   []int
+	crews   []crew
+	crewsOf [][]int // by lane
 	// spent is what today's runs have used.
 	spent   leg
 	wanted  int
@@ -124,9 +125,12 @@ func (m *model) learn() {
 	m.agentsKnown, m.peopleKnown = len(byAgents) > 0, len(byPeople) > 0
 	// One card of a person's says more about people than any number of an agent's.
 	m.byPeople = kindOf(enoughOr(1, byPeople, byAgents), inProgress)
-	m.reviewed = kindOf(enoughOr(minExamples, reviewed, byAgents), nil)
+	m.reviewed = kindOf(enoughOr(minExamples, reviewed, withReview(byAgents)), nil)
 	m.unreviewed = kindOf(enoughOr(minExamples, unreviewed, untilReview(byAgents)), nil)
 	m.people, m.reviews = m.past.people(), m.past.reviews()
+	if m.reviews.busiest == "" {
+		m.reviews.desk = m.people.desk
+	}
 	if known := len(m.prices.known); known > 0 && m.prices.borrowed > 0 {
 		m.note("%s had no cost, and counted as much as the %d that had.", say.Count(m.prices.borrowed, "run"), known)
 	}
@@ -152,6 +156,17 @@ func enoughOr(enough int, own, others []round) []round {
 		return own
 	}
 	return others
+}
+
+// withReview returns rounds that each end in a review.
+func withReview(rounds []round) (reviewed []round) {
+	for _, r := range rounds {
+		if r.review() < 0 {
+			r.legs = append(slices.Clip(r.legs), leg{kind: inReview})
+		}
+		reviewed = append(reviewed, r)
+	}
+	return reviewed
 }
 
 // untilReview returns rounds as they would have gone with no review.

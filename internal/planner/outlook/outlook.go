@@ -12,7 +12,7 @@ import (
 
 const (
 	// trialsWork bounds the jobs that are played, as far as the least number of trials allows.
-	trialsWork           = 1_000_000
+	trialsWork           = 100_000
 	minTrials, maxTrials = 200, 1000
 	maxSpread            = 60
 )

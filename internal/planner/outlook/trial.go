@@ -32,7 +32,9 @@ type trial struct {
 	toReview          heap
 	starter, reviewer clerk
 	free              []int // by lane
-	running, busy     int   // the jobs that agents and that people are working on
+	stirred           []int
+	isStirred         []bool // by crew
+	running, busy     int    // the jobs that agents and that people are working on
 
 	today leg
 	// cappedUntil is when the caps lift, and capped how long they will have held by then, in all.
@@ -77,7 +79,7 @@ const (
 func (m *model) newTrial() *trial {
 	return &trial{
 		model: m, states: make([]state, len(m.jobs)), queues: make([]heap, len(m.crews)), free: make([]int, len(m.lanes)),
-		paces: map[*kind]pace{},
+		isStirred: make([]bool, len(m.crews)), paces: map[*kind]pace{},
 	}
 }
 
@@ -113,6 +115,8 @@ func (t *trial) reset(seed uint64) {
 		t.queues[i] = t.queues[i][:0]
 	}
 	copy(t.free, t.lanes)
+	t.stirred = t.stirred[:0]
+	clear(t.isStirred)
 	t.starter, t.reviewer = t.people.open(diceFor(seed, startDue-1)), t.reviews.open(diceFor(seed, reviewDue-1))
 	dice := diceFor(seed, newDay-1)
 	for _, k := range []*kind{t.byPeople, t.reviewed, t.unreviewed} {
@@ -222,14 +226,26 @@ func (t *trial) dispatch(starter, reviewer occasion) {
 	}
 }
 
-// nextCrew returns the crew with the first job that could start now.
+// stir has dispatch look at a crew again, which has got a job or a free lane.
+func (t *trial) stir(crew int) {
+	if !t.isStirred[crew] && len(t.queues[crew]) > 0 {
+		t.isStirred[crew], t.stirred = true, append(t.stirred, crew)
+	}
+}
+
+// nextCrew returns the crew with the first job that could start now. Those that have none are no longer stirred.
 func (t *trial) nextCrew(agents bool) int {
-	best := nobody
-	for c, queue := range t.queues {
-		if len(queue) > 0 && t.crews[c].agents == agents && (best == nobody || queue[0].before(t.queues[best][0])) && t.freeLane(c) != nobody {
+	best, kept := nobody, t.stirred[:0]
+	for _, c := range t.stirred {
+		if t.isStirred[c] = len(t.queues[c]) > 0 && t.freeLane(c) != nobody; !t.isStirred[c] {
+			continue
+		}
+		kept = append(kept, c)
+		if t.crews[c].agents == agents && (best == nobody || t.queues[c][0].before(t.queues[best][0])) {
 			best = c
 		}
 	}
+	t.stirred = kept
 	return best
 }
 
