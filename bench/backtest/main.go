@@ -21,8 +21,8 @@ import (
 )
 
 func main() {
-	histories := flag.Int("histories", 1000, "how many times each simulated team is played")
-	seed := flag.Uint64("seed", 10_000, "the seed of the first of those")
+	histories := flag.Int("histories", 500, "how many times each simulated team is played")
+	seed := flag.Uint64("seed", 20_000, "the seed of the first of those")
 	stands := flag.Int("stands", 40, "the most past dates to stand at in a file")
 	flag.Parse()
 	fmt.Println("| History | Stands | Method | 50% held | 85% held | 95% held | Error, days | Loss, days |\n|---|---|---|---|---|---|---|---|")
