@@ -37,6 +37,7 @@ type Imported struct {
 	Tasks        int            `json:"tasks" doc:"How many cards were made, archived ones included."`
 	Updated      int            `json:"updated"`
 	Unchanged    int            `json:"unchanged"`
+	Milestones   []string       `json:"milestones,omitempty" doc:"The names of those that it adds."`
 	Edits        []CardEdit     `json:"edits" doc:"In a plan that exists: the cards that change or clash, with old and new values, and then the new ones. The first 1,000."`
 	EditsLeftOut int            `json:"edits_left_out" doc:"How many more there are."`
 	Warnings     []string       `json:"warnings"`

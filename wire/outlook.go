@@ -4,7 +4,7 @@ import "time"
 
 // OutlookQuery says which of a plan's tasks an outlook is for: those that match all of it.
 type OutlookQuery struct {
-	Milestone string `query:"milestone" doc:"A milestone's id or name."`
+	Milestone string `query:"milestone" doc:"A milestone's id or name, or - for the tasks that have none."`
 	Label     string `query:"label"`
 	Doc       string `query:"doc" doc:"A document's name."`
 	ParentID  string `query:"parent_id" doc:"The subtasks of this task."`

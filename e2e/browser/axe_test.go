@@ -73,7 +73,8 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 	t.Cleanup(receiver.Close)
 	hook := webtest.OK[wire.Webhook](s.Admin.Do("POST "+plan+"/webhooks", wire.NewWebhook{URL: receiver.URL}))
 	review := s.ended("reviewed", `{"needs_review": true, "labels": ["bug", "ui", "docs"], "priority": 5, "description": "- [ ] a", "due": "2020-01-01"}`, "complete", `{"summary": "Done."}`)
-	s.Admin.Patch(review.ID, `{"assignee": "Admin"}`)
+	milestone := webtest.OK[wire.Milestone](s.Admin.Do("POST "+plan+"/milestones", wire.NewMilestone{Name: "Beta", Due: "2020-01-01"}))
+	s.Admin.Patch(review.ID, `{"assignee": "Admin", "milestone_id": "Beta"}`)
 	s.ended("asks", `{}`, "block", `{"reason": "Which port?"}`)
 	s.card("waits", "todo", review.ID)
 	s.card("queued", "todo")
@@ -131,7 +132,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 	for _, file := range []string{"Title,Owner\nSand,ana\n", "Title,Owner\nSand,bo\nPaint,\n"} {
 		imported = webtest.OK[wire.Imported](s.Admin.Do("POST /imports?plan_id="+s.plan.ID, file))
 	}
-	pages = append(pages, plan+"/imports/"+imported.ID+"/undo", plan+"/shares/"+share.ID)
+	pages = append(pages, plan+"/imports/"+imported.ID+"/undo", plan+"/shares/"+share.ID, plan+"/milestones", plan+"/milestones/"+milestone.ID)
 	for _, page := range append(pages, more, diff, diff+"/file?path=f", "/tasks/"+review.ID, "/tasks/"+review.ID+"/feature", "/webhooks/"+hook.ID, share.URL, share.URL+"/charts/flow", share.URL+"?view=wall") {
 		look(b, page)
 	}

@@ -66,6 +66,7 @@ func (s *site) everyPage() (pages []string) {
 	ids := strings.NewReplacer("/agents/{name}", "/agents/builder", "/plans/{id}", plan, "/tasks/{id}", "/tasks/"+review.ID, "{name}", "launch", "{revision}", "1",
 		"/webhooks/{id}", "/webhooks/"+webtest.OK[wire.Webhook](s.Admin.Do("POST "+plan+"/webhooks", wire.NewWebhook{URL: receiver.URL})).ID,
 		"{import}", webtest.OK[wire.Imported](s.Admin.Do("POST /imports?plan_id="+s.plan.ID, "Title,Status\nimported,todo\n")).ID,
+		"{milestone}", webtest.OK[wire.Milestone](s.Admin.Do("POST "+plan+"/milestones", wire.NewMilestone{Name: "Beta"})).ID,
 		"/shares/{share}", "/shares/"+webtest.OK[wire.Share](s.Admin.Do("POST "+plan+"/shares", nil)).ID)
 	err := chi.Walk(ui.New(s.App, nil, nil).(chi.Routes), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		page := ids.Replace(route)

@@ -18,6 +18,7 @@ import (
 	"github.com/planboard-dev/planboard/handlers/ui/door"
 	"github.com/planboard-dev/planboard/handlers/ui/inbox"
 	"github.com/planboard-dev/planboard/handlers/ui/kanban"
+	"github.com/planboard-dev/planboard/handlers/ui/milestones"
 	"github.com/planboard-dev/planboard/handlers/ui/outlook"
 	"github.com/planboard-dev/planboard/handlers/ui/panel"
 	"github.com/planboard-dev/planboard/handlers/ui/people"
@@ -51,6 +52,7 @@ func New(a *app.App, g *gate.Gate, s *live.Sockets) http.Handler {
 	inbox.Mount(r, d)
 	kanban.Mount(r, d)
 	outlook.Mount(r, d)
+	milestones.Mount(r, d)
 	panel.Mount(r, d)
 	people.Mount(r, d)
 	planner.Mount(r, d)

@@ -12,14 +12,15 @@ type Lanes string
 
 // The fields that swimlanes can be by.
 const (
-	ByAssignee Lanes = "assignee"
-	ByLabel    Lanes = "label"
-	ByPriority Lanes = "priority"
-	ByParent   Lanes = "parent"
+	ByAssignee  Lanes = "assignee"
+	ByLabel     Lanes = "label"
+	ByPriority  Lanes = "priority"
+	ByParent    Lanes = "parent"
+	ByMilestone Lanes = "milestone"
 )
 
 // LaneFields lists them.
-var LaneFields = []Lanes{ByAssignee, ByLabel, ByPriority, ByParent}
+var LaneFields = []Lanes{ByAssignee, ByLabel, ByPriority, ByParent, ByMilestone}
 
 // Key names the lane of a task. One with several labels lies in the lane of its first.
 func (l Lanes) Key(task wire.Task) string {
@@ -32,6 +33,8 @@ func (l Lanes) Key(task wire.Task) string {
 		return strconv.Itoa(task.Priority)
 	case l == ByParent && task.ParentID != nil:
 		return *task.ParentID
+	case l == ByMilestone && task.MilestoneID != nil:
+		return *task.MilestoneID
 	}
 	return ""
 }
@@ -44,6 +47,8 @@ func (l Lanes) Into(task wire.Task, key string) (fields wire.TaskFields, err err
 		fields.Assignee = value
 	case ByParent:
 		fields.ParentID = value
+	case ByMilestone:
+		fields.MilestoneID = value
 	case ByPriority:
 		priority, err := strconv.Atoi(key)
 		if err != nil {

@@ -41,6 +41,12 @@ func (s *Service) Choices(ctx context.Context, by auth.Actor, planID string) (bo
 	return rows.Live(), err
 }
 
+// Names returns the names of a plan's milestones by id, with those that it has deleted.
+func (s *Service) Names(ctx context.Context, by auth.Actor, planID string) (map[string]string, error) {
+	rows, err := s.read(ctx, by, planID)
+	return rows.Names(), err
+}
+
 // List returns a page of All.
 func (s *Service) List(ctx context.Context, by auth.Actor, planID string, paging wire.Paging) (list wire.List[wire.Milestone], err error) {
 	all, err := s.Choices(ctx, by, planID)

@@ -23,9 +23,13 @@ func Draft(tx *journal.Tx, others store.MilestoneRows, in wire.NewMilestone) (st
 	if len(live) >= board.MaxMilestones {
 		return store.MilestoneRow{}, fault.Invalid("name", "too_many", "would be one more than the %d milestones that a plan keeps; delete one first", board.MaxMilestones)
 	}
+	var last int
+	for _, other := range others {
+		last = max(last, other.Number)
+	}
 	m, err := live.Edit(wire.Milestone{}, board.MilestonePatchOf(in))
 	return store.MilestoneRow{
-		PlanID: tx.Plan.ID, ID: ident.New(), Number: len(others) + 1, Name: m.Name, Start: m.Start, Due: m.Due, CreatedAt: tx.Now,
+		PlanID: tx.Plan.ID, ID: ident.New(), Number: last + 1, Name: m.Name, Start: m.Start, Due: m.Due, CreatedAt: tx.Now,
 	}, err
 }
 

@@ -38,6 +38,8 @@ type CardFacts struct {
 	Checks      int    `db:"checks"`
 	ChecksDone  int    `db:"checks_done"`
 	ParentTitle string `db:"parent_title"`
+	// Milestone is the name of the one that it is in.
+	Milestone string `db:"milestone"`
 	// Outside means that it does not pass the filter that it was read with.
 	Outside bool `db:"outside"`
 	// Note is the last word from the task's open run.
@@ -62,6 +64,7 @@ var cardFields = store.BriefFields + `,
 	(SELECT count(*) FROM comments WHERE task_id = t.id) AS comments,
 	(SELECT count(*) FROM attachments WHERE task_id = t.id) AS attachments,
 	t.checks, t.checks_done,
+	` + store.MilestoneName + ` AS milestone,
 	coalesce((SELECT left(title, 80) FROM tasks WHERE id = t.parent_id), '') AS parent_title,
 	coalesce((SELECT note FROM runs WHERE id = t.run ->> 'id'), '') AS note,
 	coalesce((SELECT doing FROM runs WHERE id = t.run ->> 'id'), 'null') AS doing,

@@ -28,6 +28,9 @@ type Detail struct {
 	Deps       []Card
 	Dependents []Card
 	Subtasks   []Card
+	// Milestones are the plan's, and MilestoneNames also has those that it has deleted, by id.
+	Milestones     board.Milestones
+	MilestoneNames map[string]string
 	// Comments are the latest, oldest first. History is the latest events, newest first.
 	Comments        []wire.Comment
 	History         []wire.Event
@@ -47,6 +50,11 @@ func (s *Service) Detail(ctx context.Context, by auth.Actor, id string, recent i
 		if err := d.readRelatives(ctx, q); err != nil {
 			return err
 		}
+		milestones, err := store.AllMilestones(q.With(ctx), d.Plan.ID)
+		if err != nil {
+			return err
+		}
+		d.Milestones, d.MilestoneNames = milestones.Live(), milestones.Names()
 		return d.readActivity(ctx, q, db.Page{Rows: recent, Bytes: maxDetailBytes})
 	})
 	return d, err

@@ -13,6 +13,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/queries/pager"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -22,6 +23,7 @@ const MaxLanes = 50
 // laneKeys holds board.Lanes.Key as SQL, for the task t.
 var laneKeys = map[board.Lanes]string{
 	board.ByAssignee: `t.assignee`, board.ByLabel: `coalesce(t.labels[1], '')`, board.ByPriority: `t.priority::text`, board.ByParent: `coalesce(t.parent_id, '')`,
+	board.ByMilestone: `coalesce(t.milestone_id, '')`,
 }
 
 // cellRow is a cell's size, and its first tasks.
@@ -46,7 +48,17 @@ func (v *View) readLanes(ctx context.Context, q db.Querier, filter wire.TaskFilt
 	if err != nil {
 		return fault.While("finding the lanes", err)
 	}
-	cells, v.LanesLeftOut = fullestLanes(cells, lanes.Key(wire.Task{}))
+	favoured := map[string]int{}
+	if lanes == board.ByMilestone { // or years of closed sprints would crowd out the one that has just begun
+		milestones, err := store.Milestones(q.With(ctx), v.Plan.ID)
+		if err != nil {
+			return err
+		}
+		for _, open := range milestones.Open() {
+			favoured[open.ID] = 1
+		}
+	}
+	cells, v.LanesLeftOut = fullestLanes(cells, lanes.Key(wire.Task{}), favoured)
 	var ids []string
 	for _, cell := range cells {
 		ids = append(ids, cell.First[:min(len(cell.First), depth.of(cell.Cell))]...)
@@ -67,14 +79,14 @@ func (v *View) readLanes(ctx context.Context, q db.Querier, filter wire.TaskFilt
 	return nil
 }
 
-// fullestLanes keeps the cells of the blank lane and of MaxLanes others, and counts the lanes that it drops.
-func fullestLanes(cells []cellRow, blank string) (kept []cellRow, leftOut int) {
+// fullestLanes keeps the cells of the blank lane and of MaxLanes others, the favoured ones first, and counts the lanes that it drops.
+func fullestLanes(cells []cellRow, blank string, favoured map[string]int) (kept []cellRow, leftOut int) {
 	sizes := map[string]int{}
 	for _, cell := range cells {
 		sizes[cell.Lane] += cell.Size
 	}
 	delete(sizes, blank)
-	keys := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a, b)) })
+	keys := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(favoured[b]-favoured[a], sizes[b]-sizes[a], cmp.Compare(a, b)) })
 	shown := keys[:min(len(keys), MaxLanes)]
 	kept = slices.DeleteFunc(cells, func(cell cellRow) bool { return cell.Lane != blank && !slices.Contains(shown, cell.Lane) })
 	return kept, len(keys) - len(shown)

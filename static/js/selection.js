@@ -2,6 +2,7 @@
 // card that has the focus, or is open.
 
 import { board, changes } from "./cards.js";
+import { followChoices } from "./choices.js";
 import { shownCommit } from "./commits.js";
 import { choicesOf, matching } from "./filters.js";
 import { sending } from "./forms.js";
@@ -28,7 +29,7 @@ const cards = (n) => (n === 1 ? "1 card" : `${n} cards`);
 
 // paint also drops the cards that have left the page, so that nothing is edited unseen.
 export function paint() {
-  if (bar()) followColumns();
+  followChoices();
   if (!bar() || (selected.size === 0 && !choosing && !bar().matches(".active"))) return;
   const shown = new Map([...board().querySelectorAll("[data-task-id]")].map((item) => [item.dataset.taskId, item]));
   if (unloaded.search !== location.search) unloaded.ids.clear();
@@ -45,15 +46,6 @@ export function paint() {
   bar().classList.toggle("active", active);
   const [count, text] = [document.getElementById("bulk-count"), `${selected.size} selected`];
   if (count.textContent !== text) count.textContent = text;
-}
-
-function followColumns() {
-  const [choices, fresh] = [bar().elements.status, document.getElementById("columns-now")];
-  if (choices.innerHTML === fresh.innerHTML) return;
-  const chosen = choices.value;
-  choices.innerHTML = fresh.innerHTML;
-  choices.value = chosen;
-  if (choices.selectedIndex < 0) choices.value = "";
 }
 
 // selectAll selects the cards on show, and offers the rest of those that pass the filters.

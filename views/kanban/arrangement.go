@@ -62,22 +62,25 @@ func ViewRoute(planID string, view wire.SavedView) string {
 }
 
 // ReplacingView is the question before a view is saved under the name of another.
-func ReplacingView(planID string, old wire.SavedView, next wire.NewSavedView) kit.Question {
+func ReplacingView(planID string, old wire.SavedView, next wire.NewSavedView, milestoneNames map[string]string) kit.Question {
 	return kit.Question{
 		Title:  "Replace the view “" + old.Name + "”?",
 		Text:   "A view has that name already. Everyone on the plan would lose what it shows now:",
-		Losses: []kit.Loss{{Text: describeView(old), Route: ViewRoute(planID, old)}},
+		Losses: []kit.Loss{{Text: describeView(old, milestoneNames), Route: ViewRoute(planID, old)}},
 		Yes:    "Replace it", Back: ViewRoute(planID, wire.SavedView{Query: next.Query, Layout: next.Layout}),
 	}
 }
 
-func describeView(view wire.SavedView) string {
+func describeView(view wire.SavedView, milestoneNames map[string]string) string {
 	query, _ := url.ParseQuery(view.Query) // it was read when it was saved
 	var filters []string
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		value := query.Get(name)
-		if name == "q" {
+		switch name {
+		case "q":
 			name = "words"
+		case "milestone":
+			value = cmp.Or(milestoneNames[value], value)
 		}
 		filters = append(filters, name+" “"+value+"”")
 	}

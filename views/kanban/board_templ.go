@@ -442,11 +442,11 @@ func BoardFragment(b Board) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = columnsNow(b.Plan).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = choicesNow(b.Plan, b.Toolbar).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = bulkBar(b.Plan).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = bulkBar(b.Plan, b.Milestones).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

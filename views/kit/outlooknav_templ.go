@@ -13,13 +13,15 @@ import "github.com/planboard-dev/planboard/wire"
 
 // The pages of the Outlook tab, by the end of their paths.
 const (
-	PageOutlook  = "/outlook"
-	PageCosts    = "/costs"
-	PageCalendar = "/calendar"
+	PageOutlook    = "/outlook"
+	PageMilestones = "/milestones"
+	PageCosts      = "/costs"
+	PageCalendar   = "/calendar"
 )
 
 var outlookPages = []Choice{
 	{Value: PageOutlook, Label: "Outlook"},
+	{Value: PageMilestones, Label: "Milestones"},
 	{Value: PageCosts, Label: "Costs"},
 	{Value: PageCalendar, Label: "Calendar"},
 }

@@ -42,6 +42,8 @@ func SentenceApart(f *fault.Error) string {
 		return Sentence(f)
 	case "q":
 		field = "search"
+	case "milestone_id":
+		field = "milestone"
 	}
 	return sentenceAbout("The "+strings.ReplaceAll(field, "_", " ")+" field", f)
 }

@@ -224,6 +224,9 @@ func (p View) deed(event wire.Event) string {
 	if thread := (wire.ThreadEvent{}); strings.HasPrefix(string(event.Type), "thread.") && json.Unmarshal(event.Data, &thread) == nil {
 		return say.ThreadDeed(event.Type, thread)
 	}
+	if milestone := (wire.MilestoneEvent{}); milestoneVerbs[event.Type] != "" && json.Unmarshal(event.Data, &milestone) == nil {
+		return milestoneVerbs[event.Type] + " the milestone " + quoted(milestone.Name)
+	}
 	var deeds []string
 	tell := func(field, words string) {
 		if event.Set[field] != nil && words != "" {
@@ -253,6 +256,7 @@ func (p View) deed(event wire.Event) string {
 	tell("description", "edited the description")
 	tell("assignee", setOrCleared(now.Assignee, "assigned it to ", "unassigned it"))
 	tell("due", setOrCleared(kit.Day(orEmpty(now.Due)), "set the due date to ", "removed the due date"))
+	tell("milestone_id", p.milestoneDeed(event.Action, was.MilestoneID, now.MilestoneID))
 	tell("priority", "set the priority to "+strings.TrimPrefix(priority.Name(now.Priority), "Priority "))
 	tell("effort", fmt.Sprint("set the effort to ", now.Effort))
 	tell("labels", listChange("the label", was.Labels, now.Labels, quoted))
@@ -287,6 +291,27 @@ func (p View) deed(event wire.Event) string {
 	}
 	tell("max_runtime_s", fmt.Sprintf("set the time limit to %d s", now.MaxRuntimeS))
 	return strings.Join(deeds, ", ")
+}
+
+var milestoneVerbs = map[wire.EventType]string{
+	wire.MilestoneCreated: "added", wire.MilestoneUpdated: "edited", wire.MilestoneClosed: "closed", wire.MilestoneReopened: "reopened", wire.MilestoneDeleted: "deleted",
+}
+
+func (p View) milestoneDeed(action wire.Action, was, now *string) string {
+	from, to := quoted(p.MilestoneNames[orEmpty(was)]), quoted(p.MilestoneNames[orEmpty(now)])
+	switch {
+	case action == wire.ActionCarryOver && now == nil:
+		return "closed " + from + ", which left it with no milestone"
+	case action == wire.ActionCarryOver:
+		return "closed " + from + ", and carried it over to " + to
+	case now == nil && was == nil:
+		return ""
+	case now == nil:
+		return "took it out of the milestone " + from
+	case was == nil:
+		return "put it in the milestone " + to
+	}
+	return "moved it from the milestone " + from + " to " + to
 }
 
 func (p View) nameOf(id string) string {

@@ -154,10 +154,24 @@ func (p View) kindOf(task wire.Task) wire.Kind {
 	return column.Kind
 }
 
+// milestones are the open ones, and the one that the field has, even if it has been closed or deleted since it was chosen.
+func (p View) milestones() []kit.Choice {
+	chosen := p.Fields["milestone_id"].Text
+	offered := slices.DeleteFunc(slices.Clone(p.Milestones), func(m wire.Milestone) bool { return !m.Open() && m.ID != chosen })
+	choices := append([]kit.Choice{{Label: "None"}}, kit.MilestoneChoices(offered)...)
+	if _, found := p.Milestones.ByID(&chosen); !found && chosen != "" {
+		choices = append(choices, kit.Choice{Value: chosen, Label: p.MilestoneNames[chosen] + " (deleted)"})
+	}
+	return choices
+}
+
 // display returns a field's text for reading.
 func (p View) display(name, text string) string {
 	if column, found := p.Plan.Columns.ByID(text); found && name == "status" {
 		return kit.ColumnName(column.Name)
+	}
+	if name == "milestone_id" {
+		return p.MilestoneNames[text]
 	}
 	if n, err := strconv.Atoi(text); err == nil && name == "priority" {
 		return priority.Name(n)

@@ -28,7 +28,7 @@ func readArrangement(r *door.Request) views.Arrangement {
 	}
 	a.Filter = wire.TaskFilter{
 		Q: take("q"), Assignee: take("assignee"), Label: take("label"), State: wire.State(take("state")),
-		Priority: take("priority"), Due: take("due"), Sort: take("sort"), Today: r.Today(),
+		Milestone: take("milestone"), Priority: take("priority"), Due: take("due"), Sort: take("sort"), Today: r.Today(),
 	}
 	if slices.Contains(board.LaneFields, board.Lanes(r.Query("lanes"))) {
 		a.Lanes = board.Lanes(take("lanes"))
@@ -40,6 +40,9 @@ func (h handlers) readToolbar(r *door.Request, planID string) (t views.Toolbar, 
 	saved, err := h.App.Plans.Views(r.Context(), r.By, planID)
 	if t.Arrangement, t.Saved = readArrangement(r), saved.Items; err == nil {
 		t.Facets, err = h.App.Queries.Facets(r.Context(), r.By, planID)
+	}
+	if err == nil {
+		t.Milestones, err = h.App.Milestones.Choices(r.Context(), r.By, planID)
 	}
 	return t, err
 }
@@ -68,7 +71,11 @@ func (h handlers) saveView(w http.ResponseWriter, r *door.Request) error {
 	for _, old := range saved.Items {
 		differs := old.Query != in.Query || old.Layout != in.Layout
 		if old.Name == name && differs && !r.Agreed() {
-			return door.Ask(w, r, views.ReplacingView(r.ID(), old, in))
+			names, err := h.App.Milestones.Names(r.Context(), r.By, r.ID())
+			if err != nil {
+				return err
+			}
+			return door.Ask(w, r, views.ReplacingView(r.ID(), old, in, names))
 		}
 	}
 	view, err := h.App.Plans.SaveView(r.Context(), r.By, r.ID(), in)

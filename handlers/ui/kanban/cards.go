@@ -73,7 +73,9 @@ func (h handlers) editCards(w http.ResponseWriter, r *door.Request) (err error) 
 	for _, id := range in.TaskIDs {
 		in.Commits[id] = r.Text("commit." + id)
 	}
-	for name, field := range map[string]*wire.Optional[string]{"status": &in.Set.Status, "assignee": &in.Set.Assignee, "due": &in.Set.Due} {
+	for name, field := range map[string]*wire.Optional[string]{
+		"status": &in.Set.Status, "assignee": &in.Set.Assignee, "due": &in.Set.Due, "milestone_id": &in.Set.MilestoneID,
+	} {
 		if text := strings.TrimSpace(r.Text(name)); name == "assignee" && text == queries.None {
 			*field = wire.Null[string]()
 		} else if text != "" {

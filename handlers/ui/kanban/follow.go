@@ -128,7 +128,8 @@ func (v *viewer) sendNext(ctx context.Context, send func([]byte) error) error {
 }
 
 func changesPlan(entry feed.Entry) bool {
-	return strings.HasPrefix(string(entry.Type), "plan.") || entry.Type == wire.TaskPurged
+	subject, _, _ := strings.Cut(string(entry.Type), ".")
+	return subject == "plan" || subject == "milestone" || entry.Type == wire.TaskPurged
 }
 
 // render draws the cards for all who have this arrangement, so nothing in it may depend on who the viewer is.

@@ -14,12 +14,16 @@ func (h handlers) showReplay(w http.ResponseWriter, r *door.Request) error {
 	if err != nil {
 		return err
 	}
+	names, err := h.App.Milestones.Names(r.Context(), r.By, r.ID())
+	if err != nil {
+		return err
+	}
 	if r.FromScript() {
-		return door.Render(w, r, http.StatusOK, views.ReplayMoment(moment))
+		return door.Render(w, r, http.StatusOK, views.ReplayMoment(moment, names))
 	}
 	plan, err := h.App.Plans.Get(r.Context(), r.By, r.ID())
 	if err != nil {
 		return err
 	}
-	return door.Render(w, r, http.StatusOK, views.ReplayPage(plan, moment))
+	return door.Render(w, r, http.StatusOK, views.ReplayPage(plan, moment, names))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/planboard-dev/planboard/handlers/ui/door"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/views/kit"
 	views "github.com/planboard-dev/planboard/views/outlook"
@@ -30,6 +31,17 @@ func (h handlers) showOutlook(w http.ResponseWriter, r *door.Request) (err error
 	scopes, err := h.App.Team.Scopes(r.Context(), r.By, r.ID())
 	if err != nil {
 		return err
+	}
+	milestones, err := h.App.Milestones.Choices(r.Context(), r.By, r.ID())
+	if err != nil {
+		return err
+	}
+	if chosen, err := milestones.Find("milestone", v.Query.Milestone); err == nil {
+		v.Query.Milestone = chosen.ID
+	}
+	if len(milestones) > 0 {
+		offered := slices.DeleteFunc(milestones, func(m wire.Milestone) bool { return !m.Open() && m.ID != v.Query.Milestone })
+		v.Milestones = append(kit.MilestoneChoices(offered), kit.Choice{Value: board.NoMilestone, Label: "No milestone"})
 	}
 	v.Labels, v.Docs = choicesOf(scopes.Labels, v.Query.Label), choicesOf(scopes.Docs, v.Query.Doc)
 	return door.Render(w, r, status, views.Page(v))

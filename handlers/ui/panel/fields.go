@@ -31,6 +31,7 @@ var taskFields = []taskField{
 	field("status", "column_id", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Status }),
 	field("assignee", "assignee", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Assignee }),
 	field("due", "due", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Due }),
+	field("milestone_id", "milestone_id", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.MilestoneID }),
 	field("priority", "priority", strconv.Itoa, priority.Read, func(f *fields) *wire.Optional[int] { return &f.Priority }),
 	field("effort", "effort", decimal, door.ReadDecimal, func(f *fields) *wire.Optional[float64] { return &f.Effort }),
 	field("labels", "labels", kit.CommaList, door.ReadCommaList, func(f *fields) *wire.Optional[[]string] { return &f.Labels }),

@@ -42,6 +42,7 @@ func filterOf(board url.Values) (filter wire.ShareFilter, dropped []string) {
 		return nil
 	}
 	filter.Labels, filter.Assignees = one("label", "no label"), one("assignee", "no assignee")
+	filter.Milestones = one("milestone", "no milestone")
 	if state := wire.State(board.Get("state")); state != "" {
 		filter.States = []wire.State{state}
 	}
@@ -126,7 +127,7 @@ func readShare(r *door.Request) (in wire.NewShare, err error) {
 	in = wire.NewShare{
 		Name: r.Text("name"), PlanIDs: r.PostForm["plan_ids"], Fields: checked[wire.ShareField](r, "fields"),
 		Origins: strings.Fields(strings.ReplaceAll(r.Text("origins"), ",", " ")),
-		Filter:  wire.ShareFilter{States: checked[wire.State](r, "filter.states")},
+		Filter:  wire.ShareFilter{States: checked[wire.State](r, "filter.states"), Milestones: r.PostForm["filter.milestones"]},
 	}
 	if in.Filter.Labels, err = door.ReadCommaList("filter.labels", r.Text("filter.labels")); err != nil {
 		return in, err
@@ -164,6 +165,9 @@ func (h handlers) renderShares(w http.ResponseWriter, r *door.Request, page view
 	if page.Plan, err = h.App.Plans.Get(r.Context(), r.By, r.ID()); err != nil {
 		return err
 	}
+	if err := h.readShareMilestones(r, &page); err != nil {
+		return err
+	}
 	plans, err := h.App.Plans.List(r.Context(), r.By, wire.ArchivedNo, wire.Paging{Limit: pager.MaxItems})
 	if err != nil {
 		return err
@@ -172,4 +176,21 @@ func (h handlers) renderShares(w http.ResponseWriter, r *door.Request, page view
 	refusal, status := h.Outcome(w, r, "", refused)
 	page.Refusal, page.Refusal.Typed = refusal, r.PostForm // a preview keeps what was typed too
 	return door.Render(w, r, status, views.Shares(page))
+}
+
+// readShareMilestones offers the plan's open milestones, and any that the filter has already, so that saving the form cannot
+// widen the share.
+func (h handlers) readShareMilestones(r *door.Request, page *views.ShareList) error {
+	all, err := h.App.Milestones.Choices(r.Context(), r.By, r.ID())
+	if err != nil {
+		return err
+	}
+	chosen := page.From.Filter.Milestones
+	for i, ref := range chosen { // the board's filter may have a name
+		if named, err := all.Find("milestone", ref); err == nil {
+			chosen[i] = named.ID
+		}
+	}
+	page.Milestones, page.Offered = all, slices.Concat(chosen, r.PostForm["filter.milestones"])
+	return nil
 }

@@ -36,6 +36,11 @@ func Add(ctx context.Context, a *app.App, admin auth.Actor) error {
 	if err != nil {
 		return err
 	}
+	for _, milestone := range milestones(plan.CreatedAt) {
+		if _, err := a.Milestones.Create(ctx, admin, plan.ID, milestone); err != nil {
+			return err
+		}
+	}
 	batch := cards(plan.CreatedAt)
 	made, err := a.Tasks.CreateBatch(ctx, admin, plan.ID, wire.Batch{Tasks: batch})
 	if err != nil {
@@ -96,6 +101,16 @@ func asAgent(ctx context.Context, a *app.App, admin auth.Actor, name, planID str
 	return errors.Join(err, a.Tokens.Revoke(ctx, admin, token.ID))
 }
 
+const (
+	beta   = "Beta"
+	launch = "Launch"
+)
+
+func milestones(today time.Time) []wire.NewMilestone {
+	day := func(ahead int) string { return today.AddDate(0, 0, ahead).Format(time.DateOnly) }
+	return []wire.NewMilestone{{Name: beta, Start: day(0), Due: day(14)}, {Name: launch, Start: day(15), Due: day(28)}}
+}
+
 func cards(today time.Time) []wire.BatchTask {
 	var batch []wire.BatchTask
 	for _, c := range example {
@@ -104,6 +119,9 @@ func cards(today time.Time) []wire.BatchTask {
 			Assignee: wire.Set(c.assignee), Labels: wire.Set(c.labels), Priority: wire.Set(c.priority),
 			Deps: wire.Set(c.deps), ParentID: wire.Set(c.parent),
 		}}
+		if task.MilestoneID = wire.Set(beta); c.status == "Backlog" {
+			task.MilestoneID = wire.Set(launch)
+		}
 		if c.dueInDays > 0 {
 			task.Due = wire.Set(today.AddDate(0, 0, c.dueInDays).Format(time.DateOnly))
 		}

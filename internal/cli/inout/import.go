@@ -138,6 +138,7 @@ func describeImport(a *command.Action, imported wire.Imported) {
 		a.Print("\n")
 		a.SayEdits(imported.Edits, imported.EditsLeftOut)
 	}
+	a.Section("New milestones", strings.Join(imported.Milestones, ", "))
 	a.Section("Assumed", importFlags.Replace(strings.Join(imported.Assumed, "\n")))
 	a.Section("Warnings", importFlags.Replace(strings.Join(imported.Warnings, "\n")))
 	if !imported.DryRun {

@@ -8,11 +8,13 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/planboard-dev/planboard/db"
+	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/charts"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/planner/allocate"
 	"github.com/planboard-dev/planboard/internal/planner/outlook"
+	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -24,6 +26,8 @@ type history struct {
 	rows []historyRow
 	// index finds a task in rows and in Cards.
 	index map[string]int
+	// milestoneDue is the due date of the milestone that it is narrowed to, if there is one.
+	milestoneDue string
 	// worked holds the agents that have had a run of these tasks.
 	worked map[string]bool
 }
@@ -61,6 +65,9 @@ func readHistory(ctx context.Context, q db.Querier, plan journal.Plan, scope wir
 	if policy.Stack {
 		h.StackDepth = policy.MaxDepth()
 	}
+	if err := h.findMilestone(ctx, &scope); err != nil {
+		return nil, err
+	}
 	found, err := readSnapshot(q.With(ctx), plan, nil)
 	if err != nil {
 		return nil, err
@@ -75,6 +82,20 @@ func readHistory(ctx context.Context, q db.Querier, plan journal.Plan, scope wir
 	}
 	h.findTakers(found.Board)
 	return h, nil
+}
+
+// findMilestone turns the milestone that a scope names into its id, and refuses one that the plan does not have.
+func (h *history) findMilestone(ctx context.Context, scope *wire.OutlookQuery) error {
+	if scope.Milestone == "" || scope.Milestone == board.NoMilestone {
+		return nil
+	}
+	all, err := store.Milestones(h.q.With(ctx), h.plan.ID)
+	if err != nil {
+		return err
+	}
+	milestone, err := all.Find("milestone", scope.Milestone)
+	scope.Milestone, h.milestoneDue = milestone.ID, board.MilestoneFields(milestone).Due
+	return err
 }
 
 // asOf is the moment that an outlook stands at. It moves with each event and each hour, and between them a seed gives one answer.
@@ -95,9 +116,10 @@ func (h *history) readCards(ctx context.Context, scope wire.OutlookQuery) error 
 	}
 	columns := openColumns(h.plan)
 	err = h.q.Select(ctx, &h.rows, `
-		SELECT `+fields+`, ($2 = '' OR $2 = ANY (labels)) AND ($3 = '' OR doc = $3) IS TRUE AND ($4 = '' OR parent_id = $4) IS TRUE AS wanted
+		SELECT `+fields+`, ($2 = '' OR $2 = ANY (labels)) AND ($3 = '' OR doc = $3) IS TRUE AND ($4 = '' OR parent_id = $4) IS TRUE
+		       AND ($5 = '' OR coalesce(milestone_id, '`+board.NoMilestone+`') = $5) AS wanted
 		FROM tasks WHERE column_id = ANY ($1) AND NOT archived AND state <> 'done'
-		ORDER BY priority DESC, array_position($1, column_id), rank`, columns, scope.Label, scope.Doc, scope.ParentID)
+		ORDER BY priority DESC, array_position($1, column_id), rank`, columns, scope.Label, scope.Doc, scope.ParentID, scope.Milestone)
 	slices.Reverse(finished)
 	h.rows = append(h.rows, finished...)
 	for i, row := range h.rows {

@@ -21,7 +21,7 @@ func (s *Service) Outlook(ctx context.Context, by auth.Actor, planID string, que
 		return out, err
 	}
 	err = s.withHistory(ctx, by, planID, query, func(h *history) {
-		out = outlook.Forecast(h.Plan, outlook.Question{Seed: query.Seed, Due: cmp.Or(query.Due, h.lastDue())})
+		out = outlook.Forecast(h.Plan, outlook.Question{Seed: query.Seed, Due: cmp.Or(query.Due, h.milestoneDue, h.lastDue())})
 		if h.plan.Policy.Paused && out.Trials > 0 {
 			out.Notes = append(out.Notes, "The plan is paused. These dates hold if it goes on now.")
 		}

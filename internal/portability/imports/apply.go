@@ -84,7 +84,7 @@ func (j job) run(tx *journal.Tx) (wire.Imported, error) {
 	}
 	imported := wire.Imported{
 		Plan: tx.Plan.Wire(), Format: j.Format, Tasks: a.made, Updated: a.updated, Unchanged: len(j.Cards) - a.made - a.updated,
-		Edits: a.edits.list(), EditsLeftOut: a.edits.leftOut, Warnings: a.warnings.List(), Assumed: j.Assumed,
+		Edits: a.edits.list(), EditsLeftOut: a.edits.leftOut, Warnings: a.warnings.List(), Assumed: j.Assumed, Milestones: a.milestones.added,
 		Board: j.Summary(), Columns: append([]wire.SheetColumn{}, j.Columns...), DryRun: j.options.DryRun,
 	}
 	if !imported.DryRun {

@@ -22,6 +22,8 @@ type fileMilestones struct {
 	// rows are the plan's, with those that the import has added, and live are those of them that are not deleted.
 	rows store.MilestoneRows
 	live board.Milestones
+	// added has the names of the new ones.
+	added []string
 	// over are the new ones that are to be closed, once they have their cards.
 	over []store.MilestoneRow
 }
@@ -32,7 +34,7 @@ func (a *applying) mergeMilestones() (err error) {
 	found.ids = map[*formats.Milestone]*string{}
 	if a.whole {
 		for _, m := range a.Milestones {
-			found.ids[m] = a.renamer.Ref(&m.ID)
+			found.ids[m], found.added = a.renamer.Ref(&m.ID), append(found.added, m.Name)
 		}
 		return nil
 	}
@@ -108,6 +110,7 @@ func (a *applying) addMilestone(m *formats.Milestone, deleted store.MilestoneRow
 	}
 	row.ID, row.FileStart, row.FileDue = cmp.Or(deleted.ID, row.ID), row.Start, row.Due
 	found.ids[m], found.rows, found.live = &row.ID, append(found.rows, row), append(found.live, row.Milestone())
+	found.added = append(found.added, row.Name)
 	if m.Over(a.tx.Now) {
 		found.over = append(found.over, row)
 	}

@@ -59,6 +59,15 @@ func (rows MilestoneRows) Live() (live board.Milestones) {
 	return live
 }
 
+// Names returns every row's name, by its id.
+func (rows MilestoneRows) Names() map[string]string {
+	names := make(map[string]string, len(rows))
+	for _, r := range rows {
+		names[r.ID] = r.Name
+	}
+	return names
+}
+
 // AllMilestones returns a plan's milestones, with those that it has deleted.
 func AllMilestones(q db.Reader, planID string) (rows MilestoneRows, _ error) {
 	err := q.Select(&rows, `SELECT `+MilestoneFields+` FROM milestones m WHERE plan_id = $1 ORDER BY coalesce(m.due, m.start), number`, planID)
