@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -48,6 +49,7 @@ func TestEveryRouteHasAMethodThatWorks(t *testing.T) {
 	callWebhookRoutes(t, c, server.Admin)
 	callTaskRoutes(t, c, plan)
 	callRunRoutes(t, c, plan)
+	callCostRoutes(t, c, plan)
 	callReviewRoutes(t, c)
 	callFeatureRoutes(t, c)
 	callTeamRoutes(t, c)
@@ -180,4 +182,13 @@ func callStepRoutes(t *testing.T, admin, agent *client.Client, run wire.Run) {
 		t.Errorf("heard %+v, and got the steps %+v and %+v", heard, all, changed)
 	}
 	ok(agent.SetSession(ctx, run.ID, wire.AgentSession{Program: "any"}))
+}
+
+func callCostRoutes(t *testing.T, c *client.Client, plan wire.Plan) {
+	ctx := t.Context()
+	ok(c.SetPrice(ctx, "acme/m", wire.PriceFields{InputUSD: wire.Set(3.0), OutputUSD: wire.Set(15.0)}))
+	ok(client.Collect(c.Prices(ctx)))
+	ok(c.TaskCost(ctx, ok(c.Costs(ctx, plan.ID, wire.CostQuery{Since: "1h"})).Items[0].Key))
+	ok(0, c.ExportCosts(ctx, plan.ID, wire.CostQuery{By: wire.CostsByDay}, io.Discard))
+	ok(0, c.RemovePrice(ctx, "acme/m"))
 }

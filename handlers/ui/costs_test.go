@@ -26,6 +26,7 @@ func TestAPriceAndABudgetShowOnEveryPageThatHasACost(t *testing.T) {
 		v.get(page).is(http.StatusOK, "$2.50 (estimated)")
 	}
 	v.get(base).is(http.StatusOK, "$2.50 est.")
+	v.get("/inbox").is(http.StatusOK, "its budget of $2.00 is spent", "Open it to raise the budget")
 	v.get(base+"/settings").is(http.StatusOK, "$2.50 (with estimates)")
 	v.get(card).is(http.StatusOK, "Stopped by its budget", "raise the budget").submit(card, "budget_usd", "").is(http.StatusOK, "removed the budget", "Retry")
 

@@ -16,6 +16,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
 	"github.com/planboard-dev/planboard/internal/tasks"
+	"github.com/planboard-dev/planboard/views/card"
 	views "github.com/planboard-dev/planboard/views/inbox"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -35,6 +36,9 @@ func (h handlers) showInbox(w http.ResponseWriter, r *door.Request) error {
 	needs := make([]views.Need, min(len(box.Items), needsInPage))
 	for i := range needs {
 		if needs[i], err = h.readNeed(r, box.Items[i]); err != nil {
+			return err
+		}
+		if needs[i], err = h.withCost(r, needs[i]); err != nil {
 			return err
 		}
 	}
@@ -89,6 +93,20 @@ func (h handlers) withLastRun(r *door.Request, need views.Need) (views.Need, err
 	if i := slices.IndexFunc(latest, func(run wire.Run) bool { return run.Kind == wire.RunWork || run.Kind == wire.RunLand }); i >= 0 {
 		need.Run = &latest[i]
 	}
+	return need, err
+}
+
+// withCost adds the card's total to an item that shows one of its attempts.
+func (h handlers) withCost(r *door.Request, need views.Need) (views.Need, error) {
+	if need.Run == nil {
+		return need, nil
+	}
+	task, err := h.App.Queries.Brief(r.Context(), r.By, need.TaskID)
+	if err != nil {
+		return need, err
+	}
+	cost, err := h.App.Costs.OfTask(r.Context(), r.By, task.ID)
+	need.Cost, need.OverBudget = card.CostWords(task, cost), board.OverBudget(task, cost)
 	return need, err
 }
 
