@@ -68,7 +68,11 @@ func (h handlers) readPage(r *door.Request) (v views.View, err error) {
 }
 
 func (h handlers) readCards(r *door.Request, v *views.View) error {
-	own, next, err := h.App.Queries.SortedCards(r.Context(), r.By, r.ID(), wire.TaskFilter{Milestone: v.ID, Sort: "status"}, wire.Paging{Limit: cardsInPage})
+	filter := wire.TaskFilter{Milestone: v.ID, Sort: "status"}
+	if !v.Open() { // what it finished has often been archived since
+		filter.Archived = wire.ArchivedAny
+	}
+	own, next, err := h.App.Queries.SortedCards(r.Context(), r.By, r.ID(), filter, wire.Paging{Limit: cardsInPage})
 	v.Cards, v.More = own.Cards, next != ""
 	ids := v.BurnUp.Carried[:min(len(v.BurnUp.Carried), cardsInPage)]
 	if err != nil || len(ids) == 0 {

@@ -51,7 +51,11 @@ func (b *Board) putIn(c *Card, name string, start, due time.Time) {
 	m.Due = cmp.Or(m.Due, *cmp.Or(dayOf(due), new("")))
 }
 
-var digits = regexp.MustCompile(`\d+`)
+var (
+	digits = regexp.MustCompile(`\d+`)
+	// A data tool writes 7 as 7.0, in a column that has empty cells.
+	wholeNumber = regexp.MustCompile(`^(\d+)(?:\.0)?$`)
+)
 
 // settleMilestones is for cards whose lanes are settled. It orders the milestones by name, with Sprint 9 before Sprint 10.
 func (b *Board) settleMilestones() {
@@ -85,8 +89,13 @@ func (r *row) takeMilestone(i int, value string) error {
 	if r.milestone.name != "" && !laterSprint || !r.verbatim && noRef.MatchString(value) {
 		return nil
 	}
-	if kind, _ := strings.CutSuffix(column.squeezed, "number"); digits.FindString(value) == value && !r.verbatim && numbered[kind] != "" {
-		value = numbered[kind] + " " + value
+	kind, ofNumbers := strings.CutSuffix(column.squeezed, "number")
+	switch whole := wholeNumber.FindStringSubmatch(norm.NFKC.String(value)); {
+	case whole != nil && numbered[kind] != "":
+		value = numbered[kind] + " " + whole[1]
+	case ofNumbers && r.format == "linear":
+		r.warn(r.card, "%s under %s is not a number, and names no milestone", say.Quote(value), say.Quote(column.header))
+		return nil
 	}
 	dates := milestoneDates[column.squeezed]
 	start, badStart := r.dateUnder(dates.start)

@@ -12,7 +12,7 @@ func TestCyclesSprintsAndVersionsAreMilestones(t *testing.T) {
 	for name, c := range map[string]struct{ file, want string }{
 		"Linear": {
 			"ID,Team,Title,Project Milestone,Cycle Number,Cycle Name,Cycle Start,Cycle End\n" +
-				"E-1,E,a,Alpha,7,,2027-01-04T05:00:00.000Z,2027-01-18T05:00:00.000Z\nE-2,E,b,,8,Polish,Mon Jan 18 2027 05:00:00 GMT+0000 (GMT),\nE-3,E,c,Alpha,,,,\n",
+				"E-1,E,a,Alpha,7.0,,2027-01-04T05:00:00.000Z,2027-01-18T05:00:00.000Z\nE-2,E,b,,8,Polish,Mon Jan 18 2027 05:00:00 GMT+0000 (GMT),\nE-3,E,c,Alpha,NaN,,,\n",
 			"Cycle 7 2027-01-04 2027-01-18|Polish 2027-01-18|Alpha",
 		},
 		"Jira": {
