@@ -58,6 +58,7 @@ type Task struct {
 	MaxRuntimeS  int             `json:"max_runtime_s"`
 	Model        string          `json:"model" doc:"The model that it asks for, or empty for its agent's usual one. Only an agent that offers it takes the task."`
 	BudgetUSD    *float64        `json:"budget_usd" doc:"Once its runs have cost this much, it is blocked. null is no budget."`
+	Reviewer     string          `json:"reviewer" doc:"The person who gets its reviews, questions and requests first. Empty is the plan's reviewer, or else whoever asked for it."`
 	Resources    []string        `json:"resources"`
 	Run          *OpenRun        `json:"run"`
 	Work         *TaskWork       `json:"work"`
@@ -112,7 +113,7 @@ type TaskFields struct {
 	Metadata     Optional[json.RawMessage] `json:"metadata,omitzero" doc:"Any JSON object."`
 	Planning     Optional[bool]            `json:"planning,omitzero" doc:"Makes this a planning task. Only people and admins may clear it."`
 	Resources    Optional[[]string]        `json:"resources,omitzero"`
-	Workspace    Optional[string]          `json:"workspace,omitzero" doc:"Only people and admins may set this and the next seven. The plan's defaults come before those named here; scratch by default."`
+	Workspace    Optional[string]          `json:"workspace,omitzero" doc:"Only people and admins may set this and the next eight. The plan's defaults come before those named here; scratch by default."`
 	Paths        Optional[[]string]        `json:"paths,omitzero" doc:"Files, folders or patterns such as docs/**/*.md, from the top of the workspace."`
 	Check        Optional[string]          `json:"check,omitzero"`
 	NeedsReview  Optional[bool]            `json:"needs_review,omitzero"`
@@ -120,6 +121,7 @@ type TaskFields struct {
 	MaxRuntimeS  Optional[int]             `json:"max_runtime_s,omitzero" doc:"3,600 by default."`
 	Model        Optional[string]          `json:"model,omitzero" doc:"One of an agent's models."`
 	BudgetUSD    Optional[float64]         `json:"budget_usd,omitzero" doc:"The most that all its runs may cost, in US dollars. None by default."`
+	Reviewer     Optional[string]          `json:"reviewer,omitzero" doc:"A person's name. By default the plan's reviewer, or else whoever asked for it."`
 }
 
 // NewTask makes a task. It needs a title.

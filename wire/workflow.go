@@ -19,28 +19,32 @@ var AgentsTakeChoices = []AgentsTake{TakeAny, TakeAssigned}
 
 // Workflow is how a plan's tasks get to agents, and their work to its repository.
 type Workflow struct {
-	Defaults     Defaults   `json:"defaults"`
-	BaseBranch   string     `json:"base_branch" doc:"Where work in a repo: workspace starts and lands. Empty is the repository's default branch."`
-	Land         bool       `json:"land" doc:"Work in a repo: workspace is done only once a runner has merged it into the base branch."`
-	Stack        bool       `json:"stack" doc:"A task in a repo: workspace may start once its dependencies in that repository are in review with their checks passed."`
-	StackDepth   int        `json:"stack_depth" doc:"How many unreviewed tasks deep a stack may go."`
-	AgentsTake   AgentsTake `json:"agents_take" doc:"With assigned, an agent takes only its own tasks, and unassigned ones that have agent_label."`
-	AgentLabel   string     `json:"agent_label"`
-	ReviewAgent  string     `json:"review_agent" doc:"The agent that reviews work before a person does. Empty is none."`
-	Instructions string     `json:"instructions" doc:"Standing instructions, which are in every prompt of the plan."`
+	Defaults       Defaults   `json:"defaults"`
+	BaseBranch     string     `json:"base_branch" doc:"Where work in a repo: workspace starts and lands. Empty is the repository's default branch."`
+	Land           bool       `json:"land" doc:"Work in a repo: workspace is done only once a runner has merged it into the base branch."`
+	Stack          bool       `json:"stack" doc:"A task in a repo: workspace may start once its dependencies in that repository are in review with their checks passed."`
+	StackDepth     int        `json:"stack_depth" doc:"How many unreviewed tasks deep a stack may go."`
+	AgentsTake     AgentsTake `json:"agents_take" doc:"With assigned, an agent takes only its own tasks, and unassigned ones that have agent_label."`
+	AgentLabel     string     `json:"agent_label"`
+	ReviewAgent    string     `json:"review_agent" doc:"The agent that reviews work before a person does. Empty is none."`
+	Reviewer       string     `json:"reviewer" doc:"The person who gets reviews, questions and requests first, of the tasks that name no reviewer. Empty is whoever asked for each."`
+	EscalateAfterS int        `json:"escalate_after_s" doc:"How long one of those waits for its reviewer before the plan's admins get it too."`
+	Instructions   string     `json:"instructions" doc:"Standing instructions, which are in every prompt of the plan."`
 }
 
 // WorkflowFields are the settings of a Workflow, as they are written.
 type WorkflowFields struct {
-	Defaults     Optional[Defaults]   `json:"defaults,omitzero" doc:"Replaced whole. Tasks that exist keep what they have."`
-	BaseBranch   Optional[string]     `json:"base_branch,omitzero"`
-	Land         Optional[bool]       `json:"land,omitzero"`
-	Stack        Optional[bool]       `json:"stack,omitzero" doc:"Only people and admins may set it."`
-	StackDepth   Optional[int]        `json:"stack_depth,omitzero" doc:"From 1 to 50; 5 by default."`
-	AgentsTake   Optional[AgentsTake] `json:"agents_take,omitzero" doc:"any by default."`
-	AgentLabel   Optional[string]     `json:"agent_label,omitzero"`
-	ReviewAgent  Optional[string]     `json:"review_agent,omitzero" doc:"Only people and admins may set it."`
-	Instructions Optional[string]     `json:"instructions,omitzero" doc:"Only people and admins may set them."`
+	Defaults       Optional[Defaults]   `json:"defaults,omitzero" doc:"Replaced whole. Tasks that exist keep what they have."`
+	BaseBranch     Optional[string]     `json:"base_branch,omitzero"`
+	Land           Optional[bool]       `json:"land,omitzero"`
+	Stack          Optional[bool]       `json:"stack,omitzero" doc:"Only people and admins may set it."`
+	StackDepth     Optional[int]        `json:"stack_depth,omitzero" doc:"From 1 to 50; 5 by default."`
+	AgentsTake     Optional[AgentsTake] `json:"agents_take,omitzero" doc:"any by default."`
+	AgentLabel     Optional[string]     `json:"agent_label,omitzero"`
+	ReviewAgent    Optional[string]     `json:"review_agent,omitzero" doc:"Only people and admins may set it."`
+	Reviewer       Optional[string]     `json:"reviewer,omitzero" doc:"A person's name. Only people and admins may set it."`
+	EscalateAfterS Optional[int]        `json:"escalate_after_s,omitzero" doc:"From 1 to 2,592,000 (30 days); 86,400 (a day) by default."`
+	Instructions   Optional[string]     `json:"instructions,omitzero" doc:"Only people and admins may set them."`
 }
 
 // Defaults are what a plan's new tasks start with, and what null puts back in one of them.

@@ -27,7 +27,7 @@ func (d *door) taskTools() {
 			"Inside a run, leave status out: the task is queued as a follow-up.",
 		args: listing{
 			required:    []string{"title"},
-			unlisted:    []string{"milestone_id"},
+			unlisted:    []string{"reviewer", "milestone_id"},
 			undescribed: []string{"budget_usd"},
 			notes: map[string]string{
 				"deps":         "Tasks that must be done first.",
@@ -54,7 +54,7 @@ func (d *door) taskTools() {
 			"To finish a claimed task, use kanban_complete.",
 		args: listing{
 			required:    []string{"task_id"},
-			unlisted:    []string{"was", "milestone_id"},
+			unlisted:    []string{"was", "reviewer", "milestone_id"},
 			undescribed: fieldsOf[wire.TaskFields](),
 			notes:       map[string]string{"status": "The column to move it to."},
 		},

@@ -23,6 +23,7 @@ func editOrders(err *error, task *wire.Task, in wire.TaskFields) {
 	edit(err, &task.MaxRuntimeS, in.MaxRuntimeS, defaultTaskRuntimeS, input.Within("max_runtime_s", 1, maxRuntimeS))
 	edit(err, &task.Model, in.Model, "", func(s string) (string, error) { return cleanModel("model", s) })
 	editBudget(err, task, in.BudgetUSD)
+	edit(err, &task.Reviewer, in.Reviewer, "", cleanReviewer)
 }
 
 func cleanWorkspace(s string) (string, error) {
@@ -43,7 +44,7 @@ func cleanWorkspace(s string) (string, error) {
 func InheritOrders(task *wire.Task, maker wire.Task) {
 	task.Workspace, task.Check, task.NeedsReview = maker.Workspace, maker.Check, maker.NeedsReview
 	task.Paths, task.MaxRetries, task.MaxRuntimeS, task.Model = maker.Paths, maker.MaxRetries, maker.MaxRuntimeS, maker.Model
-	task.BudgetUSD = maker.BudgetUSD
+	task.BudgetUSD, task.Reviewer = maker.BudgetUSD, maker.Reviewer
 }
 
 // WithoutOrders returns an edit that leaves a task's orders alone.
@@ -51,7 +52,7 @@ func WithoutOrders(edit wire.TaskFields) wire.TaskFields {
 	var none wire.TaskFields
 	edit.Workspace, edit.Check, edit.NeedsReview = none.Workspace, none.Check, none.NeedsReview
 	edit.Paths, edit.MaxRetries, edit.MaxRuntimeS, edit.Model = none.Paths, none.MaxRetries, none.MaxRuntimeS, none.Model
-	edit.BudgetUSD = none.BudgetUSD
+	edit.BudgetUSD, edit.Reviewer = none.BudgetUSD, none.Reviewer
 	return edit
 }
 
@@ -82,6 +83,8 @@ func (p Policy) CheckGivesNoOrders() error {
 		return onlyTrusted("stack")
 	case p.ReviewAgent != "":
 		return onlyTrusted("review_agent")
+	case p.Reviewer != "":
+		return onlyTrusted("reviewer")
 	case p.Instructions != "":
 		return onlyTrusted("instructions")
 	}

@@ -48,6 +48,9 @@ type Policy struct {
 	AgentLabel   string `json:"agent_label"`
 	ReviewAgent  string `json:"review_agent"`
 	Instructions string `json:"instructions,omitempty"`
+	Reviewer     string `json:"reviewer,omitempty"`
+	// EscalateAfterS is 0 unless the plan has set it.
+	EscalateAfterS int `json:"escalate_after_s,omitempty"`
 	// Joined are the repositories that are joined to a forge.
 	Joined RepoSet `json:"joined,omitempty"`
 }

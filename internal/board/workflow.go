@@ -25,6 +25,7 @@ func (p Policy) Workflow() wire.Workflow {
 		},
 		BaseBranch: p.BaseBranch, Land: p.Land, AgentsTake: take, AgentLabel: p.AgentLabel, ReviewAgent: p.ReviewAgent,
 		Instructions: p.Instructions, Stack: p.Stack, StackDepth: p.MaxDepth(),
+		Reviewer: p.Reviewer, EscalateAfterS: int(p.EscalateAfter().Seconds()),
 	}
 }
 
@@ -41,6 +42,8 @@ func (p Policy) EditWorkflow(in wire.WorkflowFields) (Policy, error) {
 	})
 	edit(&err, &p.AgentLabel, in.AgentLabel, "", func(s string) (string, error) { return input.CleanOptionalName("agent_label", s) })
 	edit(&err, &p.ReviewAgent, in.ReviewAgent, "", func(s string) (string, error) { return input.CleanOptionalName("review_agent", s) })
+	edit(&err, &p.Reviewer, in.Reviewer, "", cleanReviewer)
+	edit(&err, &p.EscalateAfterS, in.EscalateAfterS, DefaultEscalateAfterS, input.Within("escalate_after_s", 1, maxEscalateAfterS))
 	edit(&err, &p.Instructions, in.Instructions, "", CleanInstructions)
 	return p, err
 }

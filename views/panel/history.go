@@ -283,6 +283,7 @@ func (p View) deed(event wire.Event) string {
 		tell("planning", "let it go ahead with no plan")
 	}
 	tell("max_retries", "let it give up after "+say.Count(now.MaxRetries, "failure"))
+	tell("reviewer", setOrCleared(now.Reviewer, "gave its reviews to ", "left its reviews to the usual reviewer"))
 	tell("model", setOrCleared(now.Model, "asked for the model ", "left the model to its agent"))
 	if now.BudgetUSD == nil {
 		tell("budget_usd", "removed the budget")

@@ -10,8 +10,10 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"slices"
 	"strconv"
 
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/views/kit"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -25,6 +27,17 @@ var (
 	stackChoices         = []kit.Choice{{Value: "false", Label: "Its dependencies are done"}, {Value: "true", Label: "Its dependencies are in review: a stack"}}
 	takeChoices          = []kit.Choice{{Value: string(wire.TakeAny), Label: "Any ready card"}, {Value: string(wire.TakeAssigned), Label: "Only cards given to them"}}
 )
+
+// escalationChoices has the usual waits, and the plan's own if that is another.
+func escalationChoices(stored int) (choices []kit.Choice) {
+	const hour = 3600
+	waits := []int{hour / 4, hour, 4 * hour, 24 * hour, 3 * 24 * hour, 7 * 24 * hour, 30 * 24 * hour, stored}
+	slices.Sort(waits)
+	for _, seconds := range slices.Compact(waits) {
+		choices = append(choices, kit.Choice{Value: strconv.Itoa(seconds), Label: say.Span(seconds)})
+	}
+	return choices
+}
 
 func workflowSettings(plan wire.Plan, saved bool, refusal kit.Refusal) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -54,7 +67,7 @@ func workflowSettings(plan wire.Plan, saved bool, refusal kit.Refusal) templ.Com
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(kit.PlanLink(ctx, plan.ID, "/workflow")).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/workflow.templ`, Line: 30, Col: 84}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/workflow.templ`, Line: 43, Col: 84}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -64,7 +77,7 @@ func workflowSettings(plan wire.Plan, saved bool, refusal kit.Refusal) templ.Com
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.FormError(refusal.Besides("defaults.workspace", "defaults.check", "defaults.needs_review", "defaults.max_retries", "defaults.max_runtime_s", "base_branch", "land", "stack", "stack_depth", "agents_take", "agent_label", "review_agent", "instructions")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.FormError(refusal.Besides("defaults.workspace", "defaults.check", "defaults.needs_review", "defaults.max_retries", "defaults.max_runtime_s", "base_branch", "land", "stack", "stack_depth", "agents_take", "agent_label", "review_agent", "reviewer", "escalate_after_s", "instructions")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -144,6 +157,14 @@ func workflowSettings(plan wire.Plan, saved bool, refusal kit.Refusal) templ.Com
 			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = setting(refusal, "review_agent", "Agent that reviews first", plan.ReviewAgent, "It reads each card’s work before a person does. Its runs cost money.", templ.Attributes{"placeholder": "None", "spellcheck": "false"}).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = setting(refusal, "reviewer", "Reviewer", plan.Reviewer, "This person gets reviews, questions and requests first, unless a card names another.", templ.Attributes{"placeholder": "Whoever asked for the card", "spellcheck": "false"}).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = settingChoice(refusal, "escalate_after_s", "Admins get them too, after", strconv.Itoa(plan.EscalateAfterS), "", escalationChoices(plan.EscalateAfterS)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// resolveAssignee replaces the name that was typed with that of whom it stands for.
-func (h handlers) resolveAssignee(r *door.Request, typed *wire.Optional[string]) error {
+// resolveTyped replaces the name that was typed with that of whom it stands for.
+func (h handlers) resolveTyped(r *door.Request, typed *wire.Optional[string]) error {
 	if typed.Value == "" {
 		return nil
 	}

@@ -30,6 +30,7 @@ var taskFields = []taskField{
 	// By id, so that a column can be renamed during an edit.
 	field("status", "column_id", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Status }),
 	field("assignee", "assignee", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Assignee }),
+	field("reviewer", "reviewer", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Reviewer }),
 	field("due", "due", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.Due }),
 	field("milestone_id", "milestone_id", plain, door.ReadPlain, func(f *fields) *wire.Optional[string] { return &f.MilestoneID }),
 	field("priority", "priority", strconv.Itoa, priority.Read, func(f *fields) *wire.Optional[int] { return &f.Priority }),

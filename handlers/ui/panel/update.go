@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -23,7 +24,7 @@ func (h handlers) updateTask(w http.ResponseWriter, r *door.Request) error {
 	}
 	patch, refused := patchOf(edits)
 	if refused == nil {
-		refused = h.resolveAssignee(r, &patch.Assignee)
+		refused = cmp.Or(h.resolveTyped(r, &patch.Assignee), h.resolveTyped(r, &patch.Reviewer))
 	}
 	if refused == nil {
 		patch.Commit = r.Text("commit")

@@ -33,6 +33,8 @@ func (h handlers) updateWorkflow(w http.ResponseWriter, r *door.Request) error {
 		door.ReadEdited(r, "agents_take", readTake, &patch.AgentsTake),
 		door.ReadEdited(r, "agent_label", door.ReadPlain, &patch.AgentLabel),
 		door.ReadEdited(r, "review_agent", door.ReadPlain, &patch.ReviewAgent),
+		door.ReadEdited(r, "reviewer", door.ReadPlain, &patch.Reviewer),
+		door.ReadEdited(r, "escalate_after_s", door.ReadWholeNumber, &patch.EscalateAfterS),
 	)
 	var clashes bool
 	if patch.Instructions, clashes = r.Merged("instructions", plan.Instructions); clashes && !r.Agreed() && r.By.Can(wire.RoleAdmin, plan.ID) == nil {
@@ -41,10 +43,12 @@ func (h handlers) updateWorkflow(w http.ResponseWriter, r *door.Request) error {
 	if defaults != plan.Defaults {
 		patch.Defaults = wire.Set(defaults)
 	}
-	if err == nil {
-		var meant auth.Resolved
-		meant, err = h.ResolveName(r, plan.ID, patch.ReviewAgent.Value)
-		patch.ReviewAgent.Value = meant.Name
+	for _, typed := range []*string{&patch.ReviewAgent.Value, &patch.Reviewer.Value} {
+		if err == nil {
+			var meant auth.Resolved
+			meant, err = h.ResolveName(r, plan.ID, *typed)
+			*typed = meant.Name
+		}
 	}
 	if err == nil {
 		_, err = h.App.Plans.Update(r.Context(), r.By, plan.ID, patch)

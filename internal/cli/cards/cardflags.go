@@ -41,6 +41,7 @@ func (f *cardFlags) addTo(cmd *cobra.Command) {
 	bind(f, flags.StringVar, &card.Description, "body", "the description, in Markdown; - reads standard input")
 	bind(f, flags.StringVar, &card.Status, "status", "the `column` to put it in")
 	bind(f, flags.StringVar, &card.Assignee, "assignee", "the `name` of the one agent or person who may take it")
+	bind(f, flags.StringVar, &card.Reviewer, "reviewer", "the `name` of the person who gets its reviews and questions first")
 	bind(f, flags.StringSliceVar, &card.Deps, "dep", "the `ID` of a card that must be done first; repeat for more")
 	bind(f, flags.StringVar, &card.ParentID, "parent", "the `ID` of the card that this is a part of")
 	bind(f, flags.StringSliceVar, &card.Labels, "label", "a `label`; repeat for more")

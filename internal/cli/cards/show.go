@@ -132,6 +132,7 @@ func (p cardPage) print(a *command.Action) {
 	a.Field("Resources", strings.Join(task.Resources, ", "))
 	a.Field("Workspace", task.Workspace)
 	a.Field("Model", task.Model)
+	a.Field("Reviewer", task.Reviewer)
 	a.Field("Paths", strings.Join(task.Paths, ", "))
 	if task.NeedsReview {
 		a.Field("Review", "needed")

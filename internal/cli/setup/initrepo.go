@@ -56,9 +56,9 @@ func findClone(ctx context.Context) *clone {
 
 // workflowFlags are how init sets up a plan for agents.
 type workflowFlags struct {
-	repo, base, check, agentsTake, agentLabel, reviewAgent string
-	stackDepth                                             int
-	land, stack, yes                                       bool
+	repo, base, check, agentsTake, agentLabel, reviewAgent, reviewer string
+	stackDepth, escalateAfterS                                       int
+	land, stack, yes                                                 bool
 	// asked means that a person has answered questions in their place.
 	asked bool
 }
@@ -75,6 +75,8 @@ func (f *workflowFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.agentsTake, "agents-take", "", "which ready cards agents take: any, or assigned")
 	flags.StringVar(&f.agentLabel, "agent-label", "", "with assigned, agents also take the cards that have this `label`")
 	flags.StringVar(&f.reviewAgent, "review-agent", "", "the `name` of an agent that reviews work before a person does; \"\" for none")
+	flags.StringVar(&f.reviewer, "reviewer", "", "the `name` of the person who gets reviews and questions first; \"\" for whoever asked for each card")
+	flags.Var((*command.SecondsFlag)(&f.escalateAfterS), "escalate-after", "how long those wait before the plan's admins get them too, such as 4h; 24h at first")
 	command.CompleteFlags(cmd, command.FlagCompletions{"review-agent": command.AgentNames})
 	command.CompleteChoices(cmd, "agents-take", wire.AgentsTakeChoices)
 }
@@ -100,7 +102,8 @@ func (f *workflowFlags) choose(a *command.Action, found *clone, mayAsk bool) (wo
 		BaseBranch: command.IfGiven(flags, "base", f.base), Land: command.IfGiven(flags, "land", f.land),
 		AgentsTake: command.IfGiven(flags, "agents-take", wire.AgentsTake(f.agentsTake)), AgentLabel: command.IfGiven(flags, "agent-label", f.agentLabel),
 		ReviewAgent: command.IfGiven(flags, "review-agent", f.reviewAgent),
-		Stack:       command.IfGiven(flags, "stack", f.stack), StackDepth: command.IfGiven(flags, "stack-depth", f.stackDepth),
+		Reviewer:    command.IfGiven(flags, "reviewer", f.reviewer), EscalateAfterS: command.IfGiven(flags, "escalate-after", f.escalateAfterS),
+		Stack: command.IfGiven(flags, "stack", f.stack), StackDepth: command.IfGiven(flags, "stack-depth", f.stackDepth),
 	}}
 	if f.agentLabel != "" {
 		s.AgentsTake = cmp.Or(s.AgentsTake, wire.Set(wire.TakeAssigned))
@@ -136,6 +139,7 @@ func (c *clone) offer(ask *interview) (s workflowChange, _ error) {
 // describeWorkflow says how a plan is set up, and what to do next.
 func describeWorkflow(ctx context.Context, a *command.Action, plan wire.Plan, found *clone) {
 	a.Field("Review agent", plan.ReviewAgent)
+	a.Field("Reviewer", plan.Reviewer)
 	repo := plan.DefaultRepo()
 	if repo == "" {
 		if found != nil {

@@ -158,7 +158,7 @@ func (a *applying) disarm(task *wire.Task) {
 func (a *applying) disarmPlan(policy *board.Policy) {
 	before := *policy
 	if !a.tx.By.Trusted() {
-		policy.Defaults, policy.Instructions, policy.Stack = wire.Defaults{}, "", false
+		policy.Defaults, policy.Instructions, policy.Stack, policy.Reviewer = wire.Defaults{}, "", false, ""
 	}
 	if !a.options.KeepCommands {
 		policy.Defaults.Workspace, policy.Defaults.Check, policy.Land, policy.BaseBranch = wire.Optional[string]{}, wire.Optional[string]{}, false, ""

@@ -77,6 +77,7 @@ type content struct {
 	MaxRuntimeS  int            `db:"max_runtime_s"`
 	Model        string         `db:"model"`
 	BudgetUSD    *float64       `db:"budget_usd"`
+	Reviewer     string         `db:"reviewer"`
 }
 
 // text is the content that can be large.
@@ -106,7 +107,7 @@ func (r TaskRow) Task() wire.Task {
 		Labels: OrEmpty(r.Labels), Due: r.Due, MilestoneID: r.MilestoneID, Priority: r.Priority, Effort: r.Effort,
 		Capabilities: OrEmpty(r.Capabilities), Resources: OrEmpty(r.Resources), Doc: r.Doc, Planning: r.Planning,
 		Workspace: r.Workspace, Paths: OrEmpty(r.Paths), Check: r.Check, NeedsReview: r.NeedsReview,
-		MaxRetries: r.MaxRetries, MaxRuntimeS: r.MaxRuntimeS, Model: r.Model, BudgetUSD: r.BudgetUSD,
+		MaxRetries: r.MaxRetries, MaxRuntimeS: r.MaxRuntimeS, Model: r.Model, BudgetUSD: r.BudgetUSD, Reviewer: r.Reviewer,
 	}
 	if r.Metadata != "" {
 		task.Metadata = json.RawMessage(r.Metadata)
@@ -124,7 +125,7 @@ func RowOf(t wire.Task) TaskRow {
 			Labels: t.Labels, Due: t.Due, MilestoneID: t.MilestoneID, Priority: t.Priority, Effort: t.Effort,
 			Capabilities: t.Capabilities, Resources: t.Resources, Doc: t.Doc, Planning: t.Planning,
 			Workspace: t.Workspace, Paths: t.Paths, Check: t.Check, NeedsReview: t.NeedsReview,
-			MaxRetries: t.MaxRetries, MaxRuntimeS: t.MaxRuntimeS, Model: t.Model, BudgetUSD: t.BudgetUSD,
+			MaxRetries: t.MaxRetries, MaxRuntimeS: t.MaxRuntimeS, Model: t.Model, BudgetUSD: t.BudgetUSD, Reviewer: t.Reviewer,
 		},
 		text{Description: t.Description, Metadata: string(t.Metadata)},
 	}

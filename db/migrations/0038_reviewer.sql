@@ -1,0 +1,3 @@
+-- +goose Up
+
+ALTER TABLE tasks ADD COLUMN reviewer text NOT NULL DEFAULT '';
