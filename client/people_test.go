@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/planboard-dev/planboard/client"
+	"github.com/planboard-dev/planboard/internal/notify/push/pushtest"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -31,6 +32,10 @@ func callPeopleRoutes(t *testing.T, c *client.Client, plan wire.Plan, person web
 	_, token := person.NewToken(wire.NewToken{Name: "laptop", Kind: wire.Person})
 	own := c.WithToken(token.Token)
 	ok(own.Profile(ctx))
+	device := pushtest.New(t, ok(own.Devices(ctx)).PublicKey).NewDevice
+	device.Endpoint = "https://push.example/1" // it is removed before anything is sent
+	ok(0, own.RemoveDevice(ctx, ok(own.AddDevice(ctx, device)).ID))
+	ok(own.TestDevices(ctx))
 	ok(own.UpdateProfile(ctx, wire.ProfilePatch{Name: wire.Set("Renamed")}))
 	ok(0, own.EndSession(ctx, ok(client.Collect(own.Sessions(ctx)))[0].ID))
 	ok(0, own.ChangePassword(ctx, wire.PasswordChange{Current: webtest.Password, Password: "another password"}))

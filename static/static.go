@@ -13,7 +13,7 @@ import (
 	"sync"
 )
 
-//go:embed css js libraries icon.svg
+//go:embed css js libraries icon.svg icon-192.png icon-512.png manifest.json
 var files embed.FS
 
 // version is one hash for all the files, so that modules can import each other by relative paths.

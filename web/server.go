@@ -123,7 +123,8 @@ func (s *Server) start(ctx context.Context, settings Settings) error {
 	s.App, err = app.Open(ctx, app.Settings{
 		DatabaseURL: settings.DatabaseURL, DiskIsFull: s.diskIsFull, AdminToken: settings.AdminToken, Decompose: settings.Decompose, OIDC: settings.OIDC,
 		WebhookAllow: webhooks.Guard(p.webhookAllow), KeepLogs: settings.KeepLogs, Log: settings.Log,
-		Forges: repos.Settings{Key: secret.Key{Text: settings.SecretKey, File: filepath.Join(settings.DataDir, SecretKeyFile)}, Poll: settings.ForgePoll},
+		BaseURL: settings.BaseURL,
+		Forges:  repos.Settings{Key: secret.Key{Text: settings.SecretKey, File: filepath.Join(settings.DataDir, SecretKeyFile)}, Poll: settings.ForgePoll},
 	})
 	if err != nil {
 		return err

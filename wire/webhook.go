@@ -8,14 +8,17 @@ import (
 // WebhookFormat is what a webhook posts.
 type WebhookFormat string
 
-// The formats: each event as a WebhookMessage, or what needs a person as text for Slack.
+// The formats: each event as a WebhookMessage, or what needs a person as text for a chat.
 const (
-	FormatEvents WebhookFormat = "events"
-	FormatSlack  WebhookFormat = "slack"
+	FormatEvents  WebhookFormat = "events"
+	FormatSlack   WebhookFormat = "slack"
+	FormatDiscord WebhookFormat = "discord"
+	// FormatText has the one field text, for a receiver that refuses Slack's others.
+	FormatText WebhookFormat = "text"
 )
 
 // WebhookFormats lists every format.
-var WebhookFormats = []WebhookFormat{FormatEvents, FormatSlack}
+var WebhookFormats = []WebhookFormat{FormatEvents, FormatSlack, FormatDiscord, FormatText}
 
 // Webhook posts a plan's events to an address.
 type Webhook struct {
@@ -38,8 +41,8 @@ type Webhook struct {
 type NewWebhook struct {
 	URL        string        `json:"url"`
 	Format     WebhookFormat `json:"format,omitempty" doc:"events by default."`
-	Events     []string      `json:"events,omitempty" doc:"Types such as task.moved or run.*; for slack, of blocked, permission, review, paused, cap and digest. All by default."`
-	DigestHour Optional[int] `json:"digest_hour,omitzero" doc:"For slack: the UTC hour of the daily digest; 8 by default."`
+	Events     []string      `json:"events,omitempty" doc:"Types such as task.moved or run.*; for the other formats, of blocked, permission, review, paused, cap and digest. All by default."`
+	DigestHour Optional[int] `json:"digest_hour,omitzero" doc:"For a chat: the UTC hour of the daily digest; 8 by default."`
 }
 
 // WebhookPatch edits a webhook, and has it try again at once.

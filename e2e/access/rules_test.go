@@ -41,7 +41,7 @@ var (
 // stated has the rule of every route, tool and message. "api" stands for /api/v1, "plan" for /plans/{id},
 // "doc" for /plans/{id}/docs/{name}, and "task" for /tasks/{id}.
 var stated = map[*rule]string{
-	anyone: `GET /healthz, GET /readyz, GET /static/*, GET /embed.js, GET api/docs, GET api/openapi.json,
+	anyone: `GET /healthz, GET /readyz, GET /static/*, GET /embed.js, GET /manifest.json, GET /serviceworker.js, GET api/docs, GET api/openapi.json,
 		GET /signin, POST /signin, GET /signin/oidc, GET /signin/oidc/callback`,
 	ownKey: `GET /metrics, POST /forges/{name}/webhook, GET /setup, POST /setup, GET /invitation, POST /invitation, GET /password, POST /password,
 		GET /s/{secret}, GET /s/{secret}/live, GET /s/{secret}/board.json, GET /s/{secret}/badge.svg, GET /s/{secret}/charts/{chart}`,
@@ -62,6 +62,7 @@ var stated = map[*rule]string{
 		GET /people, POST /people/{id}, POST /people/{id}/password-link, GET /audit, POST /invitations, POST /invitations/{id}/revoke`,
 	tokenManager: `GET api/tokens, POST api/tokens, GET /tokens, POST /tokens`,
 	person: `DELETE api/inbox/{item},
+		GET api/devices, POST api/devices, POST api/devices/test, DELETE api/devices/{id}, GET /devices, POST /devices, POST /devices/test, POST /devices/{id}/remove,
 		GET api/profile, PATCH api/profile, PUT api/profile/password, GET api/sessions, DELETE api/sessions/{id},
 		GET /profile, POST /profile, POST /profile/password, POST /sessions/{id}/end`,
 

@@ -119,7 +119,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 		b.audit(axe, page)
 		audited[routes.Find(chi.NewRouteContext(), http.MethodGet, b.eval("location.pathname"))] = true
 	}
-	pages := strings.Fields(`/ /inbox /my-cards /search?q=a /plans/new /plans/archived /overview /agents /agents/builder /people /prices /audit /tokens /profile
+	pages := strings.Fields(`/ /inbox /my-cards /search?q=a /plans/new /plans/archived /overview /agents /agents/builder /people /prices /audit /tokens /profile /devices
 		/connect /import /api/v1/docs`)
 	for rest := range strings.FieldsSeq(`?lanes=label /list /replay /copy /archived /settings /access /data /digest /costs /charts /outlook /outlook/record /calendar /shares /connect
 		/repos /webhooks /docs /new-doc /break-down /docs/next /docs/next/edit /docs/next/history /docs/next/revisions/2 /docs/next/approve /docs/next/feature

@@ -118,4 +118,5 @@ func (d *door) profileRoutes(s section) {
 		func(ctx context.Context, by auth.Actor, p *ByID) (*none, error) {
 			return &none{}, d.app.Auth.EndSession(ctx, by, p.ID)
 		})
+	d.deviceRoutes(s)
 }

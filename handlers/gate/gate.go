@@ -23,7 +23,7 @@ const sessionCookie = "planboard_session"
 // ContentPolicy allows nothing inline and nothing from elsewhere. That includes the images in a card's
 // Markdown, which would tell a stranger who is reading. It does not say who may frame a page.
 const ContentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"frame-src 'self'; form-action 'self'; base-uri 'none'"
+	"frame-src 'self'; manifest-src 'self'; form-action 'self'; base-uri 'none'"
 
 // Gate admits requests.
 type Gate struct {

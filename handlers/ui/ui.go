@@ -44,6 +44,9 @@ func New(a *app.App, g *gate.Gate, s *live.Sockets) http.Handler {
 	r.NotFound(d.Open(notFound(d)))
 	r.MethodNotAllowed(d.Open(notFound(d)))
 	r.Get("/static/*", d.Open(serveStatic))
+	// Where these are served decides which pages belong to the app.
+	r.Get("/manifest.json", serveStable("manifest.json"))
+	r.Get("/serviceworker.js", serveStable("js/serviceworker.js"))
 
 	agents.Mount(r, d)
 	charts.Mount(r, d)
@@ -70,6 +73,10 @@ func serveStatic(w http.ResponseWriter, r *door.Request) error {
 		return fault.NotFound("file")
 	}
 	return nil
+}
+
+func serveStable(name string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { static.ServeStable(w, r, name) }
 }
 
 func notFound(d door.Door) door.Handler {

@@ -26,6 +26,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/milestones"
+	"github.com/planboard-dev/planboard/internal/notify/push"
 	"github.com/planboard-dev/planboard/internal/planner/team"
 	"github.com/planboard-dev/planboard/internal/plans"
 	"github.com/planboard-dev/planboard/internal/portability/exports"
@@ -55,6 +56,8 @@ type Settings struct {
 	Forges       repos.Settings
 	OIDC         sso.Settings
 	Log          *slog.Logger
+	// BaseURL is the server's public address, if it has been told one.
+	BaseURL string
 }
 
 // App is every operation that a door can call.
@@ -78,6 +81,7 @@ type App struct {
 	Team       *team.Service
 	Webhooks   *webhooks.Service
 	Repos      *repos.Service
+	Push       *push.Service
 	Search     *search.Service
 	Inbox      *inbox.Service
 	Visits     *visits.Service
@@ -127,6 +131,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Review = review.New(database, a.journal)
 	a.Search, a.Inbox, a.Visits = search.New(database), inbox.New(database, a.Runs, a.Team), visits.New(database)
 	a.Webhooks = webhooks.New(database, a.journal, a.Runs, settings.WebhookAllow, settings.Log)
+	a.Push = push.New(database, settings.Forges.Key, settings.WebhookAllow, settings.BaseURL)
 	a.Repos = repos.New(database, a.journal, settings.Forges, settings.Log)
 	if err := errors.Join(a.tellNamesakesApart(ctx), store.CountOldChecklists(ctx, database)); err != nil {
 		return nil, errors.Join(err, database.Close())

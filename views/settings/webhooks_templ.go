@@ -20,7 +20,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-var webhookFormats = []kit.Choice{{Value: "events", Label: "Events: each one, as signed JSON"}, {Value: "slack", Label: "Slack: what needs a person, as text"}}
+var webhookFormats = []kit.Choice{{Value: "events", Label: "Events: each one, as signed JSON"}, {Value: "slack", Label: "Slack: what needs a person, as text"}, {Value: "discord", Label: "Discord: the same"}, {Value: "text", Label: "Bare text: the same, for other chats"}}
 
 // hostOf leaves out the path, which may be a secret.
 func hostOf(hook wire.Webhook) string {
@@ -63,7 +63,7 @@ func Webhooks(plan wire.Plan, hooks []wire.Webhook, made wire.Webhook, refusal k
 				return templ_7745c5c3_Err
 			}
 			if made.Secret != "" {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section class=\"box stack made\"><h2>Copy the signing secret now</h2><p class=\"hint\">It is shown this once. A receiver checks each message with it and any Standard Webhooks library. Slack does not need it.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section class=\"box stack made\"><h2>Copy the signing secret now</h2><p class=\"hint\">It is shown this once. A receiver checks each message with it and any Standard Webhooks library. A chat does not need it.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -263,7 +263,7 @@ func webhookFields(hook wire.Webhook, refusal kit.Refusal) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kit.TextField(refusal.Input("events", "events", "Only these (optional)", joined(hook.Events)).WithHint("Events such as task.moved, run.*. For Slack: blocked, permission, review, paused, cap, digest."), templ.Attributes{"autocomplete": "off"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = kit.TextField(refusal.Input("events", "events", "Only these (optional)", joined(hook.Events)).WithHint("Events such as task.moved, run.*. For a chat: blocked, permission, review, paused, cap, digest."), templ.Attributes{"autocomplete": "off"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

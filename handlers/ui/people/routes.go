@@ -23,4 +23,9 @@ func Mount(r chi.Router, d door.Door) {
 	r.Post("/profile", h.Closed(h.updateProfile))
 	r.Post("/profile/password", h.Closed(h.changePassword))
 	r.Post("/sessions/{id}/end", h.Closed(h.endSession))
+
+	r.Get("/devices", h.Closed(h.showDevices))
+	r.Post("/devices", h.Closed(h.addDevice))
+	r.Post("/devices/test", h.Closed(h.testDevices))
+	r.Post("/devices/{id}/remove", h.Closed(h.removeDevice))
 }

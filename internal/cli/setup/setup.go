@@ -15,6 +15,7 @@ func Commands() []*cobra.Command {
 		forgeCommand(),
 		connectCommand(),
 		tokenCommand(),
+		devicesCommand(),
 		adminCommand(),
 		versionCommand(),
 	}

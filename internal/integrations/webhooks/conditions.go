@@ -56,7 +56,7 @@ func (s *Service) look(ctx context.Context, h hook, plan journal.Plan, now time.
 	}
 	for _, c := range append(conditions, daysEnd) {
 		if told = append(told, c.key); c.text != "" && h.wants(c.kind) && !slices.Contains(h.Told, c.key) {
-			m := slackMessage(h, plan, c.kind, c.text, c.route)
+			m := chatMessage(h, plan, c.kind, c.text, c.route)
 			m.MessageID = "msg_" + h.ID + "_" + ident.New()
 			messages = append(messages, m)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,7 +68,7 @@ func matches(pattern, kind string) bool {
 
 // warnings names the entries of the filter that would never fire. They are not refused, since a later version may have them.
 func (h hook) warnings() []string {
-	if len(h.Events) == 0 || h.Format == wire.FormatSlack {
+	if len(h.Events) == 0 || h.isChat() {
 		return nil
 	}
 	var types, unknown []string
@@ -94,7 +93,7 @@ var (
 
 func (h *hook) clean(guard Guard) (err error) {
 	h.URL = strings.TrimSpace(h.URL)
-	if err := cmp.Or(checkURL(h.URL, guard), input.CheckChoice("format", h.Format, wire.WebhookFormats)); err != nil {
+	if err := cmp.Or(guard.CheckURL("url", h.URL), input.CheckChoice("format", h.Format, wire.WebhookFormats)); err != nil {
 		return err
 	}
 	if h.Events, err = input.CleanNames("events", h.Events); err != nil {
@@ -102,7 +101,7 @@ func (h *hook) clean(guard Guard) (err error) {
 	}
 	for i, pattern := range h.Events {
 		field := fmt.Sprintf("events[%d]", i)
-		if h.Format == wire.FormatSlack {
+		if h.isChat() {
 			err = input.CheckChoice(field, pattern, noticeKinds)
 		} else if !typePattern.MatchString(pattern) {
 			err = fault.Invalid(field, "invalid_value", "cannot be %s; give a type of event such as task.moved, or a family such as run.*", say.Quote(pattern))
@@ -113,19 +112,4 @@ func (h *hook) clean(guard Guard) (err error) {
 	}
 	_, err = input.Within("digest_hour", 0, 23)(h.DigestHour)
 	return err
-}
-
-// checkURL says early what the guard would say later. A name is judged only when it is dialled.
-func checkURL(text string, guard Guard) error {
-	if err := input.CheckText("url", text, maxURLBytes); err != nil {
-		return err
-	}
-	address, err := url.Parse(text)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" || input.CheckStorable("url", address.Host) != nil {
-		return fault.Invalid("url", "invalid_value", "must look like https://example.com/hooks/planboard")
-	}
-	if ip, err := netip.ParseAddr(address.Hostname()); err == nil && !guard.Permits(ip) {
-		return fault.Invalid("url", "address_refused", "%v", errAddressRefused)
-	}
-	return nil
 }

@@ -25,13 +25,13 @@ const (
 	maxBackoff   = time.Hour
 )
 
-// newClient uses no proxy, which would do the dialling out of the guard's sight.
-func newClient(guard Guard) *http.Client {
+// Client returns a client that dials only what the guard permits. It uses no proxy, which would do the dialling out of the guard's sight.
+func (g Guard) Client() *http.Client {
 	return &http.Client{
 		Timeout:       answerWait,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
-			DialContext: (&net.Dialer{Timeout: answerWait, Control: guard.control}).DialContext, TLSHandshakeTimeout: answerWait,
+			DialContext: (&net.Dialer{Timeout: answerWait, Control: g.control}).DialContext, TLSHandshakeTimeout: answerWait,
 			IdleConnTimeout: 30 * time.Second, MaxResponseHeaderBytes: 64 << 10, DisableCompression: true,
 		},
 	}
@@ -75,11 +75,11 @@ func signed(ctx context.Context, h hook, m message) (*http.Request, error) {
 func (s *Service) post(ctx context.Context, h hook, m message) outcome {
 	req, err := signed(ctx, h, m)
 	if err != nil {
-		return outcome{problem: explain(err)}
+		return outcome{problem: Explain(err)}
 	}
 	res, err := s.http.Do(req)
 	if err != nil {
-		return outcome{problem: explain(err)}
+		return outcome{problem: Explain(err)}
 	}
 	defer res.Body.Close()
 	_, _ = io.CopyN(io.Discard, res.Body, 4<<10) // so that the connection can be used again
@@ -95,8 +95,8 @@ func (s *Service) post(ctx context.Context, h hook, m message) outcome {
 	return o
 }
 
-// explain leaves out the URL, which may be a secret, and what a name resolved to.
-func explain(err error) string {
+// Explain says why a request failed. It leaves out the URL, which may be a secret, and what a name resolved to.
+func Explain(err error) string {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		if err = failure.Err; failure.Timeout() {
 			return fmt.Sprint("no answer came in ", answerWait)

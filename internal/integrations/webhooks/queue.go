@@ -71,7 +71,7 @@ func (s *Service) compose(ctx context.Context, h hook, plan journal.Plan, entry 
 	if err := json.Unmarshal(entry.JSON, &event); err != nil {
 		return m, err
 	}
-	if h.Format == wire.FormatSlack {
+	if h.isChat() {
 		return s.notice(ctx, h, plan, event)
 	}
 	body, err := wire.Encode(wire.WebhookMessage{Type: event.Type, Timestamp: event.At, Data: entry.JSON})

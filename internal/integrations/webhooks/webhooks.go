@@ -42,7 +42,7 @@ type Service struct {
 
 // New returns a Service.
 func New(database *db.DB, j *journal.Journal, r *runs.Service, guard Guard, log *slog.Logger) *Service {
-	return &Service{db: database, journal: j, runs: r, guard: guard, http: newClient(guard), log: log}
+	return &Service{db: database, journal: j, runs: r, guard: guard, http: guard.Client(), log: log}
 }
 
 // record names only the host, since the rest of an address may be a secret.
@@ -72,7 +72,7 @@ func (s *Service) Create(ctx context.Context, by auth.Actor, site, planID string
 		}
 		err = tx.Exec(`
 			INSERT INTO webhooks (plan_id, id, url, secret, format, events, digest_hour, site, maker_id, cursor, created_at, told, next_look_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, nullif($9, ''), $10, $11, $12, CASE WHEN $5 = 'slack' THEN now() END)`,
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, nullif($9, ''), $10, $11, $12, CASE WHEN $5 <> 'events' THEN now() END)`,
 			planID, h.ID, h.URL, h.Secret, h.Format, h.Events, h.DigestHour, input.Storable(site), by.MakerID, tx.Plan.Seq, tx.Now,
 			[]string{h.digestKey(tx.Now)})
 		if err != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/planboard-dev/planboard/wire"
 )
 
-// The kinds of notice that the Slack format posts.
+// The kinds of notice that the formats for chats post.
 const (
 	noticeBlocked    = "blocked"
 	noticePermission = "permission"
@@ -24,23 +24,8 @@ const (
 
 var noticeKinds = []string{noticeBlocked, noticePermission, noticeReview, noticePaused, noticeCap, noticeDigest}
 
-// Slack reads <…> as a link or a mention, and its relatives a bare @name. A zero-width space breaks those.
-var inert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b")
-
-// quoted returns a user's text as part of one line.
-func quoted(text string) string {
-	return inert.Replace(say.Cut(strings.Join(strings.Fields(text), " "), 300))
-}
-
-// slackMessage puts the plan's name before some text, and the address of a route after it.
-func slackMessage(h hook, plan journal.Plan, kind, text, route string) message {
-	body, _ := wire.Encode(struct { // it always encodes
-		Text   string `json:"text"`
-		Markup bool   `json:"mrkdwn"`
-		Unfurl bool   `json:"unfurl_links"`
-	}{Text: fmt.Sprintf("%s: %s\n%s%s", quoted(plan.Name), text, h.Site, route)})
-	return message{kind: kind, Body: string(body)}
-}
+// quoted returns a user's text as part of one line. chatMessage keeps it from being read as markup.
+func quoted(text string) string { return say.Cut(strings.Join(strings.Fields(text), " "), 300) }
 
 // notice returns the message for an event that needs a person.
 func (s *Service) notice(ctx context.Context, h hook, plan journal.Plan, event wire.Event) (none message, err error) {
@@ -48,7 +33,7 @@ func (s *Service) notice(ctx context.Context, h hook, plan journal.Plan, event w
 		var doc wire.DocEvent
 		err := json.Unmarshal(event.Data, &doc)
 		text := fmt.Sprintf("%s asks for a review of the document %s", quoted(event.Actor), quoted(doc.Name))
-		return slackMessage(h, plan, noticeReview, text, "/plans/"+plan.ID+"/docs/"+doc.Name), err
+		return chatMessage(h, plan, noticeReview, text, "/plans/"+plan.ID+"/docs/"+doc.Name), err
 	}
 	var task wire.Task
 	if !board.HasAny(event.Set, "state", "review", "landing") {
@@ -89,7 +74,7 @@ func (s *Service) notice(ctx context.Context, h hook, plan journal.Plan, event w
 	if kind == noticeReview && (task.Landing != nil || named.Relands || named.Accepted && endsStop(event)) { // it waits for a lander, not a person
 		return none, err
 	}
-	return slackMessage(h, plan, kind, fmt.Sprintf("%s %s %s", board.Ref(named.Number), quoted(named.Title), news), "/tasks/"+event.TaskID), err
+	return chatMessage(h, plan, kind, fmt.Sprintf("%s %s %s", board.Ref(named.Number), quoted(named.Title), news), "/tasks/"+event.TaskID), err
 }
 
 // endsStop reports whether an event frees a task that its stack had blocked. Such a task keeps any approval.
