@@ -109,6 +109,8 @@ func furnish(s *webtest.Server, plan wire.Plan, word string) wire.Task {
 	do("PUT"+in+"/docs/notes", `{"content": "- [ ] T1 Sand\n- [ ] T2 Paint (depends on T1)\n"}`)
 	do("POST"+in+"/docs/notes/apply", `{}`)
 	do("POST /imports?plan_id="+plan.ID, "ID,Title,Status,Depends on,Comment\n7,Mask,todo,,With tape\n8,Prime,todo,7,\n")
+	do("POST /imports?source=sprints&plan_id="+plan.ID, "Title,Sprint,Sprint end\nTidy,One,2999-01-15\nHang,Two,2999-01-29\n")
+	do("POST"+in+"/milestones/One/close", nil)
 	do("PUT"+in+"/resources/ladder", `{"units": 2}`)
 	s.SQL(`INSERT INTO attachments VALUES ($1, $2, $2, 'a.txt', 'text/plain', $3, 'admin', now())`, plan.ID, task.ID, []byte(word))
 	s.SQL(`INSERT INTO saved_views VALUES ($1, 'aaaaaaaaaaaa', 'Mine', 'label=a', 'list')`, plan.ID)

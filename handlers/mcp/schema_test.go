@@ -3,10 +3,12 @@ package mcp_test
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
+	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -46,11 +48,23 @@ func TestEveryFieldOfATaskIsAnArgumentOfCreateAndUpdate(t *testing.T) {
 	for field := range reflect.TypeFor[wire.TaskFields]().Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		for _, tool := range []string{"kanban_create", "kanban_update"} {
-			if schemas[tool].Properties[name].Type == "" {
+			if schemas[tool].Properties[name].Type == "" && !slices.Contains(unlistedFields, name) {
 				t.Errorf("%s does not list %s", tool, name)
 			}
 		}
 	}
+}
+
+// unlistedFields are taken, but the list of tools has no room for them.
+var unlistedFields = []string{"milestone_id", "reviewer"}
+
+func TestAMilestoneIsTakenThoughItIsNotListed(t *testing.T) {
+	s := start(t)
+	loose := webtest.OK[wire.Task](s.agent.Call("kanban_create", `{"title": "loose"}`))
+	beta := webtest.OK[wire.Milestone](s.Admin.Do("POST /plans/"+loose.PlanID+"/milestones", wire.NewMilestone{Name: "Beta"}))
+	expect.Equal(t, "its milestone", webtest.OK[wire.Task](s.agent.Call("kanban_create", `{"title": "planned", "milestone_id": "Beta"}`)).MilestoneID, &beta.ID)
+	found := webtest.OK[wire.List[wire.Task]](s.agent.Call("kanban_list", `{"milestone": "Beta"}`)).Items
+	expect.Equal(t, "the cards in it", []any{len(found), found[0].Title}, []any{1, "planned"})
 }
 
 func TestASchemaHasTheTypesAndTagsOfItsWireType(t *testing.T) {
