@@ -36,7 +36,7 @@ type benchmark func(context.Context, *rig, plan) (result, error)
 var benchmarks = []benchmark{
 	idleMemory, idleTeam, floodingWorker, socketMemory, broadcast,
 	chartsMemory, chartsFirst, chartsAgain, chartsRebuilt, sharePage, shareViewers, filteredViewers,
-	movesOnOnePlan, movesOnSixteenPlans, createsOnOnePlan, editsOnOnePlan, oneMove, listsAgainstTheRelease,
+	movesOnOnePlan, movesOnSixteenPlans, createsOnOnePlan, editsOnOnePlan, oneMove, commentWithWatchers, listsAgainstTheRelease,
 	quietPlanBesideABusyOne, boardAsJSON,
 	moveInALargePlan, claimInALargePlan, firstPageOfALargePlan, wakingAnAgent, cardInARepository, cardInASandbox, featureOvernight,
 	createThroughMCP, createThroughA2E, mcpToolList, mcpFirstPage,

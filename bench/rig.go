@@ -95,9 +95,10 @@ func (r *rig) measure(ctx context.Context, b benchmark, p plan) (_ result, err e
 }
 
 // serve starts the planboard that is in a folder, and makes it the rig's server.
-func (r *rig) serve(dir, databaseURL string) (stop func(), err error) {
+func (r *rig) serve(dir, databaseURL string, flags ...string) (stop func(), err error) {
 	r.server = exec.Command(filepath.Join(dir, "planboard"),
 		"serve", "--addr", "127.0.0.1:0", "--rate-limit", "0", "--data-dir", dir, "--database-url", databaseURL)
+	r.server.Args = append(r.server.Args, flags...)
 	if r.url, stop, err = r.launch(r.server); err != nil {
 		return nil, err
 	}

@@ -26,7 +26,11 @@ func (c *Client) Inbox(ctx context.Context, today string) (wire.Inbox, error) {
 
 // FindInInbox reads what needs the caller, with every choice that the route has.
 func (c *Client) FindInInbox(ctx context.Context, in wire.InboxQuery) (wire.Inbox, error) {
-	return call[wire.Inbox](ctx, c, get("/inbox", query(map[string]string{"today": in.Today, "sort": string(in.Sort)})))
+	values := map[string]string{"today": in.Today, "sort": string(in.Sort)}
+	if in.Mine {
+		values["mine"] = "true"
+	}
+	return call[wire.Inbox](ctx, c, get("/inbox", query(values)))
 }
 
 // DismissInboxItem takes an item out of a person's own inbox.

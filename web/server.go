@@ -23,6 +23,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/app"
 	"github.com/planboard-dev/planboard/internal/app/demo"
 	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
+	"github.com/planboard-dev/planboard/internal/notify/mail"
 )
 
 // The files that a server keeps in its data folder, beside the private Postgres.
@@ -120,11 +121,17 @@ func (s *Server) start(ctx context.Context, settings Settings) error {
 			return err
 		}
 	}
+	site := s.URL
+	if p.base != nil {
+		site = p.base.String()
+	}
+	key := secret.Key{Text: settings.SecretKey, File: filepath.Join(settings.DataDir, SecretKeyFile)}
 	s.App, err = app.Open(ctx, app.Settings{
 		DatabaseURL: settings.DatabaseURL, DiskIsFull: s.diskIsFull, AdminToken: settings.AdminToken, Decompose: settings.Decompose, OIDC: settings.OIDC,
 		WebhookAllow: webhooks.Guard(p.webhookAllow), KeepLogs: settings.KeepLogs, Log: settings.Log,
 		BaseURL: settings.BaseURL,
-		Forges:  repos.Settings{Key: secret.Key{Text: settings.SecretKey, File: filepath.Join(settings.DataDir, SecretKeyFile)}, Poll: settings.ForgePoll},
+		Forges:  repos.Settings{Key: key, Poll: settings.ForgePoll},
+		Mail:    mail.Settings{Server: p.mail, Site: site, Key: key},
 	})
 	if err != nil {
 		return err
@@ -139,9 +146,7 @@ func (s *Server) start(ctx context.Context, settings Settings) error {
 	if err != nil {
 		return err
 	}
-	if greeting.url = s.URL; p.base != nil {
-		greeting.url = p.base.String()
-	}
+	greeting.url = site
 	s.serve(listener, p, settings)
 	greeting.print(settings.Out)
 	s.backUpNightly(settings)

@@ -17,6 +17,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/sso"
 	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/internal/integrations/repos"
+	"github.com/planboard-dev/planboard/internal/notify/mail"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -45,6 +46,8 @@ type Settings struct {
 	SecretKey string
 	// ForgePoll is how often a forge is asked, or 0 for the default.
 	ForgePoll time.Duration
+	// SMTPURL and MailFrom are both empty if no mail is to be sent.
+	SMTPURL, MailFrom string
 	// Out takes what is meant for the person who started the server.
 	Out io.Writer
 	Log *slog.Logger
@@ -60,6 +63,7 @@ type parsed struct {
 	base                  *url.URL // nil if it is taken from each request
 	proxies, webhookAllow networks
 	tls                   *tls.Config
+	mail                  *mail.Server
 }
 
 // parse refuses bad settings before anything is started.
@@ -71,6 +75,9 @@ func (s Settings) parse() (p parsed, err error) {
 		return p, err
 	}
 	if p.webhookAllow, err = parseNetworks("--webhook-allow", s.WebhookAllow); err != nil {
+		return p, err
+	}
+	if p.mail, err = mail.ParseServer(s.SMTPURL, s.MailFrom); err != nil {
 		return p, err
 	}
 	if p.tls, err = tlsConfig(s); err == nil && s.BaseURL != "" {

@@ -19,6 +19,10 @@ const (
 	InboxOverdue      InboxKind = "overdue"
 	InboxForge        InboxKind = "forge"
 	InboxIssueEdit    InboxKind = "issue_edit"
+	InboxAssigned     InboxKind = "assigned"
+	InboxComment      InboxKind = "comment"
+	// InboxChangesRequested is about a document that the reader wrote.
+	InboxChangesRequested InboxKind = "changes_requested"
 )
 
 // InboxSort is an order of the inbox.
@@ -37,6 +41,7 @@ var InboxSorts = []InboxSort{SortByKind, SortByGain}
 type InboxQuery struct {
 	Today string    `query:"today" doc:"The caller's date, which says what is overdue; today in UTC by default."`
 	Sort  InboxSort `query:"sort" doc:"kind by default. gain puts first the reviews and questions that hold their plans back most."`
+	Mine  bool      `query:"mine" doc:"Leaves out what waits for someone else."`
 }
 
 // Inbox is what needs the caller, in every plan.
@@ -46,23 +51,25 @@ type Inbox struct {
 
 // InboxItem is one thing to settle.
 type InboxItem struct {
-	ID       string    `json:"id" doc:"It changes when the same task or agent needs the caller anew."`
-	Kind     InboxKind `json:"kind" enum:"question,review,plan,gave_up,cap,runner_paused,runner_gone,mention,overdue,permission,forge,issue_edit"`
-	PlanID   string    `json:"plan_id" doc:"Empty for a runner."`
-	PlanName string    `json:"plan_name"`
-	TaskID   string    `json:"task_id"`
-	Number   int       `json:"number"`
-	Version  int64     `json:"version" doc:"The task's version, or the document's revision."`
-	Commit   string    `json:"commit,omitempty" doc:"For a review, the commit that an approval would accept."`
-	MovedTo  string    `json:"moved_to,omitempty" doc:"For a review, the commit that its branch has moved on to."`
-	RunID    string    `json:"run_id,omitempty" doc:"For a permission, the run that asks."`
-	StepID   string    `json:"step_id,omitempty" doc:"For a permission, the step to answer."`
-	Doc      string    `json:"doc" doc:"The name of the document to approve."`
-	Title    string    `json:"title"`
-	From     string    `json:"from" doc:"Who asked, or wrote."`
-	Detail   string    `json:"detail" doc:"The question, reason, mention or due date; or what a permission is for."`
-	Since    time.Time `json:"since"`
-	GainS    int64     `json:"gain_s,omitempty" doc:"With sort=gain: how many seconds sooner its plan would be done, on average, if it were settled now."`
+	ID        string    `json:"id" doc:"It changes when the same task or agent needs the caller anew."`
+	Kind      InboxKind `json:"kind" enum:"question,review,plan,gave_up,cap,runner_paused,runner_gone,mention,overdue,permission,forge,issue_edit,assigned,comment,changes_requested"`
+	PlanID    string    `json:"plan_id" doc:"Empty for a runner."`
+	PlanName  string    `json:"plan_name"`
+	TaskID    string    `json:"task_id"`
+	Number    int       `json:"number"`
+	Version   int64     `json:"version" doc:"The task's version, or the document's revision."`
+	Commit    string    `json:"commit,omitempty" doc:"For a review, the commit that an approval would accept."`
+	MovedTo   string    `json:"moved_to,omitempty" doc:"For a review, the commit that its branch has moved on to."`
+	RunID     string    `json:"run_id,omitempty" doc:"For a permission, the run that asks."`
+	StepID    string    `json:"step_id,omitempty" doc:"For a permission, the step to answer."`
+	Doc       string    `json:"doc" doc:"The name of the document to approve, or to change."`
+	Title     string    `json:"title"`
+	From      string    `json:"from" doc:"Who asked, or wrote."`
+	Detail    string    `json:"detail" doc:"The question, reason, mention, comment or due date; or what a permission is for."`
+	Since     time.Time `json:"since"`
+	Reviewer  string    `json:"reviewer,omitempty" doc:"For a review, a question, a plan or a permission: the person who gets it first."`
+	Escalated bool      `json:"escalated,omitempty" doc:"It has waited for that person for too long, and is now also the caller's, as an admin of its plan."`
+	GainS     int64     `json:"gain_s,omitempty" doc:"With sort=gain: how many seconds sooner its plan would be done, on average, if it were settled now."`
 }
 
 // Visit says where a person is looking. It counts for 15 s.

@@ -56,6 +56,7 @@ type Invitation struct {
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
 	URL       string    `json:"url,omitempty" doc:"It is shown once, when the invitation is made."`
+	Mailed    bool      `json:"mailed,omitempty" doc:"The link is being mailed to that address too. Only the answer that has url says so."`
 }
 
 // NewInvitation makes an invitation.

@@ -140,8 +140,9 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 	look(b, "/nowhere")
 	look(b, share.URL+"x")
 
+	s.SQL(`INSERT INTO notice_queues (person_id, channel, stop_code, horizon) SELECT min(id), 'email', 'stop', now() FROM people`)
 	stranger := sharedChromium(t).newTab(t)
-	for _, page := range []string{"/signin", invitation.URL, passwordLink.URL} {
+	for _, page := range []string{"/signin", "/forgot-password", "/unsubscribe?code=stop", invitation.URL, passwordLink.URL} {
 		look(stranger, page)
 	}
 	b.must(chi.Walk(routes, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {

@@ -52,6 +52,7 @@ func New(a *app.App, g *gate.Gate, sockets *live.Sockets) http.Handler {
 	d.commentRoutes()
 	d.attachmentRoutes()
 	d.findingRoutes()
+	d.notifyRoutes()
 	d.eventRoutes()
 	d.runRoutes()
 	d.reviewRoutes()

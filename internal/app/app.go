@@ -26,7 +26,10 @@ import (
 	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/milestones"
+	"github.com/planboard-dev/planboard/internal/notify"
+	"github.com/planboard-dev/planboard/internal/notify/mail"
 	"github.com/planboard-dev/planboard/internal/notify/push"
+	"github.com/planboard-dev/planboard/internal/notify/watch"
 	"github.com/planboard-dev/planboard/internal/planner/team"
 	"github.com/planboard-dev/planboard/internal/plans"
 	"github.com/planboard-dev/planboard/internal/portability/exports"
@@ -55,6 +58,7 @@ type Settings struct {
 	WebhookAllow webhooks.Guard
 	Forges       repos.Settings
 	OIDC         sso.Settings
+	Mail         mail.Settings
 	Log          *slog.Logger
 	// BaseURL is the server's public address, if it has been told one.
 	BaseURL string
@@ -84,6 +88,9 @@ type App struct {
 	Push       *push.Service
 	Search     *search.Service
 	Inbox      *inbox.Service
+	Watch      *watch.Service
+	Notify     *notify.Service
+	Mail       *mail.Service
 	Visits     *visits.Service
 	Imports    *imports.Service
 	Exports    *exports.Service
@@ -115,7 +122,8 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Health = db.NewHealth(database, settings.DiskIsFull)
 	a.journal = journal.New(database, a.Feed.Committed)
 	a.Tokens = tokens.New(database, a.journal, a.Auth)
-	a.People, a.SSO = people.New(database, a.journal, a.Auth), sso.New(settings.OIDC)
+	a.Mail = mail.New(database, a.Auth, settings.Mail, settings.Log)
+	a.People, a.SSO = people.New(database, a.journal, a.Auth, a.Mail), sso.New(settings.OIDC)
 	a.Plans = plans.New(database, a.journal, a.Auth)
 	a.Milestones = milestones.New(database, a.journal)
 	a.Charts = charts.New(database, a.Plans, settings.Log)
@@ -129,22 +137,32 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Decompose = decompose.New(settings.Decompose, a.journal, a.Queries, a.Agents, a.Docs)
 	a.Runs = runs.New(database, a.journal, a.Feed, a.Queries, a.Agents)
 	a.Review = review.New(database, a.journal)
-	a.Search, a.Inbox, a.Visits = search.New(database), inbox.New(database, a.Runs, a.Team), visits.New(database)
+	a.Watch = watch.New(database, a.Queries)
+	a.Search, a.Inbox, a.Visits = search.New(database), inbox.New(database, a.Runs, a.Team, a.Watch), visits.New(database)
 	a.Webhooks = webhooks.New(database, a.journal, a.Runs, settings.WebhookAllow, settings.Log)
 	a.Push = push.New(database, settings.Forges.Key, settings.WebhookAllow, settings.BaseURL)
+	a.Notify = notify.New(database, a.Auth, a.Inbox, settings.Log, a.channels()...)
 	a.Repos = repos.New(database, a.journal, settings.Forges, settings.Log)
 	if err := errors.Join(a.tellNamesakesApart(ctx), store.CountOldChecklists(ctx, database)); err != nil {
 		return nil, errors.Join(err, database.Close())
 	}
 
 	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
-	for _, work := range []func(context.Context){a.Feed.Run, a.Auth.Run, a.Webhooks.Run, a.Repos.Run, a.Charts.Run} {
+	for _, work := range []func(context.Context){a.Feed.Run, a.Auth.Run, a.Webhooks.Run, a.Repos.Run, a.Charts.Run, a.Notify.Run} {
 		a.running.Go(func() { panics.Restart(ctx, a.Log, work) })
 	}
 	for _, j := range a.jobs() {
 		a.running.Go(func() { a.repeat(ctx, j) })
 	}
 	return a, nil
+}
+
+// channels are the ways in which this server can reach people.
+func (a *App) channels() (channels []notify.Channel) {
+	if a.Mail.Enabled() {
+		channels = append(channels, a.Mail)
+	}
+	return append(channels, a.Push.Channel())
 }
 
 // Pool says how busy the connections to the database are.

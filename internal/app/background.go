@@ -14,6 +14,7 @@ import (
 const (
 	leaseInterval    = 250 * time.Millisecond
 	reviewInterval   = time.Second
+	noticeInterval   = time.Second
 	indexInterval    = 2 * time.Second
 	transferInterval = time.Minute
 	sweepInterval    = 10 * time.Minute
@@ -31,7 +32,7 @@ type job struct {
 func (a *App) jobs() []job {
 	sweepLogs := func(ctx context.Context) error { return a.Runs.SweepLogs(ctx, a.keepLogs) }
 	sweepUploads := func(ctx context.Context) error { return files.Sweep(ctx, a.db) }
-	return []job{
+	jobs := []job{
 		a.perPlan("end expired runs, or log their notes", leaseInterval, a.Runs.PlansToTend, a.Runs.Tend),
 		a.perPlan("settle negotiations", leaseInterval, a.Team.PlansToSettle, a.Team.Settle),
 		a.perPlan("call people to reviews that no agent has taken", reviewInterval, a.Runs.PlansAwaitingReview, a.Runs.CallPeople),
@@ -39,12 +40,17 @@ func (a *App) jobs() []job {
 		a.perPlan("restore stranded cards", transferInterval, a.Tasks.PlansWithStranded, a.Tasks.RestoreStranded),
 		{"bring the search index up to date", indexInterval, a.Search.Fill},
 		{"estimate the runs that a new price has missed", sweepInterval, a.Costs.CatchUp},
+		{"keep the watchers up to date", noticeInterval, a.Watch.Follow},
 		{"sweep idempotency keys", sweepInterval, a.journal.Sweep},
 		{"sweep expired credentials", sweepInterval, a.Auth.Sweep},
 		{"sweep session plans", sweepInterval, a.Docs.Sweep},
 		{"sweep the output of old runs", sweepInterval, sweepLogs},
 		{"sweep unfinished uploads", sweepInterval, sweepUploads},
 	}
+	if a.Mail.Enabled() {
+		jobs = append(jobs, job{"mail invitations and password links", noticeInterval, a.Mail.SendAccountMails})
+	}
+	return jobs
 }
 
 func (a *App) repeat(ctx context.Context, j job) {

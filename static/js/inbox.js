@@ -29,7 +29,7 @@ list.addEventListener("submit", (event) => {
   event.preventDefault();
   const form = event.target;
   const fields = [...new FormData(form, event.submitter)];
-  if (!["dismiss", "approve", "take-branch"].includes(event.submitter.value) && form.elements.text?.value.trim() === "") return form.elements.text.focus();
+  if (!["dismiss", "approve", "take-branch", "unwatch"].includes(event.submitter.value) && form.elements.text?.value.trim() === "") return form.elements.text.focus();
   const sent = sending(form);
   inTurn(async () => {
     try {

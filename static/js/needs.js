@@ -21,7 +21,7 @@ export async function toggleNotifying() {
 export async function recount() {
   let items;
   try {
-    const response = await fetch(link.href.replace(/inbox$/, `api/v1/inbox?today=${today()}`));
+    const response = await fetch(link.href.replace(/inbox$/, `api/v1/inbox?mine=true&today=${today()}`));
     if (!response.ok) return;
     ({ items } = await response.json());
   } catch {

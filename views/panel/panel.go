@@ -61,6 +61,7 @@ type View struct {
 	Attachments []wire.Attachment
 	// Destinations are the plans that the reader could copy the card to.
 	Destinations []wire.Plan
+	Watchers     wire.Watchers
 	// Undo is from card.Undoing, in the answer to a change.
 	Undo string
 	// Matches are the cards that a refused reference could have meant.

@@ -15,6 +15,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/documents"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/input"
+	"github.com/planboard-dev/planboard/internal/notify/watch"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/views/card"
 	views "github.com/planboard-dev/planboard/views/inbox"
@@ -24,7 +25,7 @@ import (
 const needsInPage = 30
 
 func queryOf(r *door.Request) wire.InboxQuery {
-	return wire.InboxQuery{Today: r.Today(), Sort: wire.InboxSort(r.Query("sort"))}
+	return wire.InboxQuery{Today: r.Today(), Sort: wire.InboxSort(r.Query("sort")), Mine: r.Query("mine") != "false"}
 }
 
 func (h handlers) showInbox(w http.ResponseWriter, r *door.Request) error {
@@ -42,10 +43,18 @@ func (h handlers) showInbox(w http.ResponseWriter, r *door.Request) error {
 			return err
 		}
 	}
-	if r.FromScript() {
-		return door.Render(w, r, http.StatusOK, views.Items(query, needs, len(box.Items)))
+	list := views.List{Query: query, Needs: needs, Total: len(box.Items)}
+	if query.Mine && list.Total == 0 {
+		everyones, err := h.App.Inbox.Read(r.Context(), r.By, query.Today)
+		if err != nil {
+			return err
+		}
+		list.Others = len(everyones.Items)
 	}
-	return door.Render(w, r, http.StatusOK, views.Page(query, needs, len(box.Items)))
+	if r.FromScript() {
+		return door.Render(w, r, http.StatusOK, views.Items(list))
+	}
+	return door.Render(w, r, http.StatusOK, views.Page(list))
 }
 
 func (h handlers) readNeed(r *door.Request, item wire.InboxItem) (views.Need, error) {
@@ -120,7 +129,7 @@ func (h handlers) withRequest(r *door.Request, need views.Need) (views.Need, err
 
 // settle acts on an item that is still in the reader's inbox, as the page showed it.
 func (h handlers) settle(w http.ResponseWriter, r *door.Request) error {
-	box, err := h.App.Inbox.Read(r.Context(), r.By, r.Today())
+	box, err := h.App.Inbox.Find(r.Context(), r.By, wire.InboxQuery{Today: r.Today(), Mine: queryOf(r).Mine})
 	if err != nil {
 		return err
 	}
@@ -154,6 +163,10 @@ func (h handlers) act(r *door.Request, item wire.InboxItem) (err error) {
 	switch action := r.Text("action"); {
 	case action == "dismiss":
 		err = h.App.Inbox.Dismiss(ctx, r.By, item.ID)
+	case action == "unwatch":
+		err = h.App.Watch.Stop(ctx, r.By, item.TaskID, watch.Me)
+	case action == "reply":
+		_, err = h.App.Tasks.Comment(ctx, r.By, tasks.Ref{ID: item.TaskID}, wire.NewComment{Body: text})
 	case item.Kind == wire.InboxPermission:
 		_, err = h.App.Runs.AnswerStep(ctx, r.By, item.RunID, item.StepID, wire.NewStepAnswer{Option: r.Text("option")})
 	case action == "approve" && item.Kind == wire.InboxPlan:

@@ -78,6 +78,9 @@ func (h handlers) readPanel(r *door.Request) (panel views.View, err error) {
 		return panel, err
 	}
 	panel.Why, panel.Attachments, panel.Undo = why[0], files.Items, r.Undo
+	if panel.Watchers, err = h.App.Watch.List(r.Context(), r.By, r.ID()); err != nil {
+		return panel, err
+	}
 	mayLeave := r.By.CanCopyOut(panel.Plan.ID, panel.Plan.Private) == nil
 	takesCopy := func(plan wire.Plan) bool {
 		return r.By.Can(wire.RoleMember, plan.ID) == nil && (mayLeave || plan.ID == panel.Plan.ID)

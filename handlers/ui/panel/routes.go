@@ -18,6 +18,8 @@ func Mount(r chi.Router, d door.Door) {
 	r.Post("/tasks/{id}/comments", h.Closed(h.comment))
 	r.Post("/tasks/{id}/comments/{comment}", h.Closed(h.editComment))
 	r.Post("/tasks/{id}/comments/{comment}/delete", h.Closed(h.deleteComment))
+	r.Post("/tasks/{id}/watch", h.Closed(h.startWatching))
+	r.Post("/tasks/{id}/unwatch", h.Closed(h.stopWatching))
 	r.Post("/tasks/{id}/description", h.Closed(h.restoreDescription))
 
 	r.Get("/tasks/{id}/matches", h.Closed(h.showMatches))

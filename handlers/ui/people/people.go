@@ -22,7 +22,11 @@ func (h handlers) invite(w http.ResponseWriter, r *door.Request) error {
 			Email: r.Text("email"), Role: wire.Role(r.Text("role")), ExpiresAt: expiry,
 		})
 	}
-	return h.renderPeople(w, r, views.List{Link: made.URL, LinkEnds: made.ExpiresAt}, views.FormInvite, err)
+	page := views.List{Link: made.URL, LinkEnds: made.ExpiresAt}
+	if made.Mailed {
+		page.MailedTo = made.Email
+	}
+	return h.renderPeople(w, r, page, views.FormInvite, err)
 }
 
 func (h handlers) makePasswordLink(w http.ResponseWriter, r *door.Request) error {
@@ -65,6 +69,7 @@ func (h handlers) renderPeople(w http.ResponseWriter, r *door.Request, page view
 	}
 	refusal, status := h.Outcome(w, r, form, refused)
 	page.Invitations, page.Saved, page.Refusal = invitations.Items, r.Query("saved"), refusal
+	page.Mails = h.App.Mail.Enabled()
 	return door.Render(w, r, status, views.Page(page))
 }
 

@@ -45,6 +45,10 @@ func (h handlers) renderProfile(w http.ResponseWriter, r *door.Request, form str
 	if err != nil {
 		return err
 	}
+	chosen, err := h.App.Notify.Settings(r.Context(), r.By)
+	if err != nil {
+		return err
+	}
 	refusal, status := h.Outcome(w, r, form, refused)
-	return door.Render(w, r, status, views.Profile(account, sessions.Items, h.App.SSO != nil, r.Query("saved"), refusal))
+	return door.Render(w, r, status, views.Profile(account, chosen, sessions.Items, h.App.SSO != nil, r.Query("saved"), refusal))
 }

@@ -21,6 +21,7 @@ func Mount(r chi.Router, d door.Door) {
 
 	r.Get("/profile", h.Closed(h.showProfile))
 	r.Post("/profile", h.Closed(h.updateProfile))
+	r.Post("/profile/notifications", h.Closed(h.updateNotifications))
 	r.Post("/profile/password", h.Closed(h.changePassword))
 	r.Post("/sessions/{id}/end", h.Closed(h.endSession))
 

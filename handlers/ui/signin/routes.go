@@ -1,4 +1,5 @@
-// Package signin serves the ways to get a session: setup, a password, single sign-on, and links.
+// Package signin serves the ways to get a session: setup, a password, single sign-on, and links. It also has the
+// one other link that needs no session, which unsubscribes.
 package signin
 
 import (
@@ -25,4 +26,8 @@ func Mount(r chi.Router, d door.Door) {
 	r.Post("/invitation", h.Open(h.acceptInvitation))
 	r.Get("/password", h.Open(h.showPasswordLink))
 	r.Post("/password", h.Open(h.resetPassword))
+	r.Get("/forgot-password", h.Open(h.showForgotten))
+	r.Post("/forgot-password", h.Open(h.askForLink))
+	r.Get("/unsubscribe", h.Open(h.showUnsubscribe))
+	r.Post("/unsubscribe", h.Open(h.unsubscribe))
 }

@@ -25,7 +25,7 @@ func (h handlers) showSignIn(w http.ResponseWriter, r *door.Request) error {
 
 func (h handlers) renderSignIn(w http.ResponseWriter, r *door.Request, next string, refused error) error {
 	refusal, status := h.Outcome(w, r, "", refused)
-	return door.Render(w, r, status, views.Page(next, h.App.SSO != nil, refusal))
+	return door.Render(w, r, status, views.Page(next, h.App.SSO != nil, h.App.Mail.Enabled(), refusal))
 }
 
 func (h handlers) signIn(w http.ResponseWriter, r *door.Request) error {

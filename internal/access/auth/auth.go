@@ -90,7 +90,7 @@ func (s *Service) Token(ctx context.Context, secret string) (Actor, error) {
 
 // Sweep deletes the sessions, shares, links, counts of sign-in attempts and audit entries that have expired.
 func (s *Service) Sweep(ctx context.Context) error {
-	for _, table := range []string{"sessions", "setup_links", "shares", "invitations", "password_links", "sign_in_attempts", "handshakes"} {
+	for _, table := range []string{"sessions", "setup_links", "shares", "invitations", "password_links", "account_mails", "sign_in_attempts", "handshakes"} {
 		err := s.db.Exec(ctx, `
 			DELETE FROM `+table+`
 			WHERE ctid = ANY (ARRAY(SELECT ctid FROM `+table+` WHERE expires_at < now() FOR UPDATE SKIP LOCKED))`)

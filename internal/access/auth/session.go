@@ -33,6 +33,12 @@ func (s *Service) Session(ctx context.Context, secret string) (Actor, error) {
 	return actor.shown(secret, (*Service).Session), err
 }
 
+// Person returns someone as they would stand if they were signed in, for work that is done on their behalf.
+func (s *Service) Person(ctx context.Context, id string) (Actor, error) {
+	return s.lookUp(ctx, "the person is deactivated", `
+		SELECT m.id, m.name, 'person' AS kind, 'admin' AS role, m.id AS person_id, `+standingFields+` FROM people m WHERE m.id = $1 AND m.active`, id)
+}
+
 // SignIn checks a password, and returns a new session's secret.
 func (s *Service) SignIn(ctx context.Context, email, password string, from Visit) (session string, err error) {
 	person, err := s.checkSignIn(ctx, FoldEmail(email), password, from)

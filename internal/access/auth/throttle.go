@@ -14,6 +14,9 @@ const (
 	attemptWindow   = 15 * time.Minute
 	maxPairAttempts = 10
 	maxWideAttempts = 100 // on one email from anywhere, or from one address on any email
+
+	maxLinksForEmail    = 3
+	maxLinksFromAddress = 20
 )
 
 type attemptLimit struct {
@@ -33,6 +36,19 @@ func attemptLimits(email, passwordHash, address string) []attemptLimit {
 
 // countAttempt counts before the password is checked, so that attempts made at once are all counted.
 func (s *Service) countAttempt(ctx context.Context, limits []attemptLimit) error {
+	return s.count(ctx, "failed attempts", limits)
+}
+
+// CountLinkRequest limits the requests for a mailed password link, whether or not the email has an account.
+func (s *Service) CountLinkRequest(ctx context.Context, email string, from Visit) error {
+	return s.count(ctx, "requests for a link", []attemptLimit{
+		{HashSecret("links from " + from.Address), maxLinksFromAddress},
+		{HashSecret("links for " + email), maxLinksForEmail},
+	})
+}
+
+// count adds one to each limit, up to the first that is passed. what names the things that are counted.
+func (s *Service) count(ctx context.Context, what string, limits []attemptLimit) error {
 	for _, limit := range limits {
 		var count struct {
 			Attempts int     `db:"attempts"`
@@ -51,7 +67,7 @@ func (s *Service) countAttempt(ctx context.Context, limits []attemptLimit) error
 		}
 		if count.Attempts > limit.most {
 			wait := time.Duration(count.Seconds * float64(time.Second))
-			return fault.TooFast(wait, "too_many_attempts", "too many failed attempts; try again in %.0f min", math.Ceil(wait.Minutes()))
+			return fault.TooFast(wait, "too_many_attempts", "too many %s; try again in %.0f min", what, math.Ceil(wait.Minutes()))
 		}
 	}
 	return nil

@@ -21,7 +21,7 @@ const (
 )
 
 // Invite makes a link that lets one person make an account, and ends any other for the same email. site is
-// the server's public address.
+// the server's public address. If there is a mail server and an email, the link is mailed too.
 func (s *Service) Invite(ctx context.Context, by auth.Actor, site string, in wire.NewInvitation) (wire.Invitation, error) {
 	if err := by.CanEverywhere(wire.RoleAdmin); err != nil {
 		return wire.Invitation{}, err
@@ -38,6 +38,9 @@ func (s *Service) Invite(ctx context.Context, by auth.Actor, site string, in wir
 			INSERT INTO invitations (id, secret_hash, email, role, maker_id, created_at, expires_at)
 			VALUES ($1, $2, $3, $4, nullif($5, ''), $6, $7)`,
 			made.ID, auth.HashSecret(code), made.Email, made.Role, by.MakerID, made.CreatedAt, made.ExpiresAt)
+		if err == nil {
+			made.Mailed, err = s.mail.QueueInvitation(tx, made, code)
+		}
 		if err != nil {
 			return made, err
 		}
@@ -132,7 +135,7 @@ func (s *Service) PasswordLink(ctx context.Context, by auth.Actor, site, ref str
 		link = wire.PasswordLink{URL: site + "/password?code=" + code, ExpiresAt: time.Now().UTC().Add(passwordLinkLife).Truncate(time.Second)}
 		err = tx.Exec(`
 			INSERT INTO password_links (person_id, secret_hash, maker_id, expires_at) VALUES ($1, $2, nullif($3, ''), $4)
-			ON CONFLICT (person_id) DO UPDATE SET secret_hash = $2, maker_id = excluded.maker_id, expires_at = $4`,
+			ON CONFLICT (person_id, mailed) DO UPDATE SET secret_hash = $2, maker_id = excluded.maker_id, expires_at = $4`,
 			person.ID, auth.HashSecret(code), by.MakerID, link.ExpiresAt)
 		if err != nil {
 			return link, err

@@ -21,11 +21,18 @@ type Service struct {
 	db      *db.DB
 	journal *journal.Journal
 	auth    *auth.Service
+	mail    Mailer
+}
+
+// Mailer mails invitations.
+type Mailer interface {
+	// QueueInvitation has one mailed once tx commits, and reports whether it will be.
+	QueueInvitation(tx *journal.Tx, made wire.Invitation, code string) (queued bool, err error)
 }
 
 // New returns a Service.
-func New(database *db.DB, j *journal.Journal, a *auth.Service) *Service {
-	return &Service{db: database, journal: j, auth: a}
+func New(database *db.DB, j *journal.Journal, a *auth.Service, m Mailer) *Service {
+	return &Service{db: database, journal: j, auth: a, mail: m}
 }
 
 type row struct {

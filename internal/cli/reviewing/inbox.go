@@ -17,10 +17,11 @@ func inboxCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "inbox",
 		Short:   "List what needs you, in every plan",
-		Example: "  planboard inbox\n  planboard inbox --plan Shop --json",
+		Example: "  planboard inbox --mine\n  planboard inbox --plan Shop --json",
 		Args:    command.Takes(0, 0),
 	}
 	dismissed := cmd.Flags().StringArray("dismiss", nil, "first take this `item` out of your own inbox, by the id that --json gives (repeatable)")
+	mine := cmd.Flags().Bool("mine", false, "leave out what waits for someone else")
 	order := cmd.Flags().String("sort", "", "an `order`: kind, or gain for what holds its plan back most")
 	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
 		var only wire.Plan
@@ -35,7 +36,7 @@ func inboxCommand() *cobra.Command {
 				return err
 			}
 		}
-		box, err := a.Client.FindInInbox(ctx, wire.InboxQuery{Today: time.Now().Format(time.DateOnly), Sort: wire.InboxSort(*order)})
+		box, err := a.Client.FindInInbox(ctx, wire.InboxQuery{Today: time.Now().Format(time.DateOnly), Sort: wire.InboxSort(*order), Mine: *mine})
 		if err != nil {
 			return err
 		}

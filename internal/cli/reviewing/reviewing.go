@@ -7,6 +7,8 @@ import "github.com/spf13/cobra"
 func Commands() []*cobra.Command {
 	return []*cobra.Command{
 		inboxCommand(),
+		watchersCommand(),
+		notificationsCommand(),
 		diffCommand(),
 		viewedCommand(),
 		checkoutCommand(),

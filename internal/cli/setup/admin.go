@@ -81,7 +81,11 @@ func inviteCommand() *cobra.Command {
 			return err
 		}
 		return a.Report(invitation, func() {
-			a.Hint("Send this link. It works once, until %s:", command.LocalTime(invitation.ExpiresAt))
+			step := "Send this link."
+			if invitation.Mailed {
+				step = "This link is being mailed to " + invitation.Email + "."
+			}
+			a.Hint("%s It works once, until %s:", step, command.LocalTime(invitation.ExpiresAt))
 			a.Say("%s", invitation.URL)
 		})
 	})

@@ -27,7 +27,7 @@ Each flag can also be set as PLANBOARD_<NAME>, such as PLANBOARD_DATA_DIR.
 PLANBOARD_ADMIN_TOKEN (24 characters or more) is a bearer token with admin
 rights, for unattended set-up. PLANBOARD_MODEL_KEY is the key for --model, and
 PLANBOARD_METRICS_TOKEN the bearer token that reads /metrics.
-PLANBOARD_SECRET_KEY encrypts forges' tokens, in place of a file in the data folder.`,
+PLANBOARD_SECRET_KEY encrypts the secrets that the server keeps, in place of a file in the data folder.`,
 		Example: `  planboard serve --demo
   planboard serve --addr :8766 --base-url https://example.com/board --database-url postgres://planboard@db/planboard`,
 		Args: cobra.NoArgs,
@@ -83,6 +83,8 @@ PLANBOARD_SECRET_KEY encrypts forges' tokens, in place of a file in the data fol
 	flags.StringSliceVar(&settings.WebhookAllow, "webhook-allow", nil, "private addresses or ranges that webhooks may post to")
 	flags.DurationVar(&settings.KeepLogs, "keep-run-logs", 90*24*time.Hour, "how long to keep a run's output after it ends; 0 keeps it for ever")
 	flags.DurationVar(&settings.ForgePoll, "forge-poll", repos.DefaultPoll, "how often a forge is asked about pull requests and issues; 1s at least")
+	flags.StringVar(&settings.SMTPURL, "smtp-url", "", "send mail through this server, such as smtp://127.0.0.1:1025; give one that has a password as PLANBOARD_SMTP_URL")
+	flags.StringVar(&settings.MailFrom, "mail-from", "", "whom that mail is from, such as \"Planboard <board@example.com>\"")
 	flags.StringVar(&logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&logLevel, "log-level", "info", "debug, which logs each request, info, warn or error")
 	flags.IntVar(&settings.BackupKeep, "backup-keep", 0, "back up every night, and keep this many; 0 takes none")

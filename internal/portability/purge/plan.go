@@ -16,7 +16,7 @@ func (s *Service) Plan(ctx context.Context, by auth.Actor, id string) error {
 		if err := tx.Select(&ids, `SELECT id FROM tasks WHERE plan_id = $1`, id); err != nil {
 			return err
 		}
-		err := run(tx, id, `DELETE FROM docs WHERE plan_id = $1`)
+		err := run(tx, id, `DELETE FROM watch_cursors WHERE plan_id = $1`, `DELETE FROM docs WHERE plan_id = $1`) // without its cursor, no follower locks its tasks
 		if err == nil {
 			err = tx.Spill() // the events of earlier writes in this transaction, which must not come after the plan has gone
 		}

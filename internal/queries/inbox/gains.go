@@ -18,7 +18,7 @@ func (s *Service) Find(ctx context.Context, by auth.Actor, query wire.InboxQuery
 	if err := input.CheckChoice("sort", cmp.Or(query.Sort, wire.SortByKind), wire.InboxSorts); err != nil {
 		return box, err
 	}
-	if box, err = s.Read(ctx, by, query.Today); err != nil || query.Sort != wire.SortByGain {
+	if box, err = s.read(ctx, by, query); err != nil || query.Sort != wire.SortByGain {
 		return box, err
 	}
 	return box, s.sortByGain(ctx, by, box.Items)

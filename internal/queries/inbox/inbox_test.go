@@ -50,7 +50,7 @@ func TestTheInboxHoldsWhatItsReaderCanSettle(t *testing.T) {
 	}
 	w.Mark()
 
-	expect.Equal(t, "a member's", kinds(w, member), "question review plan gave_up cap runner_paused runner_gone mention overdue")
+	expect.Equal(t, "a member's", kinds(w, member), "question review plan gave_up cap runner_paused runner_gone assigned assigned mention overdue")
 	expect.Equal(t, "a viewer's", kinds(w, viewer), "mention")
 	expect.Equal(t, "the question", read(w, member)[0].Detail, "Which port?")
 	for _, item := range read(w, member) {

@@ -2,15 +2,15 @@ package inbox
 
 import (
 	"github.com/planboard-dev/planboard/internal/agents"
+	"github.com/planboard-dev/planboard/internal/notify/watch"
 	"github.com/planboard-dev/planboard/internal/runs/transcript"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
 )
 
-// selectItems takes the plans that the reader sees, those that they can write to, their id, name and date, the
-// most of one kind, and whether they may read session plans. An item's occasion is what makes it new again
-// after it was dismissed.
-const selectItems = `
-	WITH found (kind, subject, occasion, plan_id, task_id, number, version, doc, title, sender, detail, since) AS (
+// foundItems is every item that a reader could settle, by the parameters of reading.args. An item's occasion is what makes
+// it new again after it was dismissed.
+var foundItems = `
+	found (kind, subject, occasion, plan_id, task_id, number, version, doc, title, sender, detail, since) AS (
 		SELECT CASE WHEN t.blocked ->> 'gave_up' = 'true' THEN 'gave_up' ELSE 'question' END, t.id, last.id,
 		       t.plan_id, t.id, t.number, t.version, '', t.title, last.agent, t.blocked ->> 'reason', coalesce(last.ended_at, t.updated_at)
 		FROM tasks t, LATERAL (SELECT * FROM runs WHERE task_id = t.id ORDER BY ordinal DESC LIMIT 1) last
@@ -49,26 +49,33 @@ const selectItems = `
 	UNION ALL
 		SELECT 'overdue', id, due::text, plan_id, id, number, version, '', title, '', due::text, due::timestamp AT TIME ZONE 'UTC'
 		FROM tasks WHERE assignee = $4 AND assignee <> '' AND state <> 'done' AND NOT archived AND due < $5 AND plan_id = ANY ($1)
-	), open AS (
-		SELECT *, row_number() OVER (PARTITION BY kind ORDER BY since, id) AS place
-		FROM (SELECT concat_ws('.', kind, subject, occasion) COLLATE "C" AS id, * FROM found) named
-		WHERE NOT EXISTS (SELECT FROM dismissals WHERE person_id = $3 AND item = named.id)
-	)
-	SELECT id, kind, plan_id, coalesce((SELECT name FROM plans WHERE id = open.plan_id), '') AS plan_name,
-	       coalesce(persons_commit, work ->> 'commit', '') AS commit_id, coalesce(work ->> 'moved_to', '') AS moved_to,
-	       task_id, number, version, doc, title, sender, left(detail, 4000) AS detail, since
-	FROM open LEFT JOIN LATERAL (
-		SELECT work, CASE WHEN pull_request ->> 'author' IS NOT NULL AND pull_request ->> 'state' <> 'closed' THEN pull_request ->> 'commit' END AS persons_commit
-		FROM tasks WHERE id = open.task_id AND open.kind = 'review') t ON true
-	WHERE place <= $6 ORDER BY place`
+	UNION ALL
+		SELECT 'permission', r.id, step.position::text, r.plan_id, t.id, t.number, t.version, '', t.title, r.agent,
+		       concat_ws(E'\n', nullif(step.title, ''), nullif(step.detail ->> 'command', step.title)), step.at
+		FROM runs r JOIN tasks t ON t.id = r.task_id, LATERAL (SELECT * FROM run_steps WHERE run_id = r.id AND ` + transcript.Asking + `) step
+		WHERE r.plan_id = ANY ($8) AND r.outcome IS NULL
+	UNION ALL
+		SELECT 'changes_requested', d.id, (extract(epoch FROM said.at) * 1e6)::bigint::text, d.plan_id, '', 0, d.revision, d.name,
+		       coalesce(nullif(d.title, ''), d.name), d.verdict ->> 'by', d.verdict ->> 'comment', said.at
+		FROM docs d JOIN doc_revisions r ON r.doc_id = d.id AND r.revision = d.text_revision, LATERAL (SELECT (d.verdict ->> 'at')::timestamptz AS at) said
+		WHERE d.plan_id = ANY ($1) AND d.review = 'changes_requested' AND NOT d.deleted AND (d.verdict ->> 'revision')::integer >= d.text_revision
+		  AND $7 AND r.writer_kind = 'person' AND r.written_by = $4 AND d.verdict ->> 'by' <> $4
+	UNION ALL
+		SELECT 'assigned', t.id, w.assigned_seq::text, t.plan_id, t.id, t.number, t.version, '', t.title, w.assigned_by, '', w.assigned_at
+		FROM watchers w JOIN tasks t ON t.id = w.task_id
+		WHERE w.person_id = $3 AND w.assigned_seq > 0 AND w.assigned_at > ` + newsSince + ` AND w.plan_id = ANY ($1)
+		  AND t.assignee = $4 AND t.state <> 'done' AND NOT t.archived
+		  AND NOT EXISTS (SELECT FROM events WHERE task_id = t.id AND seq > w.assigned_seq AND strpos(body::text, '"actor_id":"' || $3 || '"') > 0)
+	UNION ALL
+		SELECT 'comment', t.id, c.seq::text, t.plan_id, t.id, t.number, t.version, '', t.title, c.author, c.body, c.created_at
+		FROM watchers w, LATERAL (
+			SELECT seq, author, left(body, 4000) AS body, created_at FROM comments c
+			WHERE task_id = w.task_id AND seq > w.read_seq AND author_id <> $3 AND created_at > ` + newsSince + `
+			  AND NOT ` + watch.Imported("c.plan_id", "c.seq") + `
+			ORDER BY seq DESC LIMIT $13) c, tasks t
+		WHERE w.person_id = $3 AND w.watching AND w.plan_id = ANY ($1) AND t.id = w.task_id AND NOT t.archived
+		  AND NOT EXISTS (SELECT FROM mentions m WHERE m.task_id = t.id AND m.person_id = $3 AND m.created_at = c.created_at AND m.author = c.author)
+	)`
 
-// selectRequests reads the requests for permission. It takes the plans whose agents the reader directs, their id, and the most to read.
-const selectRequests = `
-	SELECT item.id, 'permission' AS kind, r.plan_id, (SELECT name FROM plans WHERE id = r.plan_id) AS plan_name, r.task_id, t.number, t.version,
-	       t.title, r.agent AS sender, r.id AS run_id, step.name AS step_id, step.at AS since,
-	       left(concat_ws(E'\n', nullif(step.title, ''), nullif(step.detail ->> 'command', step.title)), 4000) AS detail
-	FROM runs r JOIN tasks t ON t.id = r.task_id,
-	     LATERAL (SELECT * FROM run_steps WHERE run_id = r.id AND ` + transcript.Asking + `) step,
-	     concat_ws('.', 'permission', r.id, step.position) AS item (id)
-	WHERE r.plan_id = ANY ($1) AND r.outcome IS NULL AND NOT EXISTS (SELECT FROM dismissals d WHERE d.person_id = $2 AND d.item = item.id)
-	ORDER BY step.at, step.position LIMIT $3`
+// newsSince is how far back assignments and comments are looked for.
+const newsSince = `coalesce($12::timestamptz, now() - interval '30 days')`
