@@ -85,7 +85,7 @@ func newWorld(t *testing.T) *world {
 	w := &world{Server: s, plan: plan, personTokens: personTokens, ids: map[string]string{
 		"plans": plan.ID, "tasks": task.ID, "runs": claimed.Run.ID, "artifacts": artifact.ID, "docs": "notes", "revisions": "1",
 		"columns": plan.Columns[0].ID, "deps": delivery.ID, "resources": "gpu", "negotiations": offer.Negotiation.ID,
-		"tokens": spare.ID, "shares": share.ID, "webhooks": hook.ID, "deliveries": delivery.ID, "people": bystander.ID, "members": bystander.ID, "watchers": bystander.ID,
+		"tokens": spare.ID, "shares": share.ID, "webhooks": hook.ID, "deliveries": delivery.ID, "people": bystander.ID, "members": bystander.ID, "watchers": bystander.ID, "devices": bystander.ID,
 		"invitations": webtest.OK[wire.Invitation](c.Do("POST /invitations", nil)).ID,
 		"sessions":    webtest.All[wire.Session](bystander.Client, "/sessions")[0].ID, "charts": "flow",
 		"attachments": webtest.OK[wire.Attachment](c.Do("POST /tasks/"+task.ID+"/attachments", wire.NewAttachment{Name: secret, Content: []byte(secret)})).ID,

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/notify/push"
+	"github.com/planboard-dev/planboard/internal/notify/push/pushtest"
 	"github.com/planboard-dev/planboard/internal/portability/imports"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
@@ -72,6 +74,24 @@ func TestABurstOutlastsADeadMailServerAndTwoServersSendItOnce(t *testing.T) {
 	expect.Same(t, o.got("ana", "card 0", "And 10 more", site+"/inbox").Subject, "40 new things in your inbox")
 }
 
+func TestADeadMailServerNeitherHoldsNorRepeatsAPush(t *testing.T) {
+	o := open(t)
+	ana := o.Person("ana", wire.RoleAdmin)
+	phone := pushtest.New(t, apptest.Try(o.Push.Devices(o.Ctx, ana)).OK(t).PublicKey)
+	apptest.Try(o.Push.Add(o.Ctx, ana, phone.NewDevice)).OK(t)
+	o.pit.Stop()
+	card := cardBy(o.World, ana, "asks")
+	ask(o.World, o.Agent("builder"))
+	expect.Eventually(t, "it is pushed, and cannot be mailed", func() bool {
+		o.hurry()
+		return len(phone.Notices) > 0 && o.Count(`SELECT max(failures) FROM notice_queues`) > 1
+	})
+	expect.Same(t, <-phone.Notices, push.Notice{Title: "[release] #1 asks", Body: "builder has a question: Which port?", Path: "/tasks/" + card.ID, Tag: "task-" + card.ID})
+	expect.Same(t, o.pit.Resume(), nil)
+	o.got("ana", "Which port?")
+	expect.Equal(t, "more pushes", len(phone.Notices), 0)
+}
+
 func TestNothingIsSentThatNeedsNobody(t *testing.T) {
 	o := open(t)
 	ana, bo := o.Person("ana", wire.RoleAdmin), o.Person("bo", wire.RoleMember)
@@ -83,6 +103,8 @@ func TestNothingIsSentThatNeedsNobody(t *testing.T) {
 		ask(o.World, agent)
 		apptest.Try(o.Tasks.Unblock(o.Ctx, ana, tasks.Ref{ID: answered.ID}, wire.Reason{Reason: "8080"})).OK(t)
 		cardBy(o.World, ana, "her own", `"assignee": "ana", "status": "review"`)
+		o.Comment(bo, answered.ID, "is that right, @ana?")
+		o.Comment(ana, answered.ID, "yes")
 		cardBy(o.World, ana, "secret", `"assignee": "bo"`)
 		apptest.Done(o.People.RemoveMember(o.Ctx, o.Admin, o.Plan.ID, bo.ID)).OK(t)
 	})

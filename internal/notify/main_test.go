@@ -1,6 +1,7 @@
 package notify_test
 
 import (
+	"net/netip"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/access/secret"
 	"github.com/planboard-dev/planboard/internal/app"
+	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
 	"github.com/planboard-dev/planboard/internal/notify/mail"
 	"github.com/planboard-dev/planboard/internal/notify/mail/mailtest"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
@@ -41,6 +43,7 @@ func open(t *testing.T) *office {
 	server := apptest.Try(mail.ParseServer("smtp://board:p%40ss@"+pit.SMTP, "Board <board@example.com>")).OK(t)
 	option := func(s *app.Settings) {
 		s.Mail = mail.Settings{Server: server, Site: site, Key: secret.Key{Text: "a key that is only for tests"}}
+		s.Forges.Key, s.WebhookAllow = s.Mail.Key, webhooks.Guard{netip.MustParsePrefix("127.0.0.1/32")}
 	}
 	return &office{World: apptest.Serial(t, option), pit: pit, option: option, read: map[string]int{}}
 }

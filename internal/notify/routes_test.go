@@ -70,6 +70,10 @@ func TestWhatWaitsGoesToOnePersonFirst(t *testing.T) {
 	expect.Equal(t, "at first", inboxes(), [3]string{"question:follow-up review:asked", "question:named", "question:nobody's"})
 	expect.Equal(t, "everyone's", len(apptest.Try(w.Inbox.Read(w.Ctx, bo, "")).OK(t).Items), 4)
 
+	w.Set(`"reviewer": "guest"`)
+	guest := w.Token(wire.NewToken{Name: "guest", Kind: wire.Person})
+	expect.Equal(t, "a reviewer who has only a token", mine(w, guest), "question:follow-up review:asked")
+
 	w.Set(`"reviewer": "lead"`, `"escalate_after_s": 3600`)
 	expect.Equal(t, "with a plan's reviewer", inboxes(), [3]string{"", "question:named", "question:follow-up question:nobody's review:asked"})
 

@@ -14,7 +14,7 @@ const (
 // selectItems reads an inbox, by the parameters of reading.args.
 //
 // An item's reaches_at is when it becomes the reader's own: at once if it is for them, after the plan's wait if they are its
-// admin, and otherwise never. It is news unless they brought it about themselves, or an import did.
+// admin, and otherwise never. It is news unless they brought it about or have replied to it, or an import brought it.
 var selectItems = `
 	WITH ` + foundItems + `, undismissed AS (
 		SELECT * FROM (SELECT concat_ws('.', kind, subject, occasion) COLLATE "C" AS id, * FROM found) named
@@ -22,7 +22,10 @@ var selectItems = `
 	), addressed AS (
 		SELECT item.*, coalesce(plan.name, '') AS plan_name, plan.policy, first.id AS reviewer_id, first.name AS reviewer,
 		       coalesce(called.called_at, since) AS called_at,
-		       CASE WHEN ` + ofWaitingTask + ` THEN called.caller_id <> $3 WHEN kind = 'plan' THEN sender <> $4 ELSE true END AS by_another
+		       CASE WHEN ` + ofWaitingTask + ` THEN called.caller_id <> $3
+		            WHEN kind = 'plan' THEN sender <> $4
+		            WHEN kind = 'mention' THEN NOT EXISTS (SELECT FROM comments WHERE task_id = item.task_id AND author_id = $3 AND created_at > since)
+		            ELSE true END AS is_news
 		FROM undismissed item
 		LEFT JOIN plans plan ON plan.id = item.plan_id
 		LEFT JOIN task_calls called ON called.task_id = item.task_id AND ` + ofWaitingTask + `
@@ -34,6 +37,8 @@ var selectItems = `
 		SELECT *, CASE
 			WHEN ` + forReader + ` OR reviewer_id = $3 THEN least(called_at, now())
 			WHEN ` + forOwner + ` THEN CASE WHEN $10 OR EXISTS (SELECT FROM tokens WHERE name = sender AND maker_id = $3) THEN least(called_at, now()) END
+			WHEN $7 AND $4 = coalesce((SELECT nullif(reviewer, '') FROM tasks WHERE id = task_id), policy ->> 'reviewer') AND NOT ` + forAdmins + `
+			     THEN least(called_at, now()) -- a person's token that has no account behind it
 			WHEN plan_id <> ALL ($9) THEN NULL
 			WHEN reviewer_id IS NULL THEN least(called_at, now())
 			ELSE called_at + ` + watch.Patience("policy") + ` END AS reaches_at
@@ -42,7 +47,7 @@ var selectItems = `
 		SELECT *, row_number() OVER (PARTITION BY kind ORDER BY CASE WHEN $12 IS NOT NULL THEN reaches_at > now() END, since, id) AS place
 		FROM routed
 		WHERE CASE WHEN $12 IS NULL THEN NOT $11 OR reaches_at <= now()
-		           ELSE reaches_at > $12 AND by_another AND NOT EXISTS (
+		           ELSE reaches_at > $12 AND is_news AND NOT EXISTS (
 		               SELECT FROM imports i WHERE i.plan_id = routed.plan_id AND (i.created_at = called_at OR i.made_plan AND i.created_at > called_at)) END
 	)
 	SELECT id, kind, plan_id, plan_name, task_id, number, version, doc, title, sender, left(detail, 4000) AS detail, since,
