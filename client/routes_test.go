@@ -46,6 +46,7 @@ func TestEveryRouteHasAMethodThatWorks(t *testing.T) {
 	callDocRoutes(t, c)
 	callMilestoneRoutes(t, c, plan)
 	callPeopleRoutes(t, c, plan, server.Invite("person", wire.RoleViewer))
+	callIncomingRoutes(t, c)
 	callWebhookRoutes(t, c, server.Admin)
 	callTaskRoutes(t, c, plan)
 	callRunRoutes(t, c, plan)

@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"encoding/json"
+	"time"
 )
 
 // PullState says whether a pull request is open.
@@ -94,6 +95,12 @@ type Origin struct {
 	URL       string `json:"url"`
 	Key       string `json:"key" doc:"Such as owner/name#12."`
 	EditWaits bool   `json:"edit_waits,omitempty" doc:"It was edited there, and a person must take or leave that edit."`
+	// The rest are for a task from an intake.
+	Intake   string    `json:"intake,omitempty" doc:"The name of the intake that made it."`
+	IntakeID string    `json:"intake_id,omitempty"`
+	Count    int       `json:"count,omitempty" doc:"How often it has been reported."`
+	LastAt   time.Time `json:"last_at,omitzero" doc:"When it last was."`
+	Resolved bool      `json:"resolved,omitempty" doc:"Its sender has since said that it is over."`
 }
 
 // OriginEdit is an edit of a task's issue that waits for a person.

@@ -93,6 +93,8 @@ func newWorld(t *testing.T) *world {
 		"imports":    webtest.OK[wire.Imported](c.Do("POST /imports?plan_id="+plan.ID, "Title,Status\n"+secret+" from a file,backlog\n")).ID,
 		"comments":   webtest.OK[wire.Comment](claimer.Do("POST /tasks/"+task.ID+"/comments", wire.NewComment{Body: secret})).ID,
 		"milestones": webtest.OK[wire.Milestone](c.Do("POST"+inPlan+"/milestones", wire.NewMilestone{Name: secret})).ID,
+		"intakes":    webtest.OK[wire.Intake](c.Do("POST"+inPlan+"/intakes", wire.NewIntake{Name: secret})).ID,
+		"recurring":  webtest.OK[wire.Recurring](c.Do("POST"+inPlan+"/recurring", wire.NewRecurring{Cron: "0 0 29 2 *", Task: wire.TaskFields{Title: wire.Set(secret)}})).ID,
 		"steps":      "ask",
 		"forges":     "home", "repos": "app",
 		"threads":   thread,

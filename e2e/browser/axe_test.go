@@ -122,7 +122,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 	pages := strings.Fields(`/ /inbox /my-cards /search?q=a /plans/new /plans/archived /overview /agents /agents/builder /people /prices /audit /tokens /profile /devices
 		/connect /import /api/v1/docs`)
 	for rest := range strings.FieldsSeq(`?lanes=label /list /replay /copy /archived /settings /access /data /digest /costs /charts /outlook /outlook/record /calendar /shares /connect
-		/repos /webhooks /docs /new-doc /break-down /docs/next /docs/next/edit /docs/next/history /docs/next/revisions/2 /docs/next/approve /docs/next/feature
+		/repos /intakes /recurring /webhooks /docs /new-doc /break-down /docs/next /docs/next/edit /docs/next/history /docs/next/revisions/2 /docs/next/approve /docs/next/feature
 		/planner /planner/graph /planner/team /planner/messages /planner/allocate /planner/schedule /planner/resolve`) {
 		pages = append(pages, plan+rest)
 	}

@@ -19,6 +19,7 @@ import (
 var notExported = map[string]string{
 	"in the file by other names":  "plans tasks task_deps comments events",
 	"access, which holds secrets": "people members sessions tokens shares forges repos pull_requests forge_issues webhooks deliveries invitations account_mails password_links setup_links sign_in_attempts handshakes access_version idempotency_keys push_keys push_devices",
+	"what acts by itself":         "intakes intake_keys recurring",
 	"the server's own":            "agents agent_instructions prices audit planboard_migrations uncounted_checklists",
 	"derived, or soon over":       "search_index watch_cursors task_calls chart_cursors chart_cards chart_days pending_notes upload_pieces negotiations transfers imports replaced_imported_tasks",
 	"one person's":                "mentions watchers notice_settings notice_queues dismissals visits viewed_files",

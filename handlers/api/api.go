@@ -66,6 +66,8 @@ func New(a *app.App, g *gate.Gate, sockets *live.Sockets) http.Handler {
 	d.plannerRoutes()
 	d.messageRoutes()
 	d.webhookRoutes()
+	d.intakeRoutes()
+	d.recurringRoutes()
 	d.forgeRoutes()
 	d.importRoutes()
 	d.tokenRoutes()

@@ -36,6 +36,9 @@ func config(root string) huma.Config {
 	describeOptional[[]wire.ColumnSpec](r)
 	describeOptional[wire.AgentsTake](r)
 	describeAs[wire.Optional[wire.Defaults], wire.Defaults](r)
+	describeAs[wire.Optional[wire.Calendar], wire.Calendar](r)
+	describeAs[wire.Optional[wire.TaskFields], wire.TaskFields](r)
+	describeAs[wire.InboxSort, choice[wire.InboxSort]](r)
 	describeAs[wire.AgentsTake, choice[wire.AgentsTake]](r)
 	describeAs[wire.RunKind, choice[wire.RunKind]](r)
 	describeAs[wire.AgentReviewStatus, choice[wire.AgentReviewStatus]](r)
@@ -81,7 +84,7 @@ type choice[T ~string] struct{}
 
 func (choice[T]) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
-	for _, set := range []any{wire.Kinds, wire.States, wire.Roles, wire.Strategies, wire.ActorKinds, wire.ShareFields, wire.WebhookFormats, wire.ArchivedChoices, wire.Outcomes, wire.RunKinds, wire.AgentReviewStatuses, wire.AgentsTakeChoices, wire.FileStatuses, wire.LineKinds, wire.Sides, wire.ForgeKinds, wire.MergeMethods, wire.PullStates, wire.ChecksStates, wire.StackStatuses, wire.BelowStatuses, wire.StopCauses, wire.WholeStatuses} {
+	for _, set := range []any{wire.Kinds, wire.States, wire.Roles, wire.Strategies, wire.ActorKinds, wire.ShareFields, wire.WebhookFormats, wire.ArchivedChoices, wire.Outcomes, wire.RunKinds, wire.AgentReviewStatuses, wire.AgentsTakeChoices, wire.FileStatuses, wire.LineKinds, wire.Sides, wire.ForgeKinds, wire.MergeMethods, wire.PullStates, wire.ChecksStates, wire.StackStatuses, wire.BelowStatuses, wire.StopCauses, wire.WholeStatuses, wire.InboxSorts} {
 		words, _ := set.([]T)
 		for _, word := range words {
 			schema.Enum = append(schema.Enum, string(word))
@@ -112,7 +115,10 @@ func refineSchemas(doc *huma.OpenAPI) {
 	schemas["NewTask"].Required = []string{"title"}
 	schemas["BatchTask"].Required = []string{"title"}
 	// A reference cannot be nullable, so these are written out in place.
-	for object, fields := range map[string][]string{"Task": {"blocked", "run", "work", "review", "landing", "stack", "pull_request", "origin"}, "Run": {"verdict", "check"}, "AgentInfo": {"paused"}} {
+	for object, fields := range map[string][]string{
+		"Plan": {"calendar"}, "PlanPatch": {"calendar"}, "Outlook": {"due"},
+		"Task": {"blocked", "run", "work", "review", "landing", "stack", "pull_request", "origin"}, "Run": {"verdict", "check"}, "AgentInfo": {"paused"},
+	} {
 		for _, field := range fields {
 			inline := *doc.Components.Schemas.SchemaFromRef(schemas[object].Properties[field].Ref)
 			inline.Nullable = true

@@ -1,4 +1,4 @@
-// Package hooks is the door for what other services post, with a signature in place of a token.
+// Package hooks is the door for what other services post, with a signature or a secret address in place of a token.
 package hooks
 
 import (
@@ -10,11 +10,15 @@ import (
 	"github.com/planboard-dev/planboard/handlers/gate"
 	"github.com/planboard-dev/planboard/internal/app"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/intake"
 	"github.com/planboard-dev/planboard/internal/integrations/repos"
 )
 
 // Mount adds the routes.
 func Mount(r chi.Router, a *app.App, g *gate.Gate) {
+	intakes := intakeDoor{a.Intakes, g}
+	r.Get(intake.Path+"{secret}", intakes.showForm)
+	r.Post(intake.Path+"{secret}", intakes.receive)
 	r.Post("/forges/{name}/webhook", func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, repos.MaxWebhookBytes))
 		if err != nil {

@@ -24,6 +24,7 @@ import (
 	"github.com/planboard-dev/planboard/handlers/ui/people"
 	"github.com/planboard-dev/planboard/handlers/ui/planner"
 	"github.com/planboard-dev/planboard/handlers/ui/plans"
+	"github.com/planboard-dev/planboard/handlers/ui/recurring"
 	"github.com/planboard-dev/planboard/handlers/ui/review"
 	"github.com/planboard-dev/planboard/handlers/ui/search"
 	"github.com/planboard-dev/planboard/handlers/ui/settings"
@@ -60,6 +61,7 @@ func New(a *app.App, g *gate.Gate, s *live.Sockets) http.Handler {
 	people.Mount(r, d)
 	planner.Mount(r, d)
 	plans.Mount(r, d)
+	recurring.Mount(r, d)
 	review.Mount(r, d)
 	search.Mount(r, d)
 	settings.Mount(r, d)

@@ -22,6 +22,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/documents/decompose"
 	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/internal/feed"
+	"github.com/planboard-dev/planboard/internal/intake"
 	"github.com/planboard-dev/planboard/internal/integrations/repos"
 	"github.com/planboard-dev/planboard/internal/integrations/webhooks"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -39,6 +40,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/queries/inbox"
 	"github.com/planboard-dev/planboard/internal/queries/search"
 	"github.com/planboard-dev/planboard/internal/queries/visits"
+	"github.com/planboard-dev/planboard/internal/recurring"
 	"github.com/planboard-dev/planboard/internal/review"
 	"github.com/planboard-dev/planboard/internal/runs"
 	"github.com/planboard-dev/planboard/internal/tasks"
@@ -85,6 +87,8 @@ type App struct {
 	Team       *team.Service
 	Webhooks   *webhooks.Service
 	Repos      *repos.Service
+	Intakes    *intake.Service
+	Recurring  *recurring.Service
 	Push       *push.Service
 	Search     *search.Service
 	Inbox      *inbox.Service
@@ -142,6 +146,7 @@ func Open(ctx context.Context, settings Settings) (*App, error) {
 	a.Webhooks = webhooks.New(database, a.journal, a.Runs, settings.WebhookAllow, settings.Log)
 	a.Push = push.New(database, settings.Forges.Key, settings.WebhookAllow, settings.BaseURL)
 	a.Notify = notify.New(database, a.Auth, a.Inbox, settings.Log, a.channels()...)
+	a.Intakes, a.Recurring = intake.New(database, a.journal), recurring.New(database, a.journal)
 	a.Repos = repos.New(database, a.journal, settings.Forges, settings.Log)
 	if err := errors.Join(a.tellNamesakesApart(ctx), store.CountOldChecklists(ctx, database)); err != nil {
 		return nil, errors.Join(err, database.Close())

@@ -12,12 +12,13 @@ import (
 )
 
 const (
-	leaseInterval    = 250 * time.Millisecond
-	reviewInterval   = time.Second
-	noticeInterval   = time.Second
-	indexInterval    = 2 * time.Second
-	transferInterval = time.Minute
-	sweepInterval    = 10 * time.Minute
+	leaseInterval     = 250 * time.Millisecond
+	reviewInterval    = time.Second
+	noticeInterval    = time.Second
+	recurringInterval = 2 * time.Second
+	indexInterval     = 2 * time.Second
+	transferInterval  = time.Minute
+	sweepInterval     = 10 * time.Minute
 	// planPatience is how long a job stays with one plan before it leaves that to finish, and starts on the next.
 	planPatience = 50 * time.Millisecond
 )
@@ -37,6 +38,7 @@ func (a *App) jobs() []job {
 		a.perPlan("settle negotiations", leaseInterval, a.Team.PlansToSettle, a.Team.Settle),
 		a.perPlan("call people to reviews that no agent has taken", reviewInterval, a.Runs.PlansAwaitingReview, a.Runs.CallPeople),
 		a.perPlan("cancel wholes that are no longer wanted", reviewInterval, a.Runs.PlansWithWholes, a.Runs.CancelUnwantedWholes),
+		a.perPlan("make recurring cards", recurringInterval, a.Recurring.PlansDue, a.Recurring.MakeDue),
 		a.perPlan("restore stranded cards", transferInterval, a.Tasks.PlansWithStranded, a.Tasks.RestoreStranded),
 		{"bring the search index up to date", indexInterval, a.Search.Fill},
 		{"estimate the runs that a new price has missed", sweepInterval, a.Costs.CatchUp},

@@ -1,6 +1,8 @@
 package board
 
 import (
+	"time"
+
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -34,4 +36,19 @@ func (a FollowIssue) take(s *step) (err error) {
 	s.Task.Origin = &origin
 	s.Task, err = Edit(s.Task, wire.TaskFields{Title: wire.Set(a.Title), Description: wire.Set(a.Description)})
 	return err
+}
+
+// Repeat counts another report on the task that an intake made for the first, or notes that the trouble is over.
+type Repeat struct {
+	At       time.Time
+	Resolved bool
+}
+
+func (a Repeat) take(s *step) error {
+	origin := *s.was.Origin
+	if origin.Resolved = a.Resolved; !a.Resolved {
+		origin.Count, origin.LastAt = origin.Count+1, a.At.UTC()
+	}
+	s.Task.Origin = &origin
+	return nil
 }

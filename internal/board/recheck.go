@@ -75,7 +75,8 @@ func Recheck(t wire.Task) (wire.Task, error) {
 		errs = append(errs, fault.Within("pull_request", CheckPull(*t.PullRequest)))
 	}
 	if o := t.Origin; o != nil {
-		errs = append(errs, CheckLink("origin.url", o.URL), input.CheckChars("origin.key", o.Key, maxLinkChars))
+		errs = append(errs, CheckLink("origin.url", o.URL), input.CheckChars("origin.key", o.Key, maxLinkChars),
+			input.CheckChars("origin.intake", o.Intake+o.IntakeID, maxLinkChars))
 	}
 	return t.WithCollisions(nil), cmp.Or(errs...)
 }

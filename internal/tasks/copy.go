@@ -118,7 +118,7 @@ func createCopies(tx *journal.Tx, start pattern, copies []wire.BatchTask, source
 	for i, source := range sources {
 		made[i].BudgetUSD = source.BudgetUSD // even an agent's copy, since a budget only forbids
 		if from := source.Origin; from != nil {
-			made[i].Origin = &wire.Origin{URL: from.URL, Key: from.Key}
+			made[i].Origin = &wire.Origin{URL: from.URL, Key: from.Key, Intake: from.Intake, Count: from.Count, LastAt: from.LastAt}
 		}
 	}
 	return enter(tx, made, func(i int) string { return say.Quote(copies[i].Key) }, unblamed)

@@ -44,6 +44,27 @@ func (s *Service) CreateBatch(ctx context.Context, by auth.Actor, planID string,
 	return made, err
 }
 
+// CreateIn adds a task to a column, unless its fields name another. It has an origin if it came from outside the team.
+func CreateIn(tx *journal.Tx, column wire.Column, origin *wire.Origin, fields wire.TaskFields) (wire.Task, error) {
+	start := blankPattern(tx)
+	start.column, start.task.Origin = column, origin
+	made, err := createFrom(tx, start, []wire.BatchTask{{TaskFields: fields}}, unblamed)
+	if err != nil {
+		return wire.Task{}, err
+	}
+	return made[0], nil
+}
+
+// Draft returns the task that some fields would make, and adds none.
+func Draft(tx *journal.Tx, fields wire.TaskFields) (wire.Task, error) {
+	made, err := draft(tx, blankPattern(tx), []wire.BatchTask{{TaskFields: fields}}, unblamed)
+	if err != nil {
+		return wire.Task{}, err
+	}
+	_, err = linkNew(tx, made, func(int) string { return "the task" }, unblamed)
+	return made[0], err
+}
+
 // accessToAdd admits a run's token too, which adds follow-ups.
 func accessToAdd(by auth.Actor, planID string) journal.Access {
 	if by.RunID != "" {
@@ -149,6 +170,9 @@ func insert(tx *journal.Tx, made []wire.Task) error {
 	store.Insert(tx, made)
 	mentions := mentioner{tx: tx}
 	for _, task := range made {
+		if task.Origin != nil && task.Origin.Intake != "" { // a stranger mentions nobody
+			continue
+		}
 		if err := mentions.note(task.ID, "", task.Description); err != nil {
 			return err
 		}

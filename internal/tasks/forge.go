@@ -66,21 +66,15 @@ func FollowJoins(tx *journal.Tx, parted string) error {
 
 // CreateFromOutside adds a task that came from outside the team to the plan's backlog.
 func CreateFromOutside(tx *journal.Tx, origin wire.Origin, fields wire.TaskFields) (wire.Task, error) {
-	start := blankPattern(tx)
-	var found bool
-	if start.column, found = tx.Plan.Columns.Backlog(); !found {
+	backlog, found := tx.Plan.Columns.Backlog()
+	if !found {
 		return wire.Task{}, ErrNoBacklog
 	}
-	start.task.Origin = &origin
-	made, err := createFrom(tx, start, []wire.BatchTask{{TaskFields: fields}}, unblamed)
-	if err != nil {
-		return wire.Task{}, err
-	}
-	return made[0], nil
+	return CreateIn(tx, backlog, &origin, fields)
 }
 
 // ErrNoBacklog is the fault of a plan in which work from outside would be open to agents at once.
-var ErrNoBacklog = fault.Conflict("no_column", "the plan has no backlog column that agents leave alone, so issues cannot wait there for a person; add one, and a ready column")
+var ErrNoBacklog = fault.Conflict("no_column", "the plan has no backlog column that agents leave alone, so work from outside cannot wait there for a person; add one, and a ready column")
 
 // Reopen returns a task whose issue is open again to the backlog, from the archive or from being done.
 func Reopen(tx *journal.Tx, task wire.Task) (wire.Task, error) {

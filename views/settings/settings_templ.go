@@ -663,7 +663,7 @@ func head(plan wire.Plan, current string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, page := range []kit.Choice{{Value: "/settings", Label: "General"}, {Value: "/repos", Label: "Repositories"}, {Value: "/access", Label: "People"}, {Value: "/shares", Label: "Sharing"}, {Value: "/webhooks", Label: "Webhooks"}, {Value: "/data", Label: "Import and export"}} {
+		for _, page := range []kit.Choice{{Value: "/settings", Label: "General"}, {Value: "/repos", Label: "Repositories"}, {Value: "/access", Label: "People"}, {Value: "/shares", Label: "Sharing"}, {Value: "/intakes", Label: "Intakes"}, {Value: "/webhooks", Label: "Webhooks"}, {Value: "/data", Label: "Import and export"}} {
 			templ_7745c5c3_Err = kit.NavLink("/plans/"+plan.ID+page.Value, page.Label, page.Value == current).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -42,6 +42,10 @@ func Mount(r chi.Router, d door.Door) {
 	r.Post("/plans/{id}/forges", h.Closed(lending(h.editForge)))
 	r.Post("/plans/{id}/forges/remove", h.Closed(lending(h.removeForge)))
 
+	r.Get("/plans/{id}/intakes", h.Closed(h.listIntakes))
+	r.Post("/plans/{id}/intakes", h.Closed(h.createIntake))
+	r.Post("/plans/{id}/intakes/{intake}/revoke", h.Closed(h.revokeIntake))
+
 	r.Get("/plans/{id}/webhooks", h.Closed(h.listWebhooks))
 	r.Post("/plans/{id}/webhooks", h.Closed(h.createWebhook))
 	r.Get("/webhooks/{id}", h.Closed(h.showWebhook))

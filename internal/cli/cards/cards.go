@@ -20,5 +20,6 @@ func Commands() []*cobra.Command {
 		issueEditCommand(),
 		archiveCommand(),
 		unarchiveCommand(),
+		recurringCommand(),
 	}
 }

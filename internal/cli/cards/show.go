@@ -179,6 +179,9 @@ func printForge(a *command.Action, task wire.Task) {
 	}
 	if origin := task.Origin; origin != nil {
 		a.Field("From", origin.URL)
+		if origin.Intake != "" {
+			a.Field("Intake", origin.Intake+", "+say.Reported(*origin))
+		}
 		if origin.EditWaits {
 			a.Field("Edited there", fmt.Sprint("read it with: planboard issue-edit ", task.Number))
 		}

@@ -6,6 +6,8 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/planboard-dev/planboard/wire"
 )
 
 // Action is one use of a command that calls the API. Everything that it prints passes through package terminal.
@@ -41,4 +43,15 @@ func WithAction(cmd *cobra.Command, act func(context.Context, *Action) error) *c
 		return a.out.err
 	}
 	return cmd
+}
+
+// WithPlan is WithAction for a command that works on the chosen plan.
+func WithPlan(cmd *cobra.Command, act func(context.Context, *Action, wire.Plan) error) *cobra.Command {
+	return WithAction(cmd, func(ctx context.Context, a *Action) error {
+		plan, err := a.Plan(ctx)
+		if err != nil {
+			return err
+		}
+		return act(ctx, a, plan)
+	})
 }

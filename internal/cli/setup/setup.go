@@ -13,6 +13,7 @@ func Commands() []*cobra.Command {
 		plansCommand(),
 		repoCommand(),
 		forgeCommand(),
+		intakeCommand(),
 		connectCommand(),
 		tokenCommand(),
 		devicesCommand(),

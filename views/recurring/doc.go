@@ -1,0 +1,2 @@
+// Package recurring draws a plan's recurring cards.
+package recurring
