@@ -59,6 +59,8 @@ func footingOf(task wire.Task) Footing {
 	switch {
 	case task.Archived:
 		f.Halt = Ref(task.Number) + " is archived"
+	case task.Blocked != nil && task.Blocked.OverBudget:
+		f.Halt = Ref(task.Number) + " has reached its budget"
 	case task.Blocked != nil && task.Blocked.GaveUp:
 		f.Halt = Ref(task.Number) + " has given up"
 	case status == wire.StackBroken:

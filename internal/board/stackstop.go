@@ -112,10 +112,15 @@ func IsStoppedByStack(task wire.Task) bool {
 	return task.Blocked.Reason == task.Stack.Stop.Reason
 }
 
+// IsStoppedFromBelow reports whether a task is blocked only until work that it stands on is mended.
+func IsStoppedFromBelow(task wire.Task) bool {
+	return IsStoppedByStack(task) && task.Stack.Stop.Cause == wire.StopBelow
+}
+
 // unblockStopped is Unblock for a task that its stack has blocked, and that keeps its work.
 func (s *step) unblockStopped() error {
-	if stop := s.was.Stack.Stop; stop.Cause == wire.StopBelow {
-		return fault.Conflict("stack_broken", "task #%d cannot go on as it is. %s", s.was.Number, stop.Reason)
+	if IsStoppedFromBelow(s.was.Task) {
+		return fault.Conflict("stack_broken", "task #%d cannot go on as it is. %s", s.was.Number, s.was.Stack.Stop.Reason)
 	}
 	s.resume()
 	return nil

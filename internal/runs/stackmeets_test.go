@@ -234,3 +234,31 @@ func TestAnUndoBringsBackNoApprovalOfAnotherChange(t *testing.T) {
 	undo := apptest.Fields[wire.Undo](t, fmt.Sprintf(`"changes": [{"task_id": %q, "version": %d}]`, withdrawn.ID, withdrawn.Version))
 	apptest.Try(s.Tasks.Undo(s.Ctx, s.Admin, s.Plan.ID, undo)).Refused(t, "undo_conflict")
 }
+
+func TestARetryMayNameWhatAStackHasStopped(t *testing.T) {
+	s := newStack(t, 3)
+	s.work(1, 2, 3)
+	s.Edit(s.ref(1).ID, `"max_retries": 1`)
+	s.sendBack(1)
+	retry := func(numbers ...int) apptest.Answer[wire.List[wire.Task]] {
+		var ids []string
+		for _, number := range numbers {
+			ids = append(ids, s.ref(number).ID)
+		}
+		return apptest.Try(s.Tasks.Retry(s.Ctx, s.Admin, s.Plan.ID, wire.BulkRetry{TaskIDs: wire.Set(ids)}))
+	}
+	for _, order := range [][]int{{1, 2, 3}, {3, 2, 1}} {
+		s.fail(s.claim(1, asRunner), wire.Failed)
+		retry(2, 3).Refused(t, "stack_broken")
+		for i, card := range retry(order...).OK(t).Items {
+			expect.Equal(t, "the version in the answer", card.Version, s.card(order[i]).Version)
+		}
+		s.stands("ready, review changing, review changing")
+	}
+	retry(2).Refused(t, "not_blocked")
+
+	s.Edit(s.ref(1).ID, `"max_retries": 5, "budget_usd": 1`)
+	spent := apptest.Fields[wire.Failure](t, `"usage": {"cost_usd": 2}`)
+	apptest.Try(s.Runs.Fail(s.Ctx, s.runner, s.claim(1, asRunner).Run.ID, spent)).OK(t)
+	expect.Contains(t, s.card(2).Blocked.Reason, "#1 has reached its budget")
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
+	"github.com/planboard-dev/planboard/internal/ident"
 	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/internal/tasks/store"
 	"github.com/planboard-dev/planboard/wire"
@@ -20,15 +21,34 @@ func (s *Service) Retry(ctx context.Context, by auth.Actor, planID string, in wi
 		if err != nil {
 			return list, err
 		}
+		stopped, err := stoppedFromBelow(tx, ids)
+		if err != nil {
+			return list, err
+		}
 		list.Items = make([]wire.Task, len(ids))
-		// Each goes to the top of the queue, so the last goes first.
-		for i, id := range slices.Backward(ids) {
-			if list.Items[i], err = retry(tx, id, in); err != nil {
-				return list, err
+		// Those that were stopped from below come second, since the others may be what they wait for.
+		for _, second := range []bool{false, true} {
+			// Each goes to the top of the queue, so the last goes first.
+			for i, id := range slices.Backward(ids) {
+				if stopped[id] != second {
+					continue
+				}
+				if list.Items[i], err = retry(tx, id, in, stopped[id]); err != nil {
+					return list, err
+				}
 			}
 		}
 		return list, nil
 	})
+}
+
+func stoppedFromBelow(tx *journal.Tx, ids []string) (map[string]bool, error) {
+	named, err := store.LoadBrief(tx, slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !ident.Valid(id) }))
+	stopped := make(map[string]bool, len(named))
+	for _, task := range named {
+		stopped[task.ID] = board.IsStoppedFromBelow(task)
+	}
+	return stopped, err
 }
 
 func toRetry(tx *journal.Tx, given wire.Optional[[]string]) (ids []string, err error) {
@@ -50,14 +70,19 @@ func toRetry(tx *journal.Tx, given wire.Optional[[]string]) (ids []string, err e
 	return ids, fault.While("listing the tasks that gave up", err)
 }
 
-func retry(tx *journal.Tx, id string, in wire.BulkRetry) (wire.Task, error) {
+func retry(tx *journal.Tx, id string, in wire.BulkRetry, wasStopped bool) (wire.Task, error) {
 	task, err := LoadNamed(tx, "task_ids", id)
 	if err != nil {
 		return task, err
 	}
 	return changeTask(tx, task, func(c *change) error {
-		if err := c.apply(board.Unblock{Discard: in.Discard}); err != nil || !in.Model.Given && !in.Assignee.Given {
-			return err
+		if freed := wasStopped && task.Blocked == nil && !in.Discard; !freed {
+			if err := c.apply(board.Unblock{Discard: in.Discard}); err != nil {
+				return err
+			}
+		}
+		if !in.Model.Given && !in.Assignee.Given {
+			return nil
 		}
 		return c.update(wire.TaskFields{Model: in.Model, Assignee: in.Assignee})
 	})
