@@ -2,7 +2,9 @@ package tasks
 
 import (
 	"slices"
+	"time"
 
+	"github.com/planboard-dev/planboard/db"
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/internal/journal"
@@ -81,6 +83,16 @@ func Revert(tx *journal.Tx, ids []string, edit func(*wire.Task) error) (Rewritte
 	}
 	err = tx.Exec(`UPDATE tasks SET done_at = ($2::jsonb ->> id)::timestamptz WHERE id = ANY ($1) AND done_at = $3`, ids, doneAt, tx.Now)
 	return rewritten, fault.While("storing when the tasks were done", err)
+}
+
+// Backdate stores, by id, when some tasks were really finished that this write has made done.
+func Backdate(tx *journal.Tx, doneAt map[string]time.Time) error {
+	if len(doneAt) == 0 {
+		return nil
+	}
+	err := tx.Exec(`UPDATE tasks SET done_at = given.value::timestamptz FROM json_each_text($1::json) given WHERE id = given.key`,
+		db.JSON[map[string]time.Time]{V: doneAt})
+	return fault.While("storing when the tasks were done", err)
 }
 
 func rewriteAs(tx *journal.Tx, ids []string, did wire.Action, edit func(*wire.Task) error) (Rewritten, error) {

@@ -19,6 +19,18 @@ func (a *applying) stamp(t time.Time) time.Time {
 	return t.UTC().Truncate(time.Microsecond)
 }
 
+// finishedAt returns when the file says that a card was done, or nil if it gives no date that can be so.
+func (a *applying) finishedAt(i int) *time.Time {
+	at := a.Cards[i].FinishedAt
+	if a.Own != nil && a.Own.DoneAt[a.Cards[i].ID] != nil {
+		at = *a.Own.DoneAt[a.Cards[i].ID]
+	}
+	if at.Year() <= 1970 || !at.Before(a.tx.Now) {
+		return nil
+	}
+	return new(a.stamp(at))
+}
+
 // proposed returns a card as a task of this plan, without its number, its rank, or what it waits for.
 func (a *applying) proposed(i int) wire.Task {
 	c, columns := a.Cards[i], a.tx.Plan.Columns
@@ -119,8 +131,8 @@ func (a *applying) create() error {
 			}
 			if made[n].Task = task; a.whole {
 				made[n].DoneAt = a.Own.DoneAt[a.Cards[i].ID]
-			} else if at := a.Cards[i].FinishedAt; task.State == wire.StateDone && at.Year() > 1970 && at.Before(a.tx.Now) {
-				made[n].DoneAt = new(a.stamp(at))
+			} else if task.State == wire.StateDone {
+				made[n].DoneAt = a.finishedAt(i)
 			}
 			a.history.arrive(a.tx, task)
 		}

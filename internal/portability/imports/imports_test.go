@@ -128,3 +128,12 @@ func TestOneFileImportedOnTwoServersAtOnceMakesEachCardOnce(t *testing.T) {
 	expect.Equal(t, "results", results, map[string]int{"ok": 4})
 	expect.Equal(t, "the board", w.Picture(), "todo: Sand Paint | done: Dry")
 }
+
+func TestCardsKeepTheDatesOnWhichTheyWereFinished(t *testing.T) {
+	w := apptest.New(t)
+	merge(w, "ID,Title,Status,Completed", "1,Sand,done,2020-01-01", "2,Paint,todo,", "3,Dry,todo,", "4,Hang,done,2999-01-01")
+	merge(w, "ID,Title,Status,Completed", "1,Sand,done,2020-01-01", "2,Paint,done,2020-01-02", "3,Dry,done,", "4,Hang,done,2999-01-01")
+	for number, when := range []string{"= '2020-01-01Z'", "= '2020-01-02Z'", "= updated_at", "IS NULL"} {
+		expect.Equal(t, "done_at "+when, w.Count(`SELECT count(*) FROM tasks WHERE number = $1 AND done_at `+when, number+1), 1)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/planboard-dev/planboard/internal/board"
 	"github.com/planboard-dev/planboard/internal/documents/proposal"
@@ -81,12 +82,20 @@ func (a *applying) update() error {
 	}
 	for some := range slices.Chunk(ids, chunk) {
 		var memos []planfile.ImportedTask
+		finished := map[string]time.Time{}
 		rewritten, err := tasks.Rewrite(a.tx, some, func(task *wire.Task) error {
+			wasDone := task.State == wire.StateDone
 			err := a.updateOne(cards[task.ID], task)
+			if at := a.finishedAt(cards[task.ID]); at != nil && !wasDone && task.State == wire.StateDone {
+				finished[task.ID] = *at
+			}
 			memos = append(memos, a.rowOf(task.ID, a.stored[task.ID].memo))
 			return err
 		})
 		if err != nil {
+			return err
+		}
+		if err := tasks.Backdate(a.tx, finished); err != nil {
 			return err
 		}
 		if err := a.replaceMemos(memos); err != nil {
