@@ -30,6 +30,8 @@ type QuickAdd struct {
 	Today  string `json:"today,omitempty" format:"date" doc:"What tomorrow and Friday count from; today in UTC by default."`
 	// Literal keeps words that only look like a name, a label or a date.
 	Literal bool `json:"literal,omitempty" doc:"Each line is a title, word for word."`
+	// MilestoneID is how a board that is narrowed to a milestone keeps its new cards in sight.
+	MilestoneID string `json:"milestone_id,omitempty" doc:"The id or the name of a milestone for them all."`
 }
 
 // Transfer names the plan that a task is copied or moved to.

@@ -125,3 +125,12 @@ func TestALongColumnAndALongThreadContinueWithoutScripts(t *testing.T) {
 	v.get("/tasks/"+last.ID).is(http.StatusOK, "Show earlier comments")
 	v.get("/tasks/"+last.ID+"?earlier=1").is(http.StatusOK, "remark 0.")
 }
+
+func TestACardAddedUnderAMilestoneFilterJoinsIt(t *testing.T) {
+	s, v := start(t)
+	base := "/plans/" + s.Admin.Plan("Launch").ID
+	webtest.OK[wire.Milestone](s.Admin.Do("POST "+base+"/milestones", `{"name": "Beta"}`))
+	v.get(base+"?milestone=beta").submit(base+"/tasks", "title", "Polish").is(http.StatusOK)
+	v.get(base+"?milestone=-").submit(base+"/tasks", "title", "Later").is(http.StatusOK)
+	expect.Same(t, webtest.OK[wire.Milestone](s.Admin.Do("GET "+base+"/milestones/beta", "")).Total, 1)
+}

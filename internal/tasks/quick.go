@@ -24,7 +24,9 @@ func (s *Service) QuickAdd(ctx context.Context, by auth.Actor, planID string, in
 	read, refused := ReadQuickAdd(ctx, by, planID, in, roster)
 	var batch []wire.BatchTask
 	for _, fields := range read {
-		fields.Status = wire.Set(in.Status)
+		if fields.Status = wire.Set(in.Status); in.MilestoneID != "" {
+			fields.MilestoneID = wire.Set(in.MilestoneID)
+		}
 		batch = append(batch, wire.BatchTask{TaskFields: fields})
 	}
 	return journal.Write(ctx, s.journal, accessToAdd(by, planID), func(tx *journal.Tx) (list wire.List[wire.Task], err error) {
@@ -36,7 +38,7 @@ func (s *Service) QuickAdd(ctx context.Context, by auth.Actor, planID string, in
 	})
 }
 
-// ReadQuickAdd returns the fields that QuickAdd would give each task, but for its column.
+// ReadQuickAdd returns the fields that QuickAdd would give each task, but for its column and its milestone.
 func ReadQuickAdd(ctx context.Context, by auth.Actor, planID string, in wire.QuickAdd, roster Roster) (read []wire.TaskFields, err error) {
 	today, err := input.ReadToday(in.Today, time.Now())
 	lines := strings.Count(strings.TrimSpace(in.Text), "\n") + 1

@@ -309,7 +309,7 @@ func lanes(b Board) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if kit.Editable(ctx, b.Plan) {
-				templ_7745c5c3_Err = quickAdd(b.Plan.ID, c, b.Refusal.Of(c.ID)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = quickAdd(b.Plan.ID, b.Arrangement.Filter.Milestone, c, b.Refusal.Of(c.ID)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -17,6 +17,7 @@ import (
 
 func (h handlers) quickAdd(w http.ResponseWriter, r *door.Request) error {
 	in := wire.QuickAdd{Text: r.Text("title"), Status: r.Text("status"), Today: r.Today(), Literal: r.Text("literal") == "true"}
+	in.MilestoneID = cmp.Or(r.Text("milestone"), readArrangement(r).Filter.Milestone) // a script sends the board's query instead
 	made, err := h.App.Tasks.QuickAdd(r.Once(), r.By, r.ID(), in, h.App.Auth.Teammates)
 	if err == nil {
 		h.warnOfStranger(w, r, made.Items)
