@@ -29,6 +29,8 @@ type Outlook struct {
 	AsOf       time.Time  `json:"as_of" doc:"The plan's last event, or the start of this hour if that is later."`
 	Trials     int        `json:"trials"`
 	Seed       int        `json:"seed"`
+
+	CostEstimated bool `json:"cost_estimated" doc:"Some of the runs that cost_usd rests on were estimated by a price."`
 }
 
 // Finish holds the dates by which half, 85% and 95% of the trials were done, in the plan's time zone.
@@ -38,7 +40,7 @@ type Finish struct {
 	P95 *string `json:"p95" format:"date"`
 }
 
-// CostRange holds what half and 85% of the trials cost at most. Both are null if no run had a cost.
+// CostRange holds what half and 85% of the trials cost at most. Both are null if no run had a cost, or there is no 95% date.
 type CostRange struct {
 	P50 *float64 `json:"p50"`
 	P85 *float64 `json:"p85"`

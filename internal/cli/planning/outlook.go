@@ -57,6 +57,8 @@ func printOutlook(a *command.Action, o wire.Outlook) {
 		if o.Due != nil {
 			a.Say("The chance by %s is %s.", o.Due.Date, say.Chance(*o.Due.Chance))
 		}
+	}
+	if o.Bottleneck != "" {
 		a.Say("%s", o.Bottleneck)
 	}
 	for _, gain := range o.Gains[:min(len(o.Gains), 3)] {

@@ -43,14 +43,14 @@ var causeWords = [causes]struct {
 	byOther:   {wire.CauseOther, "Waiting to land, or to be taken up again", ""},
 }
 
-// causesOf returns each cause's mean share of a trial, largest first, and a sentence on the largest.
+// causesOf returns each cause's mean share of a trial, largest first, and a sentence on the largest. A trial that took no
+// time has no shares, and nor has one that was cut off at the horizon.
 func (m *model) causesOf(results []result) (list []wire.Cause, bottleneck string) {
 	var shares blame
-	for _, r := range results {
+	tookTime := slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.finish == 0 || r.finish > horizon })
+	for _, r := range tookTime {
 		for c, seconds := range r.blame {
-			if r.finish > 0 {
-				shares[c] += seconds / r.finish / float64(len(results))
-			}
+			shares[c] += seconds / r.finish / float64(len(tookTime))
 		}
 	}
 	list, largest := []wire.Cause{}, byWork

@@ -3,6 +3,7 @@ package outlook
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/planboard-dev/planboard/internal/text/say"
@@ -96,7 +97,7 @@ func (m *model) crewFor(c Card, byAgent bool, crews, lanes map[string]int) int {
 	if !byAgent {
 		names, room = []string{c.Assignee}, m.people.rooms
 	}
-	key := strings.Join(names, "\n")
+	key := strconv.FormatBool(byAgent) + strings.Join(names, "\n")
 	if known, ok := crews[key]; ok {
 		return known
 	}

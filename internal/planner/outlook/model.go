@@ -99,9 +99,7 @@ func (m *model) withoutIdle(stuck []string, needed []bool) (cards []int) {
 func (m *model) learn() {
 	for _, i := range m.samples {
 		for _, run := range m.Cards[i].Runs {
-			if run.USD != nil {
-				m.prices.known = append(m.prices.known, *run.USD)
-			}
+			m.prices.learn(run)
 		}
 	}
 	var byPeople, reviewed, unreviewed []round

@@ -1,12 +1,13 @@
 package outlook
 
 import (
+	"context"
 	"math"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/fault/panics"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -50,10 +51,15 @@ func Forecast(plan Plan, q Question) wire.Outlook {
 	if out.Finish.P95 == nil {
 		out.Notes = append(out.Notes, "At the pace so far it may take over ten years, and no date is given beyond that.")
 	} else if len(m.prices.known) > 0 {
-		out.CostUSD = costsOf(results)
+		out.CostUSD, out.CostEstimated = costsOf(results), m.prices.estimated > 0
 	}
-	out.Causes, out.Bottleneck = m.causesOf(results)
-	out.Gains = m.gains(seed, results)
+	if out.CostEstimated {
+		out.Notes = append(out.Notes, m.prices.estimateNote())
+	}
+	if out.Finish.P85 != nil {
+		out.Causes, out.Bottleneck = m.causesOf(results)
+		out.Gains = m.gains(seed, results)
+	}
 	return out
 }
 
@@ -61,18 +67,17 @@ func (m *model) trials(most int) int { return min(max(trialsWork/len(m.jobs), mi
 
 // play runs trials on every core. Each has a seed of its own, so the number of cores changes nothing.
 func (m *model) play(seed uint64, trials, settled int) []result {
-	results, cores := make([]result, trials), runtime.GOMAXPROCS(0)
-	var group sync.WaitGroup
-	for core := range cores {
-		group.Go(func() {
+	results, shares := make([]result, trials), make([]func(context.Context), runtime.GOMAXPROCS(0))
+	for core := range shares {
+		shares[core] = func(context.Context) {
 			t := m.newTrial()
-			for n := core; n < trials; n += cores {
+			for n := core; n < trials; n += len(shares) {
 				results[n] = t.play(seed*maxTrials+uint64(n), settled)
 				runtime.Gosched() // the board's requests come first
 			}
-		})
+		}
 	}
-	group.Wait()
+	panics.Together(context.Background(), shares...)
 	return results
 }
 

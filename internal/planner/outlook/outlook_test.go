@@ -210,3 +210,25 @@ func TestThe85PercentDateHoldsForSimulatedTeams(t *testing.T) {
 		t.Errorf("it held %.0f%% of %v times, with a loss of %.1f where throughput sampling has %.1f", held, stands, ours, plain)
 	}
 }
+
+func TestBeyondTenYearsNoCauseIsNamed(t *testing.T) {
+	p := finished(6*time.Hour, 0)
+	p.add(1).Effort = 1e6
+	o := p.forecast()
+	expect.Equal(t, "the outlook", summary(o)+o.Bottleneck, "no date")
+}
+
+func TestOneNameMayStandForAnAgentAndForAPerson(t *testing.T) {
+	p := finished(6*time.Hour, 0)
+	p.add(1)
+	c := p.add(1)
+	c.Agents, c.Assignee = nil, "coder"
+	expect.Equal(t, "the cost", *p.forecast().CostUSD.P50, 2.0)
+}
+
+func TestCausesAddUpThoughMostCardsTookNoTime(t *testing.T) {
+	p := finished(0, 0)
+	p.Cards[0].Steps[1].At = p.Cards[0].Made.Add(time.Second)
+	p.add(1)
+	expect.Contains(t, p.forecast().Bottleneck, "The work itself takes 100% of the time.")
+}

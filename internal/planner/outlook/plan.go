@@ -80,6 +80,8 @@ type Run struct {
 	Tokens float64
 	// USD is nil if it is unknown.
 	USD *float64
+	// Estimated means that USD comes from a price.
+	Estimated bool
 }
 
 // Verdict is a person approving a card's work, or sending it back.

@@ -1,8 +1,11 @@
 package outlook
 
 import (
+	"fmt"
 	"math"
 	"slices"
+
+	"github.com/planboard-dev/planboard/internal/text/say"
 )
 
 // minExamples is how many of a kind it takes to learn from them alone.
@@ -120,6 +123,22 @@ func effortOf(c Card) float64 { return max(c.Effort, 0.1) }
 type prices struct {
 	known          []float64
 	next, borrowed int
+	// estimated counts the known costs that come from a price.
+	estimated int
+}
+
+func (p *prices) learn(run Run) {
+	if run.USD != nil {
+		p.known = append(p.known, *run.USD)
+	}
+	if run.Estimated {
+		p.estimated++
+	}
+}
+
+func (p *prices) estimateNote() string {
+	return fmt.Sprintf("The cost rests on estimates: %d of %s reported only tokens, which the price table turned into dollars.",
+		p.estimated, say.Count(len(p.known), "run"))
 }
 
 func (p *prices) of(run Run) float64 {

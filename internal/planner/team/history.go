@@ -30,6 +30,10 @@ type history struct {
 	milestoneDue string
 	// worked holds the agents that have had a run of these tasks.
 	worked map[string]bool
+	// firstFinish is when the first of the finished tasks was done.
+	firstFinish time.Time
+	// undated counts the tasks that arrived done, with no date. It is read only if history is too thin.
+	undated int
 }
 
 type historyRow struct {
@@ -114,13 +118,20 @@ func (h *history) readCards(ctx context.Context, scope wire.OutlookQuery) error 
 	if err != nil {
 		return err
 	}
+	if len(finished) < outlook.MinSamples {
+		if _, err := h.q.Find(ctx, &h.undated, `SELECT count(*) FROM tasks WHERE plan_id = $1 AND state = 'done' AND done_at IS NULL`, h.plan.ID); err != nil {
+			return err
+		}
+	}
 	columns := openColumns(h.plan)
 	err = h.q.Select(ctx, &h.rows, `
 		SELECT `+fields+`, ($2 = '' OR $2 = ANY (labels)) AND ($3 = '' OR doc = $3) IS TRUE AND ($4 = '' OR parent_id = $4) IS TRUE
 		       AND ($5 = '' OR coalesce(milestone_id, '`+board.NoMilestone+`') = $5) AS wanted
 		FROM tasks WHERE column_id = ANY ($1) AND NOT archived AND state <> 'done'
 		ORDER BY priority DESC, array_position($1, column_id), rank`, columns, scope.Label, scope.Doc, scope.ParentID, scope.Milestone)
-	slices.Reverse(finished)
+	if slices.Reverse(finished); len(finished) > 0 {
+		h.firstFinish = finished[0].DoneAt.Truncate(time.Second)
+	}
 	h.rows = append(h.rows, finished...)
 	for i, row := range h.rows {
 		h.index[row.ID] = i
@@ -153,29 +164,43 @@ func (h *history) readSteps(ctx context.Context) error {
 		for _, step := range steps[row.ID] {
 			c.Steps = append(c.Steps, outlook.Step{At: step.At, To: stageOfState[step.To]})
 		}
-		if imported := len(c.Steps) <= 1; imported && row.State == wire.StateDone {
-			c.Steps = []outlook.Step{{At: row.DoneAt.Truncate(time.Second), To: outlook.Done}}
+		if row.State == wire.StateDone {
+			h.backdate(c, row.DoneAt.Truncate(time.Second))
 		}
 	}
 	return err
 }
 
+// backdate is for a card that was finished elsewhere, before an import told the log of that.
+func (h *history) backdate(c *outlook.Card, done time.Time) {
+	if logged, finished := c.Finished(); finished && !done.Before(logged) {
+		return
+	}
+	// Its file did not say when it was made. To take the import's time would have it done with no wait at all.
+	if len(c.Steps) > 0 && c.Made.Equal(c.Steps[0].At) && c.Made.After(done) {
+		c.Made = h.firstFinish
+	}
+	c.Steps = slices.DeleteFunc(c.Steps, func(s outlook.Step) bool { return s.At.After(done) })
+	c.Steps = append(c.Steps, outlook.Step{At: done, To: outlook.Done})
+}
+
 func (h *history) readRuns(ctx context.Context) error {
 	var runs []struct {
-		TaskID string       `db:"task_id"`
-		Agent  string       `db:"agent"`
-		Kind   wire.RunKind `db:"kind"`
-		At     time.Time    `db:"started_at"`
-		Tokens float64      `db:"tokens"`
-		USD    *float64     `db:"cost_usd"`
+		TaskID    string       `db:"task_id"`
+		Agent     string       `db:"agent"`
+		Kind      wire.RunKind `db:"kind"`
+		At        time.Time    `db:"started_at"`
+		Tokens    float64      `db:"tokens"`
+		USD       *float64     `db:"cost_usd"`
+		Estimated bool         `db:"cost_estimated"`
 	}
 	err := h.q.Select(ctx, &runs, `
-		SELECT task_id, agent, kind, started_at, input_tokens + output_tokens AS tokens, cost_usd
+		SELECT task_id, agent, kind, started_at, input_tokens + output_tokens AS tokens, cost_usd, cost_estimated
 		FROM runs WHERE task_id = ANY ($1) AND plan_id = $2 ORDER BY task_id, ordinal`, h.idsOf(outlook.Active), h.plan.ID)
 	for _, run := range runs {
 		i := h.index[run.TaskID]
 		if h.rows[i].lastAgent = run.Agent; run.Kind.CallsModel() {
-			h.Cards[i].Runs = append(h.Cards[i].Runs, outlook.Run{At: run.At.Truncate(time.Second), Tokens: run.Tokens, USD: run.USD})
+			h.Cards[i].Runs = append(h.Cards[i].Runs, outlook.Run{At: run.At.Truncate(time.Second), Tokens: run.Tokens, USD: run.USD, Estimated: run.Estimated})
 		}
 		h.worked[run.Agent] = h.worked[run.Agent] || run.Kind == wire.RunWork
 	}
@@ -217,9 +242,13 @@ func (h *history) findTakers(b allocate.Board) {
 		open := b.Cards[n]
 		row, c := h.rows[h.index[open.ID]], &h.Cards[h.index[open.ID]]
 		c.Repo, c.Stuck = open.Repo, prospect.Stuck
-		if block := row.Blocked.V; row.State == wire.StateBlocked && block != nil && block.GaveUp {
+		switch block := row.Blocked.V; {
+		case row.State != wire.StateBlocked:
+		case block != nil && block.OverBudget:
+			c.Stuck = "it has reached its budget"
+		case block != nil && block.GaveUp:
 			c.Stuck = "its agent gave up"
-		} else if row.State == wire.StateBlocked && (block == nil || block.By != row.lastAgent) {
+		case block == nil || block.By != row.lastAgent:
 			c.Stuck = "it is blocked"
 		}
 		// What a person has begun stays with people.

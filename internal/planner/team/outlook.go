@@ -3,6 +3,7 @@ package team
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/planboard-dev/planboard/db"
@@ -22,6 +23,9 @@ func (s *Service) Outlook(ctx context.Context, by auth.Actor, planID string, que
 	}
 	err = s.withHistory(ctx, by, planID, query, func(h *history) {
 		out = outlook.Forecast(h.Plan, outlook.Question{Seed: query.Seed, Due: cmp.Or(query.Due, h.milestoneDue, h.lastDue())})
+		if h.undated > 0 {
+			out.Notes = append(out.Notes, fmt.Sprintf("That leaves out %s that arrived done, with no date of completion.", say.Count(h.undated, "card")))
+		}
 		if h.plan.Policy.Paused && out.Trials > 0 {
 			out.Notes = append(out.Notes, "The plan is paused. These dates hold if it goes on now.")
 		}

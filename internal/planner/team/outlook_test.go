@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/planboard-dev/planboard/internal/portability/imports"
 	"github.com/planboard-dev/planboard/internal/tasks"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
@@ -54,6 +55,12 @@ func TestThirtyRecentCardsGiveAnOutlook(t *testing.T) {
 	}
 	box := apptest.Try(w.Inbox.Find(w.Ctx, w.Admin, wire.InboxQuery{Sort: wire.SortByGain})).OK(t)
 	expect.Equal(t, "the inbox", apptest.Join(box.Items, func(item wire.InboxItem) string { return item.Title }), "in review")
+
+	w.SQL(`UPDATE runs SET cost_estimated = true WHERE task_id IN (SELECT id FROM tasks WHERE number < 3)`)
+	w.Card("dear", `"priority": 9, "budget_usd": 1`)
+	apptest.Try(w.Runs.Fail(w.Ctx, coder, w.Claim(coder).Run.ID, apptest.Fields[wire.Failure](t, `"usage": {"cost_usd": 2}`))).OK(t)
+	priced := read(wire.OutlookQuery{})
+	expect.Contains(t, fmt.Sprint(say.Outlook(priced), priced.Notes, priced.LeftOut), "$3.00 (with estimates)", "2 of 30 runs", "it has reached its budget")
 }
 
 func TestTheTimelineKeepsTheCalendar(t *testing.T) {
@@ -73,4 +80,27 @@ func TestTheTimelineKeepsTheCalendar(t *testing.T) {
 		expect.Equal(t, "the field", refused.Field, field)
 	}
 	expect.Equal(t, "removed", w.Set(`"calendar": null`).Calendar, nil)
+}
+
+func TestAnImportedPlanGoesAtThePaceOfItsFile(t *testing.T) {
+	w := apptest.New(t)
+	// bring imports 50 cards, of which some were finished on one day after another. It does not say when they were made.
+	bring := func(finished int) wire.Outlook {
+		file := "ID,Title,Status,Completed\n0,undated,done,\n"
+		for n := 1; n <= 50; n++ {
+			status, day := "todo", ""
+			if n <= finished {
+				status, day = "done", time.Now().UTC().AddDate(0, 0, n-31).Format(time.DateOnly)
+			}
+			file += fmt.Sprintf("%d,card,%s,%s\n", n, status, day)
+		}
+		upload := &imports.Upload{Body: strings.NewReader(file), Size: int64(len(file))}
+		apptest.Try(w.Imports.Import(w.Ctx, w.Admin, upload, wire.ImportOptions{PlanID: w.Plan.ID})).OK(t)
+		return apptest.Try(w.Team.Outlook(w.Ctx, w.Admin, w.Plan.ID, wire.OutlookQuery{})).OK(t)
+	}
+	expect.Contains(t, strings.Join(bring(10).Notes, " "), "the plan has 10. That leaves out 1 card that arrived done")
+	median := *bring(30).Finish.P50
+	if in := func(days int) string { return time.Now().UTC().AddDate(0, 0, days).Format(time.DateOnly) }; median < in(17) || median > in(23) {
+		t.Errorf("20 cards, at one a day, end on %s", median)
+	}
 }

@@ -25,10 +25,13 @@ func Outlook(o wire.Outlook) string {
 		return line
 	}
 	low, high := roughDollars(*o.CostUSD.P50), roughDollars(*o.CostUSD.P85)
-	if low == high {
-		return line + ", for " + high
+	if line += ", for " + low; high != low {
+		line += " to " + high
 	}
-	return line + ", for " + low + " to " + high
+	if o.CostEstimated {
+		line += " (with estimates)"
+	}
+	return line
 }
 
 // LongDate writes a date such as 2027-01-09 with its month's name, and with its year if that is more than half a year off.
