@@ -27,65 +27,70 @@ var States = []State{
 
 // Task is one card.
 type Task struct {
-	ID           string          `json:"id"`
-	PlanID       string          `json:"plan_id"`
-	Number       int             `json:"number" doc:"Counts from 1 within the plan."`
-	Version      int64           `json:"version" doc:"Rises with every change. Quoted, it is the ETag."`
-	Title        string          `json:"title"`
-	Description  string          `json:"description" doc:"Markdown."`
-	ColumnID     string          `json:"column_id"`
-	Status       string          `json:"status" doc:"Its column's name."`
-	Rank         string          `json:"rank" doc:"Opaque. A column's tasks sort by its bytes."`
-	State        State           `json:"state"`
-	Assignee     string          `json:"assignee"`
-	Deps         []string        `json:"deps" doc:"The tasks that must be done first."`
-	WaitingFor   []Wait          `json:"waiting_for" doc:"The first 10 deps that are not done, and that it cannot stand on."`
-	WaitingCount int             `json:"waiting_count" doc:"How many such deps there are."`
-	ParentID     *string         `json:"parent_id"`
-	Labels       []string        `json:"labels"`
-	Due          *string         `json:"due" format:"date"`
-	MilestoneID  *string         `json:"milestone_id"`
-	Priority     int             `json:"priority" doc:"Higher comes first."`
-	Effort       float64         `json:"effort"`
-	Capabilities []string        `json:"capabilities"`
-	Metadata     json.RawMessage `json:"metadata" doc:"Any JSON object."`
-	Blocked      *Block          `json:"blocked"`
-	Workspace    string          `json:"workspace" doc:"Where a runner works on it: scratch, dir:PATH, worktree:PATH or repo:NAME."`
-	Paths        []string        `json:"paths" doc:"If there are any, a run that changes a file outside them fails."`
-	Check        string          `json:"check" doc:"A command that must pass before it is done."`
-	NeedsReview  bool            `json:"needs_review"`
-	MaxRetries   int             `json:"max_retries" doc:"Failed attempts before it is blocked."`
-	MaxRuntimeS  int             `json:"max_runtime_s"`
-	Model        string          `json:"model" doc:"The model that it asks for, or empty for its agent's usual one. Only an agent that offers it takes the task."`
-	BudgetUSD    *float64        `json:"budget_usd" doc:"Once its runs have cost this much, it is blocked. null is no budget."`
-	Reviewer     string          `json:"reviewer" doc:"The person who gets its reviews, questions and requests first. Empty is the plan's reviewer, or else whoever asked for it."`
-	Resources    []string        `json:"resources"`
-	Run          *OpenRun        `json:"run"`
-	Work         *TaskWork       `json:"work"`
-	Review       *Review         `json:"review"`
-	Landing      *Landing        `json:"landing"`
-	Stack        *Stack          `json:"stack"`
-	CollidesWith []string        `json:"collides_with" doc:"The tasks in review whose branches conflict with this one's."`
-	Collisions   []Collision     `json:"collisions" doc:"The files of each such conflict, after those of any with the base branch."`
-	PullRequest  *PullRequest    `json:"pull_request"`
-	Origin       *Origin         `json:"origin"`
-	FreshFrom    int             `json:"fresh_from" doc:"The work of the attempts before this one was discarded. 0 if none was."`
-	Retry        Retry           `json:"retry"`
-	MadeByRun    *string         `json:"made_by_run" doc:"The run that added it as a follow-up."`
-	Generation   int             `json:"generation" doc:"0, or for a follow-up, one more than its maker's task."`
-	Doc          *string         `json:"doc" doc:"The name of the document that it came from, or that plans it."`
-	Planning     bool            `json:"planning" doc:"Its worker writes a plan for review, and changes nothing."`
-	Archived     bool            `json:"archived"`
-	CreatedAt    time.Time       `json:"created_at"`
-	UpdatedAt    time.Time       `json:"updated_at"`
+	ID             string          `json:"id"`
+	PlanID         string          `json:"plan_id"`
+	Number         int             `json:"number" doc:"Counts from 1 within the plan."`
+	Version        int64           `json:"version" doc:"Rises with every change. Quoted, it is the ETag."`
+	Title          string          `json:"title"`
+	Description    string          `json:"description" doc:"Markdown."`
+	ColumnID       string          `json:"column_id"`
+	Status         string          `json:"status" doc:"Its column's name."`
+	Rank           string          `json:"rank" doc:"Opaque. A column's tasks sort by its bytes."`
+	State          State           `json:"state"`
+	Assignee       string          `json:"assignee"`
+	Deps           []string        `json:"deps" doc:"The tasks that must be done first."`
+	WaitingFor     []Wait          `json:"waiting_for" doc:"The first 10 deps that are not done, and that it cannot stand on."`
+	WaitingCount   int             `json:"waiting_count" doc:"How many such deps there are."`
+	ParentID       *string         `json:"parent_id"`
+	Labels         []string        `json:"labels"`
+	Due            *string         `json:"due" format:"date"`
+	MilestoneID    *string         `json:"milestone_id"`
+	Priority       int             `json:"priority" doc:"Higher comes first."`
+	Effort         float64         `json:"effort"`
+	Capabilities   []string        `json:"capabilities"`
+	Metadata       json.RawMessage `json:"metadata" doc:"Any JSON object."`
+	Blocked        *Block          `json:"blocked"`
+	Workspace      string          `json:"workspace" doc:"Where a runner works on it: scratch, dir:PATH, worktree:PATH or repo:NAME."`
+	Paths          []string        `json:"paths" doc:"If there are any, a run that changes a file outside them fails."`
+	Check          string          `json:"check" doc:"A command that must pass before it is done."`
+	NeedsReview    bool            `json:"needs_review"`
+	MaxRetries     int             `json:"max_retries" doc:"Failed attempts before it is blocked."`
+	MaxRuntimeS    int             `json:"max_runtime_s"`
+	Model          string          `json:"model" doc:"The model that it asks for, or empty for its agent's usual one. Only an agent that offers it takes the task."`
+	BudgetUSD      *float64        `json:"budget_usd" doc:"Once its runs have cost this much, it is blocked. null is no budget."`
+	Reviewer       string          `json:"reviewer" doc:"The person who gets its reviews, questions and requests first. Empty is the plan's reviewer, or else whoever asked for it."`
+	Resources      []string        `json:"resources"`
+	Run            *OpenRun        `json:"run"`
+	Work           *TaskWork       `json:"work"`
+	Review         *Review         `json:"review"`
+	Landing        *Landing        `json:"landing"`
+	Stack          *Stack          `json:"stack"`
+	CollidesWith   []string        `json:"collides_with" doc:"The tasks in review whose branches conflict with this one's."`
+	Collisions     []Collision     `json:"collisions" doc:"The files of each such conflict, after those of any with the base branch."`
+	PullRequest    *PullRequest    `json:"pull_request"`
+	Origin         *Origin         `json:"origin"`
+	FreshFrom      int             `json:"fresh_from" doc:"The work of the attempts before this one was discarded. 0 if none was."`
+	Retry          Retry           `json:"retry"`
+	MadeByRun      *string         `json:"made_by_run" doc:"The run that added it as a follow-up."`
+	Generation     int             `json:"generation" doc:"0, or for a follow-up, one more than its maker's task."`
+	Doc            *string         `json:"doc" doc:"The name of the document that it came from, or that plans it."`
+	Planning       bool            `json:"planning" doc:"Its worker writes a plan for review, and changes nothing."`
+	Archived       bool            `json:"archived"`
+	ClosedAs       ClosedAs        `json:"closed_as" doc:"cancelled or duplicate, for a task that is archived since it will not be done. Otherwise empty."`
+	DuplicateOf    *Original       `json:"duplicate_of" doc:"The task that a duplicate repeats, unless that has been purged."`
+	ClosedWhenDone bool            `json:"closed_when_done" doc:"It was done when it was closed. Its state is backlog until it is restored."`
+	CreatedAt      time.Time       `json:"created_at"`
+	UpdatedAt      time.Time       `json:"updated_at"`
 }
 
 // Wait is a dependency that is not done.
 type Wait struct {
-	ID       string `json:"id"`
-	Number   int    `json:"number"`
-	Archived bool   `json:"archived" doc:"It will not be done until someone restores it."`
-	TooDeep  bool   `json:"too_deep,omitempty" doc:"It is in review, at the top of a stack that is as deep as the plan allows."`
+	ID          string   `json:"id"`
+	Number      int      `json:"number"`
+	Archived    bool     `json:"archived" doc:"It will not be done until someone restores it."`
+	ClosedAs    ClosedAs `json:"closed_as,omitempty" doc:"cancelled or duplicate, if it was closed."`
+	DuplicateOf int      `json:"duplicate_of,omitempty" doc:"The number of the task that it repeats."`
+	TooDeep     bool     `json:"too_deep,omitempty" doc:"It is in review, at the top of a stack that is as deep as the plan allows."`
 }
 
 // Block says who blocked a task, and why.

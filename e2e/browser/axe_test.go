@@ -121,7 +121,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 	}
 	pages := strings.Fields(`/ /inbox /my-cards /search?q=a /plans/new /plans/archived /overview /agents /agents/builder /people /prices /audit /tokens /profile /devices
 		/connect /import /api/v1/docs`)
-	for rest := range strings.FieldsSeq(`?lanes=label /list /replay /copy /archived /settings /access /data /digest /costs /charts /outlook /outlook/record /calendar /shares /connect
+	for rest := range strings.FieldsSeq(`?lanes=label /list /replay /copy /triage /archived /settings /access /data /digest /costs /charts /outlook /outlook/record /calendar /shares /connect
 		/repos /intakes /recurring /webhooks /docs /new-doc /break-down /docs/next /docs/next/edit /docs/next/history /docs/next/revisions/2 /docs/next/approve /docs/next/feature
 		/planner /planner/graph /planner/team /planner/messages /planner/allocate /planner/schedule /planner/resolve`) {
 		pages = append(pages, plan+rest)
@@ -154,7 +154,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 }
 
 // notAudited are the routes that send no page of their own, and the one that has the next test.
-var notAudited = strings.Fields(`/static/* /plans /plans/{id}/board /plans/{id}/live /plans/{id}/matching /plans/{id}/reading /tasks/{id}/panel /tasks/{id}/matches
+var notAudited = strings.Fields(`/static/* /plans /plans/{id}/board /plans/{id}/live /plans/{id}/matching /plans/{id}/reading /tasks/{id}/panel /tasks/{id}/matches /tasks/{id}/similar
 	/tasks/{id}/review/state /runs/{id}/diff /runs/{id}/log /runs/{id}/steps /plans/{id}/doing /plans/{id}/cap
 	/tokens/{id}/first-call /signin/oidc /signin/oidc/callback /setup`)
 

@@ -78,7 +78,7 @@ func TestAnIssueAndItsCardCloseEachOtherAndNeverDouble(t *testing.T) {
 
 		t.admin.Move(cards[0].ID, wire.Move{Status: "done"})
 		t.site.CloseIssue(dropped)
-		t.await(cards[1], "archived backlog")
+		expect.Same(t, t.await(cards[1], "archived backlog").ClosedAs, wire.ClosedAsCancelled)
 		t.waitUntil("the issue is closed", func() bool { return t.site.Issues()[0].Closed })
 		t.polls()
 		t.await(cards[0], "done")
@@ -92,5 +92,21 @@ func TestAnIssueAndItsCardCloseEachOtherAndNeverDouble(t *testing.T) {
 		t.polls()
 		t.awaitCards(2)
 		expect.Equal(t, "the reopened issue is closed", t.site.Issues()[0].Closed, false)
+	})
+}
+
+func TestClosingACardClosesItsIssueAndItsPullRequest(t *testing.T) {
+	withIssues(t, func(t *team) {
+		offered := t.offer("Unwanted")
+		t.site.OpenIssue(forgetest.Stranger, "Unasked for", "", "board")
+		for _, task := range t.awaitCards(2) {
+			webtest.OK[wire.Task](t.admin.Do("POST /tasks/"+task.ID+"/close", wire.Closing{As: wire.ClosedAsCancelled}))
+		}
+		t.waitUntil("the issue is closed", func() bool { return t.site.Issues()[0].Closed })
+		closed := t.awaitThat(offered, "its pull request is closed", func(now wire.Task) bool { return now.PullRequest.State == wire.PullClosed })
+		expect.Same(t, closed.ClosedAs, wire.ClosedAsCancelled)
+
+		webtest.OK[wire.Task](t.admin.Do("POST /tasks/"+offered.ID+"/restore", nil))
+		t.awaitThat(offered, "it has a pull request again", func(now wire.Task) bool { return now.PullRequest.IsOpen() })
 	})
 }

@@ -20,6 +20,30 @@ func (d *door) findingRoutes() {
 			return reply(a.Search.Find(ctx, by, p.Search, p.Paging))
 		})
 
+	type similarParams struct {
+		InPlan
+		wire.SimilarQuery
+	}
+	handle(s, spec{"GET /plans/{id}/similar", "listSimilarTasks", "List likely duplicates of a title or a task, the likeliest first", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *similarParams) (*answer[wire.List[wire.SimilarTask]], error) {
+			similar, err := a.Search.Similar(ctx, by, p.ID, p.SimilarQuery)
+			return reply(wire.List[wire.SimilarTask]{Items: similar}, err)
+		})
+
+	handle(s, spec{"GET /tasks/{id}/duplicates", "listDuplicates", "List the tasks that were closed as duplicates of a task", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *InTask) (*taskList, error) {
+			return reply(a.Queries.Duplicates(ctx, by, p.ID))
+		})
+
+	type triageParams struct {
+		InPlan
+		wire.Paging
+	}
+	handle(s, spec{"GET /plans/{id}/triage", "listTriage", "List the backlog, with the tasks from outside the team first", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *triageParams) (*taskList, error) {
+			return reply(a.Queries.Triage(ctx, by, p.ID, p.Paging))
+		})
+
 	handle(s, spec{"GET /me/tasks", "listMyTasks", "List the caller's unfinished tasks in every plan", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *wire.Paging) (*answer[wire.List[wire.Hit]], error) {
 			return reply(a.Search.Assigned(ctx, by, *p))

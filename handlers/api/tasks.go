@@ -56,6 +56,11 @@ func (d *door) taskRoutes() {
 			return replyTask(tasks.Archive(ctx, by, p.ref()))
 		})
 
+	handleBody(s, spec{"POST /tasks/{id}/close", "closeTask", "Close a task as cancelled, or as a duplicate", http.StatusOK},
+		func(ctx context.Context, by auth.Actor, p *TaskWrite, in wire.Closing) (*taskAnswer, error) {
+			return replyTask(tasks.Close(ctx, by, p.ref(), in))
+		})
+
 	handle(s, spec{"POST /tasks/{id}/restore", "restoreTask", "Restore an archived task", http.StatusOK},
 		func(ctx context.Context, by auth.Actor, p *TaskWrite) (*taskAnswer, error) {
 			return replyTask(tasks.Restore(ctx, by, p.ref()))

@@ -19,6 +19,7 @@ type card struct {
 	WaitingCount int           `json:"waiting_count,omitempty"`
 	Run          *wire.OpenRun `json:"run,omitempty"`
 	Archived     bool          `json:"archived,omitempty"`
+	ClosedAs     wire.ClosedAs `json:"closed_as,omitempty"`
 }
 
 // cards are tasks that can be written whole or in brief.
@@ -37,7 +38,7 @@ func (c cards) MarshalJSON() ([]byte, error) {
 		short[i] = card{
 			ID: t.ID, Number: t.Number, Title: say.Cut(t.Title, titleChars), Status: t.Status, State: t.State, Assignee: t.Assignee,
 			Priority: t.Priority, Labels: t.Labels[:min(labels, len(t.Labels))], Due: t.Due, WaitingCount: t.WaitingCount,
-			Run: t.Run, Archived: t.Archived,
+			Run: t.Run, Archived: t.Archived, ClosedAs: t.ClosedAs,
 		}
 	}
 	return wire.Encode(short)

@@ -30,6 +30,7 @@ import (
 	"github.com/planboard-dev/planboard/handlers/ui/settings"
 	"github.com/planboard-dev/planboard/handlers/ui/signin"
 	"github.com/planboard-dev/planboard/handlers/ui/tokens"
+	"github.com/planboard-dev/planboard/handlers/ui/triage"
 	"github.com/planboard-dev/planboard/internal/app"
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/static"
@@ -67,6 +68,7 @@ func New(a *app.App, g *gate.Gate, s *live.Sockets) http.Handler {
 	settings.Mount(r, d)
 	signin.Mount(r, d)
 	tokens.Mount(r, d)
+	triage.Mount(r, d)
 	return r
 }
 

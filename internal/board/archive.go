@@ -34,10 +34,13 @@ func (a Restore) take(s *step) error {
 	if !s.was.Archived {
 		return nil
 	}
+	if s.was.ClosedWhenDone && !s.by.Trusted {
+		return fault.Forbidden("forbidden", "restoring task #%d would make it done again, so only people and admin tokens may; ask one", s.was.Number)
+	}
 	s.vouched = true // only an edit of the columns can have changed what its column means
 	s.Task.Archived = false
 	s.enterAsItStands(a.To)
-	if accepted(s.was.Task, s.Task) && s.Policy.Gated(s.Task) {
+	if accepted(s.was.Task, s.Task) && s.Policy.Gated(s.Task) && !s.was.ClosedWhenDone {
 		s.submit()
 	}
 	return nil

@@ -137,7 +137,7 @@ func (s Situation) Stops(task wire.Task, w Worker) *Obstacle {
 func ownObstacle(task wire.Task, policy Policy, now time.Time) *Obstacle {
 	switch {
 	case task.Archived:
-		return &Obstacle{"task_archived", "it is archived", "restore it"}
+		return &Obstacle{"task_archived", "it is " + say.Archived(task), "restore it"}
 	case task.Run != nil && (!task.RunsInReview() || task.BeingReviewed()):
 		return &Obstacle{"already_claimed", task.Run.Agent + " is working on it", "wait for that run to end"}
 	case task.Blocked != nil && task.Blocked.OverBudget:
@@ -178,8 +178,8 @@ func backoffObstacle(task wire.Task, now time.Time) *Obstacle {
 func waitObstacle(task wire.Task) *Obstacle {
 	refs, fix := make([]string, len(task.WaitingFor)), "finish what it waits for, or remove the dependency"
 	for i, wait := range task.WaitingFor {
-		if refs[i] = Ref(wait.Number); wait.Archived {
-			refs[i], fix = refs[i]+" (archived)", "restore "+refs[i]+" and finish it, or remove the dependency"
+		if refs[i] = WaitName(wait); wait.Archived {
+			fix = wayOut(wait)
 		} else if wait.TooDeep {
 			refs[i], fix = refs[i]+" (at the top of a full stack)", "review a card of that stack, or raise the plan's stack_depth"
 		}

@@ -68,6 +68,7 @@ func Recheck(t wire.Task) (wire.Task, error) {
 			errs = append(errs, checkCommit("work.same_as", commit))
 		}
 	}
+	errs = append(errs, checkClosed(t))
 	if t.Stack != nil {
 		errs = append(errs, fault.Within("stack", checkStack(*t.Stack)))
 	}

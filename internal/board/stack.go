@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/planboard-dev/planboard/internal/text/say"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -58,7 +59,7 @@ func footingOf(task wire.Task) Footing {
 	f.Offered = underReview(task) && task.Blocked == nil && !task.Archived && checked && settled
 	switch {
 	case task.Archived:
-		f.Halt = Ref(task.Number) + " is archived"
+		f.Halt = Ref(task.Number) + " is " + say.Archived(task)
 	case task.Blocked != nil && task.Blocked.OverBudget:
 		f.Halt = Ref(task.Number) + " has reached its budget"
 	case task.Blocked != nil && task.Blocked.GaveUp:

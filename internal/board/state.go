@@ -8,12 +8,19 @@ type Dep struct {
 	Number   int
 	State    wire.State
 	Archived bool
+	ClosedAs wire.ClosedAs
+	// DuplicateOf is the number of the task that it repeats, or 0.
+	DuplicateOf int
 	Footing
 }
 
 // DepOf returns a task as its dependents see it.
 func DepOf(task wire.Task) Dep {
-	return Dep{ID: task.ID, Number: task.Number, State: task.State, Archived: task.Archived, Footing: footingOf(task)}
+	dep := Dep{ID: task.ID, Number: task.Number, State: task.State, Archived: task.Archived, ClosedAs: task.ClosedAs, Footing: footingOf(task)}
+	if task.DuplicateOf != nil {
+		dep.DuplicateOf = task.DuplicateOf.Number
+	}
+	return dep
 }
 
 // Met reports whether the dependency is satisfied. Only being done does that: archiving does not.
@@ -22,7 +29,8 @@ func (d Dep) Met() bool { return d.State == wire.StateDone }
 // MattersToDependents reports whether a change to a task changes what its dependents wait for, or stand on.
 func MattersToDependents(before, after wire.Task) bool {
 	was, is := DepOf(before), DepOf(after)
-	return was.Met() != is.Met() || !is.Met() && was.Archived != is.Archived || was.Footing != is.Footing
+	shownAlike := was.Archived == is.Archived && was.ClosedAs == is.ClosedAs && was.DuplicateOf == is.DuplicateOf
+	return was.Met() != is.Met() || !is.Met() && !shownAlike || was.Footing != is.Footing
 }
 
 // Derive works out a task's state from the rest of it.
@@ -37,7 +45,9 @@ func (r Rules) Await(task *wire.Task, deps map[string]Dep) {
 			continue
 		}
 		if task.WaitingCount++; len(task.WaitingFor) < maxWaitsNamed {
-			task.WaitingFor = append(task.WaitingFor, wire.Wait{ID: id, Number: dep.Number, Archived: dep.Archived, TooDeep: r.Policy.tooDeep(*task, dep)})
+			task.WaitingFor = append(task.WaitingFor, wire.Wait{
+				ID: id, Number: dep.Number, Archived: dep.Archived, ClosedAs: dep.ClosedAs, DuplicateOf: dep.DuplicateOf, TooDeep: r.Policy.tooDeep(*task, dep),
+			})
 		}
 	}
 	Derive(task, r.Columns)

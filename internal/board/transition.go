@@ -106,6 +106,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 	if err := action.take(s); err != nil {
 		return Outcome{}, err
 	}
+	s.settleClosing()
 	s.settleStack()
 	s.settleWork()
 	s.settleMerge()
@@ -124,7 +125,7 @@ func Transition(plan Rules, task Task, by Actor, action Action) (Outcome, error)
 // checkReaches refuses an action on an archived task, but for those that are meant for one.
 func checkReaches(action Action, task wire.Task) error {
 	switch action.(type) {
-	case Archive, Purge, Restore, Refile, Import, UndoImport, HandOff, FollowPull, FollowIssue, FollowJoins, FollowDeps, ForgetBaseTrial:
+	case Archive, Close, Purge, Restore, Refile, Import, UndoImport, HandOff, FollowPull, FollowIssue, Repeat, FollowJoins, FollowDeps, ForgetBaseTrial:
 		return nil
 	default:
 		return CheckLive(task)

@@ -136,6 +136,7 @@ func (s *step) settleWork() {
 	task := &s.Task
 	s.editWork(func(work *wire.TaskWork) {
 		switch {
+		case task.ClosedWhenDone: // restoring it brings its approval back
 		case !IsAccepted(*task):
 			work.Accepted, work.Landed, work.Squashed = "", false, false
 		case accepted(s.was.Task, *task):

@@ -14,7 +14,7 @@ import (
 type stage uint8
 
 const (
-	absent stage = iota // not made yet, or archived unfinished
+	absent stage = iota // not made yet, closed, or archived unfinished
 	backlog
 	ready
 	active
@@ -75,7 +75,8 @@ func (c *card) apply(e event) {
 		c.FirstSeq = e.Seq
 	}
 	if c.shown() != before {
-		c.addStep(e.At, c.shown(), e.Action == wire.ActionUndo)
+		doneAgain := e.Type == wire.TaskRestored && c.shown() == done // it was closed when it was done
+		c.addStep(e.At, c.shown(), e.Action == wire.ActionUndo || doneAgain)
 	}
 }
 

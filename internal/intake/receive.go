@@ -73,24 +73,37 @@ func (s *Service) admit(ctx context.Context, r row, count int) error {
 }
 
 func (r row) take(tx *journal.Tx, report reports.Report) (none wire.ReceivedReport, _ error) {
-	var id string
-	_, err := tx.Find(&id, `
-		SELECT t.id FROM intake_keys k JOIN tasks t ON t.id = k.task_id
-		WHERE k.plan_id = $1 AND intake_id = $2 AND key = $3 AND NOT t.archived AND t.state <> 'done'`, r.PlanID, r.ID, report.Key)
+	task, err := r.cardFor(tx, report.Key)
 	switch {
-	case err != nil, id == "" && report.Resolved:
+	case err != nil, task.ID == "" && report.Resolved:
 		return none, err
-	case id == "":
+	case task.ID == "":
 		return r.makeCard(tx, report)
 	}
-	task, err := tasks.Load(tx, id)
-	if err == nil && !report.Once {
+	if !report.Once {
 		task, err = tasks.Apply(tx, task, board.Repeat{At: tx.Now, Resolved: report.Resolved})
 	}
 	if err != nil {
 		return none, err
 	}
 	return wire.ReceivedReport{TaskID: task.ID, Number: task.Number, Count: task.Origin.Count}, nil
+}
+
+// cardFor returns the card that counts a key's repeats, or the zero task. It is open, or a duplicate of one that is.
+func (r row) cardFor(tx *journal.Tx, key string) (none wire.Task, _ error) {
+	var id string
+	if found, err := tx.Find(&id, `SELECT task_id FROM intake_keys WHERE plan_id = $1 AND intake_id = $2 AND key = $3`, r.PlanID, r.ID, key); !found {
+		return none, err
+	}
+	task, err := tasks.Load(tx, id)
+	if err != nil {
+		return none, err
+	}
+	original, err := tasks.OriginalOf(tx, task)
+	if err != nil || original.Archived || original.State == wire.StateDone {
+		return none, err
+	}
+	return task, nil
 }
 
 // makeCard takes only text from a report. All else is the admin's choice, or the plan's default.

@@ -102,12 +102,17 @@ type View struct {
 	LanesLeftOut int
 	// Cards holds those that were asked for one by one.
 	Cards []Card
+	// ToTriage counts the cards from outside the team that wait in the backlog, up to MaxToTriage.
+	ToTriage int
 }
 
 func (s *Service) view(ctx context.Context, by auth.Actor, planID string, read func(db.Querier, *View) error) (View, error) {
 	view := View{Cells: map[Cell]wire.List[Card]{}}
 	err := s.db.Snapshot(ctx, func(q db.Querier) (err error) {
 		if view.Plan, err = journal.ReadPlan(ctx, q, by, planID); err != nil {
+			return err
+		}
+		if err := view.countToTriage(ctx, q); err != nil {
 			return err
 		}
 		return read(q, &view)

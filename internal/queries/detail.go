@@ -28,6 +28,7 @@ type Detail struct {
 	Deps       []Card
 	Dependents []Card
 	Subtasks   []Card
+	Duplicates []Card
 	// Milestones are the plan's, and MilestoneNames also has those that it has deleted, by id.
 	Milestones     board.Milestones
 	MilestoneNames map[string]string
@@ -65,6 +66,7 @@ func (d *Detail) readRelatives(ctx context.Context, q db.Querier) (err error) {
 		&d.Parent:     `t.id = (SELECT parent_id FROM tasks WHERE id = $1)`,
 		&d.Deps:       `t.id = ANY (ARRAY(SELECT unnest(deps) FROM tasks WHERE id = $1))`,
 		&d.Dependents: `t.id = ANY (ARRAY(SELECT task_id FROM task_deps WHERE dep_id = $1)) AND NOT t.archived`,
+		&d.Duplicates: `t.duplicate_of ->> 'id' = $1`,
 		&d.Subtasks:   `t.parent_id = $1 AND NOT t.archived`,
 	} {
 		if *cards, err = selectCards(ctx, q, which+` ORDER BY t.number LIMIT $2`, d.Task.ID, pager.MaxItems); err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/planboard-dev/planboard/internal/access/auth"
 	"github.com/planboard-dev/planboard/internal/board"
+	"github.com/planboard-dev/planboard/internal/journal"
 	"github.com/planboard-dev/planboard/wire"
 )
 
@@ -13,9 +14,14 @@ func (s *Service) Archive(ctx context.Context, by auth.Actor, ref Ref) (wire.Tas
 	return s.apply(ctx, by, ref, board.Archive{})
 }
 
-// Restore puts an archived task back where it was.
+// Restore puts an archived task back where it was. One that was closed no longer is.
 func (s *Service) Restore(ctx context.Context, by auth.Actor, ref Ref) (wire.Task, error) {
-	return s.change(ctx, by, ref, (*change).restore)
+	return write(ctx, s, by, ref, func(tx *journal.Tx, task wire.Task) (wire.Task, error) {
+		if task.ClosedWhenDone {
+			return changeBack(tx, task, (*change).restore)
+		}
+		return changeTask(tx, task, (*change).restore)
+	})
 }
 
 func (c *change) restore() error {

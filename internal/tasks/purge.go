@@ -34,6 +34,9 @@ func Unlink(tx *journal.Tx, task wire.Task) error {
 			return err
 		}
 	}
+	if err := forgetOriginal(tx, task.ID); err != nil {
+		return err
+	}
 	endCollisions(tx, task)
 	count(tx, task, -1)
 	dropIfEmptied(tx, task.ColumnID)

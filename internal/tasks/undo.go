@@ -39,16 +39,21 @@ func (s *Service) Undo(ctx context.Context, by auth.Actor, planID string, in wir
 	})
 }
 
-// undo leaves a task that it makes done again with the time at which it was finished.
 func undo(tx *journal.Tx, before wire.Task, version int64) (wire.Task, error) {
+	after, err := changeBack(tx, before, func(c *change) error { return c.undo(version) })
+	if err != nil {
+		return after, err
+	}
+	return after, undoThreads(tx, after, version)
+}
+
+// changeBack is changeTask that leaves a task which it makes done again with the time at which it was finished.
+func changeBack(tx *journal.Tx, before wire.Task, steps func(*change) error) (wire.Task, error) {
 	var doneAt *time.Time
 	if _, err := tx.Find(&doneAt, `SELECT done_at FROM tasks WHERE id = $1`, before.ID); err != nil {
 		return before, fault.While("reading when the task was done", err)
 	}
-	after, err := changeTask(tx, before, func(c *change) error { return c.undo(version) })
-	if err == nil {
-		err = undoThreads(tx, after, version)
-	}
+	after, err := changeTask(tx, before, steps)
 	if err != nil || doneAt == nil || before.State == wire.StateDone || after.State != wire.StateDone {
 		return after, err
 	}
@@ -114,10 +119,10 @@ func (c *change) takeOff(past board.Past) error {
 	if err != nil {
 		return fault.While("reading the tasks that build on it", err)
 	}
-	if built {
+	if built && past.Event.Was["closed_as"] == nil { // what waited for a closed task waits for it again
 		return fault.Conflict("undo_conflict", "#%d is now a part of #%d or depends on it, so nothing was undone", number, c.task.Number)
 	}
-	return c.apply(board.Archive{})
+	return c.archiveAsBefore(past.Event)
 }
 
 // loadPast returns the event that gave a task a version, if it is the writer's, and those that followed.

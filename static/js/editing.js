@@ -45,7 +45,7 @@ document.addEventListener("htmx:error", ({ detail }) => fail(detail.ctx, unreach
 
 function noteChange({ sourceElement: form, text }) {
   const { undo } = parse(text).dataset;
-  if (undo) undoable(undo, form.matches("#archive-form") && "Archived 1 card.");
+  if (undo) undoable(undo, form.matches("#archive-form") ? "Archived 1 card." : form.matches("#cancel-form, #similar-form, #duplicate-form") && "Closed 1 card.");
   else if (!form.matches("#task-form")) notUndoable();
 }
 

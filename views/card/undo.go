@@ -43,6 +43,9 @@ func Doing(event wire.Event, tasks []wire.Task) string {
 	if len(tasks) == 1 {
 		subject = board.Ref(tasks[0].Number)
 	}
+	if event.Type == wire.TaskArchived && event.Set["closed_as"] != nil {
+		return "closing " + subject
+	}
 	return cmp.Or(actionDoings[event.Action], typeDoings[event.Type], editing(event)) + " " + subject
 }
 

@@ -20,7 +20,7 @@ func WaitingFor(task wire.Task) string {
 	for _, wait := range task.WaitingFor {
 		switch {
 		case wait.Archived: // always named, since it will not finish by itself
-			names = append(names, board.Ref(wait.Number)+" (archived)")
+			names = append(names, board.WaitName(wait))
 		case wait.TooDeep && len(names) < most:
 			names = append(names, board.Ref(wait.Number)+" (the stack is full)")
 		case len(names) < most:

@@ -207,6 +207,9 @@ func (p View) deed(event wire.Event) string {
 		if event.Action == wire.ActionTransfer {
 			return "archived it, to move it to another plan"
 		}
+		if now.ClosedAs != "" {
+			return "closed it as " + say.Archived(now)
+		}
 		return "archived it"
 	case wire.TaskRestored:
 		return "restored it"

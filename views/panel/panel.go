@@ -17,14 +17,15 @@ import (
 
 // The forms of the panel.
 const (
-	FormTask    = "task"
-	FormDeps    = "deps"
-	FormParent  = "parent"
-	FormSubtask = "subtask"
-	FormComment = "comment"
-	FormBlock   = "block"
-	FormChanges = "changes"
-	FormAnswer  = "answer"
+	FormTask      = "task"
+	FormDeps      = "deps"
+	FormParent    = "parent"
+	FormSubtask   = "subtask"
+	FormComment   = "comment"
+	FormBlock     = "block"
+	FormChanges   = "changes"
+	FormAnswer    = "answer"
+	FormDuplicate = "duplicate"
 )
 
 // CommentForm names the form that edits a comment.
@@ -138,7 +139,7 @@ func (p View) lastEditor(name string) string {
 }
 
 func (p View) relatives() []queries.Card {
-	return slices.Concat(p.Parent, p.Deps, p.Dependents, p.Subtasks)
+	return slices.Concat(p.Parent, p.Deps, p.Dependents, p.Subtasks, p.Duplicates)
 }
 
 // watched lists the tasks whose changes alter the panel.

@@ -35,7 +35,7 @@ func (h handlers) quickAdd(w http.ResponseWriter, r *door.Request) error {
 	return door.Render(w, r, status, views.BoardPage(b, nil))
 }
 
-// showReading says what quick add would make of a line, if that is more than a title.
+// showReading says what quick add would make of a line, if that is more than a title, and which cards it may repeat.
 func (h handlers) showReading(w http.ResponseWriter, r *door.Request) error {
 	if err := r.By.Can(wire.RoleMember, r.ID()); err != nil {
 		return err
@@ -44,7 +44,9 @@ func (h handlers) showReading(w http.ResponseWriter, r *door.Request) error {
 	if err != nil || len(read) != 1 { // adding it says what is wrong
 		read = []wire.TaskFields{{}}
 	}
-	return door.Render(w, r, http.StatusOK, views.Reading(read[0]))
+	const mostShown = 3
+	similar, _ := h.App.Search.Similar(r.Context(), r.By, r.ID(), wire.SimilarQuery{Title: read[0].Title.Value}) // a line with no title has none
+	return door.Render(w, r, http.StatusOK, views.Reading(read[0], similar[:min(len(similar), mostShown)]))
 }
 
 // moveTask also takes a drop into another swimlane, which changes that field.

@@ -45,6 +45,9 @@ func Mount(r chi.Router, d door.Door) {
 	r.Post("/tasks/{id}/attachments", h.Closed(h.attach))
 	r.Post("/tasks/{id}/attachments/{attachment}/delete", h.Closed(h.detach))
 
+	r.Get("/tasks/{id}/similar", h.Closed(h.showSimilar))
+	r.Post("/tasks/{id}/close", h.Closed(h.cancelTask))
+	r.Post("/tasks/{id}/duplicate", h.Closed(h.closeAsDuplicate))
 	r.Post("/tasks/{id}/purge", h.Closed(h.purgeTask))
 	r.Post("/tasks/{id}/archive", h.Closed(h.archiveTask))
 	r.Post("/tasks/{id}/restore", h.Closed(h.restoreTask))

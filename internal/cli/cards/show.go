@@ -47,21 +47,26 @@ func showCommand() *cobra.Command {
 
 // cardPage is a card, and what a person wants to see with it.
 type cardPage struct {
-	task      wire.Task
-	parent    string
-	milestone wire.Milestone
-	deps      []string
-	runs      []wire.Run
-	cost      wire.Cost
-	comments  []wire.Comment
-	requests  []wire.Step
+	task       wire.Task
+	parent     string
+	milestone  wire.Milestone
+	deps       []string
+	duplicates []string
+	runs       []wire.Run
+	cost       wire.Cost
+	comments   []wire.Comment
+	requests   []wire.Step
 }
 
 func readCardPage(ctx context.Context, c *client.Client, task wire.Task) (page cardPage, err error) {
 	page.task = task
 	name := func(id string) (string, error) {
 		other, err := c.Task(ctx, id)
-		return fmt.Sprintf("#%d %s (%s)", other.Number, terminal.Line(other.Title), other.State), err
+		standing := string(other.State)
+		if other.ClosedAs != "" {
+			standing = say.Archived(other)
+		}
+		return fmt.Sprintf("#%d %s (%s)", other.Number, terminal.Line(other.Title), standing), err
 	}
 	if task.ParentID != nil {
 		if page.parent, err = name(*task.ParentID); err != nil {
@@ -83,6 +88,13 @@ func readCardPage(ctx context.Context, c *client.Client, task wire.Task) (page c
 			return page, err
 		}
 		page.deps = append(page.deps, dep)
+	}
+	duplicates, err := c.Duplicates(ctx, task.ID)
+	if err != nil {
+		return page, err
+	}
+	for _, other := range duplicates {
+		page.duplicates = append(page.duplicates, board.Ref(other.Number)+" "+terminal.Line(other.Title))
 	}
 	if page.runs, err = client.Collect(c.Runs(ctx, task.ID)); err != nil {
 		return page, err
@@ -150,6 +162,7 @@ func (p cardPage) print(a *command.Action) {
 	a.Section("Check", task.Check)
 	a.Section("Collides with", collisionsText(task))
 	a.Section("Depends on", strings.Join(p.deps, "\n"))
+	a.Section("Duplicates", strings.Join(p.duplicates, "\n"))
 	work := p.work()
 	for i, run := range p.runs {
 		if i == len(p.runs)-1 || run.ID == work.ID {

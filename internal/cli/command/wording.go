@@ -29,7 +29,7 @@ func CardNote(task wire.Task) string {
 func standingNote(task wire.Task) string {
 	switch {
 	case task.Archived:
-		return "archived"
+		return say.Archived(task)
 	case task.Run != nil && task.Run.Kind == wire.RunLand:
 		return "landing: " + task.Run.Agent
 	case task.BeingReviewed():
@@ -83,7 +83,7 @@ func standingNote(task wire.Task) string {
 func waits(task wire.Task) string {
 	var names []string
 	for _, wait := range task.WaitingFor {
-		names = append(names, board.Ref(wait.Number))
+		names = append(names, board.WaitName(wait))
 	}
 	if more := task.WaitingCount - len(names); more > 0 {
 		names = append(names, fmt.Sprintf("%d more", more))

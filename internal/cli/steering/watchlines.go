@@ -23,6 +23,9 @@ func describeEvent(event wire.Event) string {
 	case wire.TaskMoved, wire.TaskUpdated:
 		return describeChange(event, status)
 	case wire.TaskArchived, wire.PlanArchived:
+		if task, _ := (wire.Task{}).With(event.Set); task.ClosedAs != "" {
+			return event.Actor + " closed it as " + say.Archived(task)
+		}
 		return event.Actor + " archived it"
 	case wire.TaskRestored, wire.PlanRestored:
 		return event.Actor + " restored it"

@@ -48,6 +48,8 @@ type Repository interface {
 	Issue(ctx context.Context, number int) (Issue, error)
 	// CloseIssue closes an issue as completed.
 	CloseIssue(ctx context.Context, number int) error
+	// DropIssue closes an issue as not planned, where the forge tells that apart.
+	DropIssue(ctx context.Context, number int) error
 }
 
 // MaxLogTail is how many bytes of a log's end LogTail returns.

@@ -31,7 +31,7 @@ func TestIssuesAreListedByLabel(t *testing.T) {
 
 		t.site.EditIssue(forgetest.Stranger, number, "Cart is very slow", "It takes 9 s.")
 		t.site.LabelIssue(other, label)
-		t.ok(t.repo.CloseIssue(t.Context(), number))
+		t.ok(t.repo.DropIssue(t.Context(), number))
 		t.ok(t.repo.CloseIssue(t.Context(), number))
 		issue := must(t.repo.Issue(t.Context(), number))
 		expect.Contains(t, issue.URL, t.site.Path)

@@ -25,6 +25,11 @@ func (r *round) follow(l *link) error {
 	if !l.isCurrent(l.task) {
 		return r.followReplaced(l)
 	}
+	if l.task.ClosedAs != "" {
+		if err := r.closeOwn(l); err != nil {
+			return err
+		}
+	}
 	checks, err := r.readChecks(l.pull)
 	if err == nil {
 		err = r.show(l, checks, l.isCurrent)
@@ -37,6 +42,9 @@ func (r *round) follow(l *link) error {
 
 // act does what an open pull request calls for. Each step looks at the task as the one before has left it.
 func (r *round) act(l *link, checks []forge.Check) error {
+	if l.task.ClosedAs != "" {
+		return nil
+	}
 	if err := r.goOn(r.describe(l)); err != nil { // an old text is no reason to hold the rest up
 		return err
 	}
@@ -69,16 +77,24 @@ func (r *round) followReplaced(l *link) error {
 	if l.pull.State == forge.Merged && l.pull.Base == r.base {
 		return r.show(l, nil, func(wire.Task) bool { return true })
 	}
+	if err := r.closeOwn(l); err != nil {
+		return err
+	}
+	if l.Open == (l.pull.State == forge.Open) && l.Commit == l.pull.Commit {
+		return nil
+	}
+	return r.show(l, nil, func(task wire.Task) bool { return l.pull.State == forge.Open && r.mayJoin(task) })
+}
+
+// closeOwn closes a pull request that the server opened, once.
+func (r *round) closeOwn(l *link) error {
 	if l.Ours && l.Open && l.pull.State == forge.Open && l.Posted != closedByServer {
 		if err := r.remote.ClosePull(r.ctx, l.Number); err != nil {
 			return err
 		}
 		l.pull.State, l.Posted = forge.Closed, closedByServer
 	}
-	if l.Open == (l.pull.State == forge.Open) && l.Commit == l.pull.Commit {
-		return nil
-	}
-	return r.show(l, nil, func(task wire.Task) bool { return l.pull.State == forge.Open && r.mayJoin(task) })
+	return nil
 }
 
 // closedByServer stands in place of a text's hash, so that a person who reopens the pull request has the last word.

@@ -57,7 +57,7 @@ func (r *round) listIssues() ([]forge.Issue, error) {
 	return issues, err
 }
 
-// followIssues brings the tasks in step with some issues, and then closes the issues of tasks that are done.
+// followIssues brings the tasks in step with some issues, and then closes the issues of tasks that are done or closed.
 func (r *round) followIssues(issues []forge.Issue) error {
 	for _, issue := range issues {
 		if r.repo.IssuesSince == nil || issue.UpdatedAt.After(*r.repo.IssuesSince) {
@@ -144,16 +144,16 @@ func (r *round) addIssue(tx *journal.Tx, issue forge.Issue) error {
 	}.store(tx)
 }
 
-// followClosing archives a task whose issue is closed, and brings it back with the issue. It does not make it done:
+// followClosing cancels a task whose issue is closed, and brings it back with the issue. It does not make it done:
 // whoever wrote an issue can close it, and only a review or a merge says that work is finished.
 func followClosing(tx *journal.Tx, task wire.Task, closed bool) (err error) {
 	over := task.Archived || task.State == wire.StateDone
 	switch {
 	case closed && !over:
-		if err := tasks.Remark(tx, task.ID, "Its issue was closed, so this card is archived."); err != nil {
+		if err := tasks.Remark(tx, task.ID, "Its issue was closed, so this card is cancelled."); err != nil {
 			return err
 		}
-		_, err = tasks.Apply(tx, task, board.Archive{})
+		_, err = tasks.Apply(tx, task, board.Close{As: wire.ClosedAsCancelled})
 	case !closed && over:
 		if _, err := tasks.Reopen(tx, task); err != nil {
 			return err
@@ -163,28 +163,31 @@ func followClosing(tx *journal.Tx, task wire.Task, closed bool) (err error) {
 	return err
 }
 
-// closeFinished closes the issue of each task that has become done, once for each time.
+// closeFinished closes the issue of each task that has become done or closed, once for each time.
 func (r *round) closeFinished() error {
 	var rows []struct {
-		Number int  `db:"number"`
-		Closed bool `db:"closed"`
-		Done   bool `db:"done"`
+		Number  int  `db:"number"`
+		Closed  bool `db:"closed"`
+		Done    bool `db:"done"`
+		Dropped bool `db:"dropped"`
 	}
 	err := r.db.Select(r.ctx, &rows, `
-		SELECT i.number, i.closed, t.state = 'done' AS done FROM forge_issues i JOIN tasks t ON t.id = i.task_id
-		WHERE i.plan_id = $1 AND i.repo_url = $2 AND i.finished <> (t.state = 'done') ORDER BY i.number`, r.repo.PlanID, r.repo.URL)
+		SELECT i.number, i.closed, t.state = 'done' AS done, t.closed_as <> '' AS dropped FROM forge_issues i JOIN tasks t ON t.id = i.task_id
+		WHERE i.plan_id = $1 AND i.repo_url = $2 AND i.finished <> (t.state = 'done' OR t.closed_as <> '') ORDER BY i.number`, r.repo.PlanID, r.repo.URL)
 	if err != nil {
 		return fault.While("finding the issues of finished tasks", err)
 	}
 	for _, row := range rows {
-		if row.Done && !row.Closed {
-			if err = r.remote.CloseIssue(r.ctx, row.Number); forge.CauseOf(err) == forge.NotFound { // it has been deleted
-				err = nil
-			}
+		switch {
+		case row.Closed:
+		case row.Done:
+			err = r.remote.CloseIssue(r.ctx, row.Number)
+		case row.Dropped:
+			err = r.remote.DropIssue(r.ctx, row.Number)
 		}
-		if err == nil {
+		if err == nil || forge.CauseOf(err) == forge.NotFound { // it has been deleted
 			err = r.db.Exec(r.ctx, `UPDATE forge_issues SET finished = $4, closed = closed OR $4 WHERE plan_id = $1 AND repo_url = $2 AND number = $3`,
-				r.repo.PlanID, r.repo.URL, row.Number, row.Done)
+				r.repo.PlanID, r.repo.URL, row.Number, row.Done || row.Dropped)
 		}
 		if err = r.goOn(err); err != nil {
 			return err

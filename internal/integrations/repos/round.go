@@ -98,7 +98,7 @@ func (r *round) readLog() error {
 		SELECT id FROM tasks WHERE id = ANY ($1) AND (
 			state = 'review' AND (workspace = 'repo:' || $2 OR pull_request ->> 'repo' = $2)
 			OR pull_request ->> 'repo' = $2 AND (pull_request ->> 'queued' IS NOT NULL OR pull_request ->> 'merging' IS NOT NULL)
-			OR state = 'done' AND origin ->> 'url' IS NOT NULL)`, ids, r.repo.Name)
+			OR (state = 'done' OR closed_as <> '') AND origin ->> 'url' IS NOT NULL)`, ids, r.repo.Name)
 	for _, id := range concerned {
 		r.touched[id] = true
 	}

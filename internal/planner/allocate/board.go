@@ -45,6 +45,8 @@ type Card struct {
 	Repo, Model string
 	// Waits counts its dependencies that are not done, archived ones too.
 	Waits int
+	// WaitsForClosed tells of one of those that is closed, or is "".
+	WaitsForClosed string
 	// Place orders cards of one priority as they will be taken. Column names the one that it is in.
 	Place  int
 	Column string

@@ -26,7 +26,7 @@ func Prospects(b Board) []Prospect {
 		switch assignee := g.agent(card.Assignee); {
 		case begun:
 		case card.Waits > len(g.needs[i]):
-			prospects[i].Stuck = waitsForArchived
+			prospects[i].Stuck = card.waitsForArchived()
 		case assignee != nil && assignee.Unfit != nil:
 			prospects[i].Stuck = assignee.Unfit.Detail
 		case card.Assignee == "" && special && !card.ForPeople && len(g.Agents) > 0 && len(g.able[i]) == 0:

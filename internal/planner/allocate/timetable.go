@@ -74,7 +74,10 @@ func (g *graph) timetable() *timetable {
 	return t
 }
 
-const waitsForArchived = "it waits for a card that is archived"
+// waitsForArchived is for a card with a dependency that is not on the board.
+func (c Card) waitsForArchived() string {
+	return cmp.Or(c.WaitsForClosed, "it waits for a card that is archived")
+}
 
 // whyNever says why a card cannot be given a time, if it cannot. Those that it needs have been asked.
 func (t *timetable) whyNever(i int) string {
@@ -96,7 +99,7 @@ func (t *timetable) whyNever(i int) string {
 	case none >= 0:
 		return "the resource " + card.Resources[none] + " has no units"
 	case card.Waits > len(t.needs[i]):
-		return waitsForArchived
+		return card.waitsForArchived()
 	case len(stuck) > 0:
 		return "it waits for " + t.refs(stuck) + ", which cannot be scheduled"
 	}

@@ -127,26 +127,27 @@ func (s *snapshot) readTeam(r db.Reader, planID string, names []string) error {
 }
 
 type cardRow struct {
-	ID           string         `db:"id"`
-	Number       int            `db:"number"`
-	Version      int64          `db:"version"`
-	Title        string         `db:"title"`
-	State        wire.State     `db:"state"`
-	ParentID     string         `db:"parent_id"`
-	Assignee     string         `db:"assignee"`
-	Runner       string         `db:"runner"`
-	Priority     int            `db:"priority"`
-	Effort       float64        `db:"effort"`
-	Due          string         `db:"due"`
-	Capabilities pq.StringArray `db:"capabilities"`
-	Resources    pq.StringArray `db:"resources"`
-	Deps         pq.StringArray `db:"deps"`
-	Workspace    string         `db:"workspace"`
-	Model        string         `db:"model"`
-	Waits        int            `db:"waiting_count"`
-	Column       string         `db:"column_id"`
-	Labels       pq.StringArray `db:"labels"`
-	InSubtasks   float64        `db:"in_subtasks"`
+	ID           string               `db:"id"`
+	Number       int                  `db:"number"`
+	Version      int64                `db:"version"`
+	Title        string               `db:"title"`
+	State        wire.State           `db:"state"`
+	ParentID     string               `db:"parent_id"`
+	Assignee     string               `db:"assignee"`
+	Runner       string               `db:"runner"`
+	Priority     int                  `db:"priority"`
+	Effort       float64              `db:"effort"`
+	Due          string               `db:"due"`
+	Capabilities pq.StringArray       `db:"capabilities"`
+	Resources    pq.StringArray       `db:"resources"`
+	Deps         pq.StringArray       `db:"deps"`
+	Workspace    string               `db:"workspace"`
+	Model        string               `db:"model"`
+	Waits        int                  `db:"waiting_count"`
+	WaitingFor   db.JSON[[]wire.Wait] `db:"waiting_for"`
+	Column       string               `db:"column_id"`
+	Labels       pq.StringArray       `db:"labels"`
+	InSubtasks   float64              `db:"in_subtasks"`
 }
 
 // openColumns returns the ids of the columns that hold unfinished cards. Those that are further along are taken first.
@@ -172,7 +173,7 @@ func (s *snapshot) readCards(r db.Reader, plan journal.Plan) error {
 	err := r.Select(&rows, `
 		SELECT t.id, number, version, title, state, coalesce(parent_id, '') AS parent_id, assignee,
 		       CASE WHEN state = 'running' THEN run ->> 'agent' ELSE '' END AS runner,
-		       priority, effort, coalesce(due::text, '') AS due, capabilities, resources, deps, workspace, model, waiting_count, column_id, labels,
+		       priority, effort, coalesce(due::text, '') AS due, capabilities, resources, deps, workspace, model, waiting_count, waiting_for, column_id, labels,
 		       (SELECT coalesce(sum(effort), 0) FROM tasks WHERE parent_id = t.id AND NOT archived) AS in_subtasks
 		FROM tasks t WHERE column_id = ANY ($1) AND NOT archived AND state <> 'done'
 		ORDER BY array_position($1, column_id), rank`, columns)
@@ -183,7 +184,7 @@ func (s *snapshot) readCards(r db.Reader, plan journal.Plan) error {
 		s.Cards[i] = allocate.Card{
 			ID: row.ID, Number: row.Number, Title: row.Title, State: row.State, ParentID: row.ParentID, Assignee: row.Assignee, Runner: row.Runner,
 			Priority: row.Priority, Effort: row.Effort, Due: row.Due, Capabilities: row.Capabilities, Resources: row.Resources,
-			Deps: row.Deps, Repo: wire.Task{Workspace: row.Workspace}.Repo(), Model: row.Model, Waits: row.Waits, Place: i,
+			Deps: row.Deps, Repo: wire.Task{Workspace: row.Workspace}.Repo(), Model: row.Model, Waits: row.Waits, WaitsForClosed: board.WaitsForClosed(row.WaitingFor.V), Place: i,
 			Column: row.Column, InSubtasks: row.InSubtasks, ForPeople: !plan.Policy.OpenToAgents(wire.Task{Labels: row.Labels}),
 		}
 	}

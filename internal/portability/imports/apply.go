@@ -27,6 +27,9 @@ type job struct {
 
 // applying is a job in one transaction. Its lists are in the order of the cards.
 type applying struct {
+	// originals has what each new duplicate repeats, by the index of its card.
+	originals map[int]*wire.Original
+
 	job
 	tx       *journal.Tx
 	warnings formats.Warnings

@@ -65,6 +65,7 @@ func (a *applying) proposed(i int) wire.Task {
 		task, _ = tasks.DecideUnworked(a.tx, task, board.Add{To: column}) // Add refuses only an archived task
 	}
 	task.Archived = c.Archived
+	board.KeepClosed(&task, c.Task)
 	return task
 }
 
@@ -96,7 +97,28 @@ func (a *applying) place() (err error) {
 		}
 		a.known[task.ID], a.ranks[i] = board.DepOf(task), task.Rank
 	}
+	a.tieDuplicates()
 	return nil
+}
+
+// tieDuplicates gives each new duplicate the id and the number that its original has here, if the file has that.
+func (a *applying) tieDuplicates() {
+	ids := map[string]string{}
+	for i, c := range a.Cards {
+		ids[c.ID] = a.ids[i]
+	}
+	a.originals = map[int]*wire.Original{}
+	for i, c := range a.Cards {
+		if c.DuplicateOf == nil || a.matches[i] != nil {
+			continue
+		}
+		duplicate, original := a.known[a.ids[i]], a.known[ids[c.DuplicateOf.ID]]
+		if original.ID != "" {
+			a.originals[i] = &wire.Original{ID: original.ID, Number: original.Number}
+		}
+		duplicate.DuplicateOf = original.Number
+		a.known[a.ids[i]] = duplicate
+	}
 }
 
 // create stores the new cards, each after its parent.
@@ -124,7 +146,7 @@ func (a *applying) create() error {
 				memo.Comments = append(memo.Comments, a.addComment(i, index))
 			}
 			memos[n] = a.rowOf(task.ID, memo)
-			task.Number, task.Rank = a.known[task.ID].Number, a.ranks[i]
+			task.Number, task.Rank, task.DuplicateOf = a.known[task.ID].Number, a.ranks[i], a.originals[i]
 			tasks.Rules(a.tx).Await(&task, a.known)
 			for _, dep := range task.Deps {
 				edges = append(edges, tasks.Edge{PlanID: task.PlanID, TaskID: task.ID, DepID: dep})

@@ -57,7 +57,7 @@ func (r Renamer) Stack(old *wire.Stack) *wire.Stack {
 // with an id.
 var (
 	idFields     = []string{"id", "task_id", "run_id", "doc_id", "negotiation_id", "column_id", "parent_id", "deps", "made_by_run", "collides_with", "milestone_id", "carried_to"}
-	objectFields = []string{"waiting_for", "run", "columns", "stack", "collisions"}
+	objectFields = []string{"waiting_for", "run", "columns", "stack", "collisions", "duplicate_of"}
 	anyID        = regexp.MustCompile(`"[0-9a-f]{12}"`)
 	namedID      = regexp.MustCompile(`"id":\s*"[0-9a-f]{12}"`)
 )

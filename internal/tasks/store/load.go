@@ -45,7 +45,7 @@ func LoadBrief(tx *journal.Tx, ids []string) ([]wire.Task, error) {
 }
 
 // depFields are all that board.DepOf reads.
-const depFields = `id, plan_id, number, state, archived, workspace, planning, check_command, fresh_from, blocked, work, landing, stack, pull_request`
+const depFields = `id, plan_id, number, state, archived, closed_as, duplicate_of, workspace, planning, check_command, fresh_from, blocked, work, landing, stack, pull_request`
 
 // LoadDeps adds to found those of the ids that are tasks of the locked plan.
 func LoadDeps(tx *journal.Tx, ids []string, found map[string]board.Dep) error {

@@ -32,26 +32,29 @@ type identity struct {
 
 // standing changes without anyone editing the task.
 type standing struct {
-	Version      int64                      `db:"version"`
-	ColumnID     string                     `db:"column_id"`
-	Status       string                     `db:"status"`
-	Rank         string                     `db:"rank"`
-	State        wire.State                 `db:"state"`
-	WaitingFor   db.JSON[[]wire.Wait]       `db:"waiting_for"`
-	WaitingCount int                        `db:"waiting_count"`
-	Blocked      db.JSON[*wire.Block]       `db:"blocked"`
-	Archived     bool                       `db:"archived"`
-	Run          db.JSON[*wire.OpenRun]     `db:"run"`
-	Work         db.JSON[*wire.TaskWork]    `db:"work"`
-	Review       db.JSON[*wire.Review]      `db:"review"`
-	Retry        db.JSON[wire.Retry]        `db:"retry"`
-	Landing      db.JSON[*wire.Landing]     `db:"landing"`
-	Stack        db.JSON[*wire.Stack]       `db:"stack"`
-	Collisions   db.JSON[[]wire.Collision]  `db:"collisions"`
-	PullRequest  db.JSON[*wire.PullRequest] `db:"pull_request"`
-	Origin       db.JSON[*wire.Origin]      `db:"origin"`
-	FreshFrom    int                        `db:"fresh_from"`
-	UpdatedAt    time.Time                  `db:"updated_at"`
+	Version        int64                      `db:"version"`
+	ColumnID       string                     `db:"column_id"`
+	Status         string                     `db:"status"`
+	Rank           string                     `db:"rank"`
+	State          wire.State                 `db:"state"`
+	WaitingFor     db.JSON[[]wire.Wait]       `db:"waiting_for"`
+	WaitingCount   int                        `db:"waiting_count"`
+	Blocked        db.JSON[*wire.Block]       `db:"blocked"`
+	Archived       bool                       `db:"archived"`
+	ClosedAs       wire.ClosedAs              `db:"closed_as"`
+	DuplicateOf    db.JSON[*wire.Original]    `db:"duplicate_of"`
+	ClosedWhenDone bool                       `db:"closed_when_done"`
+	Run            db.JSON[*wire.OpenRun]     `db:"run"`
+	Work           db.JSON[*wire.TaskWork]    `db:"work"`
+	Review         db.JSON[*wire.Review]      `db:"review"`
+	Retry          db.JSON[wire.Retry]        `db:"retry"`
+	Landing        db.JSON[*wire.Landing]     `db:"landing"`
+	Stack          db.JSON[*wire.Stack]       `db:"stack"`
+	Collisions     db.JSON[[]wire.Collision]  `db:"collisions"`
+	PullRequest    db.JSON[*wire.PullRequest] `db:"pull_request"`
+	Origin         db.JSON[*wire.Origin]      `db:"origin"`
+	FreshFrom      int                        `db:"fresh_from"`
+	UpdatedAt      time.Time                  `db:"updated_at"`
 }
 
 // content is what people write.
@@ -102,6 +105,7 @@ func (r TaskRow) Task() wire.Task {
 		WaitingFor: r.WaitingFor.V, WaitingCount: r.WaitingCount, Blocked: r.Blocked.V, Archived: r.Archived,
 		Run: r.Run.V, Work: r.Work.V, Review: r.Review.V, Retry: r.Retry.V, Landing: r.Landing.V, FreshFrom: r.FreshFrom, UpdatedAt: r.UpdatedAt.UTC(),
 		Stack: r.Stack.V, PullRequest: r.PullRequest.V, Origin: r.Origin.V,
+		ClosedAs: r.ClosedAs, DuplicateOf: r.DuplicateOf.V, ClosedWhenDone: r.ClosedWhenDone,
 
 		Title: r.Title, Description: r.Description, Assignee: r.Assignee, Deps: OrEmpty(r.Deps), ParentID: r.ParentID,
 		Labels: OrEmpty(r.Labels), Due: r.Due, MilestoneID: r.MilestoneID, Priority: r.Priority, Effort: r.Effort,
@@ -137,7 +141,7 @@ func standingOf(t wire.Task) standing {
 		WaitingFor: asJSON(t.WaitingFor), WaitingCount: t.WaitingCount, Blocked: asJSON(t.Blocked), Archived: t.Archived,
 		Run: asJSON(t.Run), Work: asJSON(t.Work), Review: asJSON(t.Review), Retry: asJSON(t.Retry), Landing: asJSON(t.Landing),
 		Stack: asJSON(t.Stack), PullRequest: asJSON(t.PullRequest), Origin: asJSON(t.Origin), FreshFrom: t.FreshFrom, UpdatedAt: t.UpdatedAt,
-		Collisions: asJSON(t.Collisions),
+		Collisions: asJSON(t.Collisions), ClosedAs: t.ClosedAs, DuplicateOf: asJSON(t.DuplicateOf), ClosedWhenDone: t.ClosedWhenDone,
 	}
 }
 

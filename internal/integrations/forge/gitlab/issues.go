@@ -51,3 +51,7 @@ func (r *Repository) Issue(ctx context.Context, number int) (forge.Issue, error)
 func (r *Repository) CloseIssue(ctx context.Context, number int) error {
 	return r.api.Send(ctx, http.MethodPut, r.issuePath(number), map[string]string{"state_event": "close"}, nil)
 }
+
+func (r *Repository) DropIssue(ctx context.Context, number int) error {
+	return r.CloseIssue(ctx, number)
+}
