@@ -4,10 +4,14 @@ import (
 	"testing"
 
 	"github.com/go-rod/rod/lib/input"
+
+	"github.com/planboard-dev/planboard/web/webtest"
+	"github.com/planboard-dev/planboard/wire"
 )
 
 func TestTheBacklogIsTriagedByKeyboard(t *testing.T) {
 	s := newSite(t)
+	s.plan = webtest.OK[wire.Plan](s.Admin.Do("POST /plans", wire.NewPlan{Name: "Triaged", Template: "agents"}))
 	original := s.card("login page crashes", "todo")
 	repeat, wanted := s.card("crash on the login page", "backlog"), s.card("wanted", "backlog")
 	unwanted := s.card("unwanted", "backlog")
