@@ -156,7 +156,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 // notAudited are the routes that send no page of their own, and the one that has the next test.
 var notAudited = strings.Fields(`/static/* /plans /plans/{id}/board /plans/{id}/live /plans/{id}/matching /plans/{id}/reading /tasks/{id}/panel /tasks/{id}/matches /tasks/{id}/similar
 	/tasks/{id}/review/state /runs/{id}/diff /runs/{id}/log /runs/{id}/steps /plans/{id}/doing /plans/{id}/cap
-	/tokens/{id}/first-call /signin/oidc /signin/oidc/callback /setup`)
+	/tokens/{id}/first-call /signin/oidc /signin/oidc/callback /setup /manifest.json /serviceworker.js`)
 
 func TestTheFirstPagesPassAxeAndFitAPhone(t *testing.T) {
 	s := emptySite(t, "")
