@@ -66,7 +66,7 @@ linters:
           deny:
             - {pkg: github.com/planboard-dev/planboard/, desc: plain values know nothing of boards}
         pure:
-          files: ["**/internal/documents/{outline,proposal,merge}/*.go", "**/internal/planner/{allocate,outlook,schedule}/*.go", "**/internal/calendar/*.go", "**/internal/portability/{formats,planfile}/*.go", "**/internal/review/patch/*.go", "!$test"]
+          files: ["**/internal/documents/{outline,proposal,merge}/*.go", "**/internal/planner/{allocate,outlook,schedule}/*.go", "**/internal/calendar/*.go", "**/internal/intake/reports/*.go", "**/internal/recurring/when/*.go", "**/internal/portability/{formats,planfile}/*.go", "**/internal/review/patch/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/planboard-dev/planboard/internal/board
