@@ -19,6 +19,7 @@ func TestTheBacklogIsTriagedByKeyboard(t *testing.T) {
 	b.fill(".quick-add [name=title]", "the login crashed")
 	b.sees(".reading .similar", "login page crashes")
 	b.fill(".quick-add [name=title]", " ")
+	b.until(`String(document.getElementById("to-triage").hidden)`, "true")
 
 	b.visit(s.base + "/plans/" + s.plan.ID + "/triage")
 	b.until("document.activeElement.id", "waiting-"+repeat.ID)

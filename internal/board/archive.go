@@ -34,8 +34,9 @@ func (a Restore) take(s *step) error {
 	if !s.was.Archived {
 		return nil
 	}
-	if s.was.ClosedWhenDone && !s.by.Trusted {
-		return fault.Forbidden("forbidden", "restoring task #%d would make it done again, so only people and admin tokens may; ask one", s.was.Number)
+	wasAccepted := s.was.ClosedWhenDone || s.was.ClosedAs != "" && s.was.Landing != nil
+	if wasAccepted && !s.by.Trusted {
+		return fault.Forbidden("forbidden", "restoring task #%d would make it done or approved again, so only people and admin tokens may; ask one", s.was.Number)
 	}
 	s.vouched = true // only an edit of the columns can have changed what its column means
 	s.Task.Archived = false

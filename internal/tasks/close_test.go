@@ -49,13 +49,24 @@ func TestAClosedCardIsNotDoneEvenIfItWas(t *testing.T) {
 	waiting := w.Card("b", apptest.After(card))
 	w.SQL(`UPDATE tasks SET done_at = '2020-01-01' WHERE id = $1`, card.ID)
 
+	charted := func() []int {
+		charts := apptest.Try(w.Charts.Read(w.Ctx, w.Admin, w.Plan.ID, 7, wire.ShareFilter{})).OK(t)
+		today, finished := charts.Flow[len(charts.Flow)-1], 0
+		for _, day := range charts.Throughput {
+			finished += day.Done
+		}
+		return []int{today.Backlog, today.Done, finished}
+	}
+
 	expect.Same(t, cancel(w, w.Admin, card).OK(t).State, wire.StateBacklog)
+	expect.Equal(t, "in the charts", charted(), []int{0, 0, 0})
 	expect.Same(t, w.Task(waiting.ID).State, wire.StateWaiting)
 
 	apptest.Try(w.Tasks.Restore(w.Ctx, w.Agent("coder"), ref(card))).Refused(t, "forbidden")
 	restored := apptest.Try(w.Tasks.Restore(w.Ctx, w.Admin, ref(card))).OK(t)
 	card.Version, card.UpdatedAt = restored.Version, restored.UpdatedAt
 	expect.Equal(t, "restored", restored, card)
+	expect.Equal(t, "in the charts again", charted(), []int{0, 1, 1})
 	expect.Same(t, w.Task(waiting.ID).State, wire.StateReady)
 	expect.Same(t, w.Count(`SELECT count(*) FROM tasks WHERE done_at = '2020-01-01'`), 1)
 }
@@ -70,6 +81,10 @@ func TestAnAgentClosesNothingThatIsForAPersonToJudge(t *testing.T) {
 	reported := w.Card("reported", `"status": "backlog"`)
 	w.SQL(`UPDATE tasks SET origin = '{"url": "", "key": "k"}' WHERE id = $1`, reported.ID)
 	cancel(w, other, reported).Refused(t, "forbidden")
+
+	lands := w.WithPlan(wire.NewPlan{Name: "Lands", Template: "agents"})
+	calledOff := cancel(lands, w.Admin, approved(lands)).OK(t)
+	apptest.Try(w.Tasks.Restore(w.Ctx, other, ref(calledOff))).Refused(t, "forbidden")
 
 	running := w.Card("running")
 	waiting := w.Card("waiting", apptest.After(running))

@@ -49,6 +49,10 @@ func (s *Service) Similar(ctx context.Context, by auth.Actor, planID string, in 
 	if err != nil || len(wanted) == 0 {
 		return similar, err
 	}
+	probes := []string{}
+	if plan.LastNumber > recent { // or the newest are all that it has
+		probes = probesOf(wanted)
+	}
 	var candidates []candidate
 	err = s.db.Select(ctx, &candidates, `
 		SELECT id, number, title, status, state, archived, closed_as, search_fold(title) AS folded FROM tasks
@@ -59,7 +63,7 @@ func (s *Service) Similar(ctx context.Context, by auth.Actor, planID string, in 
 				SELECT task_id FROM `+db.InOrder(`SELECT task_id, plan_id FROM search_index WHERE grams @> probe::integer[]`)+` indexed
 				WHERE plan_id = $1 LIMIT $4) found))
 		  AND id <> $5 AND duplicate_of ->> 'id' IS DISTINCT FROM $5`,
-		planID, plan.LastNumber-recent, probesOf(wanted), candidatesOfPair, in.TaskID)
+		planID, plan.LastNumber-recent, probes, candidatesOfPair, in.TaskID)
 	for _, c := range candidates {
 		if score := similarity(wanted, keywordsOf(c.Folded)); score > 0 {
 			similar = append(similar, wire.SimilarTask{
