@@ -15,7 +15,8 @@ const cards = () => /** @type {HTMLElement[]} */ ([...page.querySelectorAll(".ne
 const current = () => cards().find((card) => card.contains(document.activeElement));
 
 /** @param {string} key */
-const control = (key) => /** @type {HTMLElement | null | undefined} */ (current()?.querySelector(`[data-key="${key}"]`));
+const control = (key) =>
+  /** @type {HTMLElement | null | undefined} */ (current()?.querySelector(`[data-key="${key}"]`));
 
 /** @type {Step[]} */
 const steps = [];
