@@ -69,7 +69,7 @@ func (w *world) fill(t *testing.T, c caller, pattern string) string {
 			parts[i] = url.PathEscape(c.name)
 		case parts[i-1] == "prices":
 			parts[i] = "some-model"
-		case parts[i-1] == "s":
+		case parts[i-1] == "s", parts[i-1] == "in":
 			parts[i] = "pbs_" + c.Token + c.Session
 		case w.ids[parts[i-1]] == "":
 			t.Fatalf("%s: add something to the world for %s", pattern, part)
