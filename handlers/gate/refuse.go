@@ -5,6 +5,9 @@ import (
 	"math"
 	"net/http"
 	"strconv"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
 
 	"github.com/planboard-dev/planboard/internal/fault"
 	"github.com/planboard-dev/planboard/wire"
@@ -35,7 +38,7 @@ func (g *Gate) Refuse(w http.ResponseWriter, r *http.Request, err error) (f *fau
 	f = fault.From(g.app.Health.Explain(err))
 	switch {
 	case f.Kind == fault.KindInternal:
-		g.app.Log.ErrorContext(r.Context(), "a request failed", "method", r.Method, "path", r.URL.Path, "error", f.Unwrap())
+		g.app.Log.ErrorContext(r.Context(), "a request failed", "method", r.Method, "path", pathToLog(r), "error", f.Unwrap())
 	case f.Kind == fault.KindUnavailable && r.Context().Err() == nil:
 		g.outage.Do(func() { g.app.Log.WarnContext(r.Context(), "refusing requests", "reason", f.Code, "error", f.Error()) })
 	case f.Kind == fault.KindUnauthenticated:
@@ -45,6 +48,14 @@ func (g *Gate) Refuse(w http.ResponseWriter, r *http.Request, err error) (f *fau
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(f.RetryAfter.Seconds()))))
 	}
 	return f, statuses[f.Kind]
+}
+
+// pathToLog leaves out the secret of an intake or of a shared board, which is a credential.
+func pathToLog(r *http.Request) string {
+	if secret := chi.URLParam(r, "secret"); secret != "" {
+		return strings.ReplaceAll(r.URL.Path, secret, "{secret}")
+	}
+	return r.URL.Path
 }
 
 // Problem is Refuse for a door that answers in JSON.

@@ -89,9 +89,9 @@ func (d intakeDoor) receiveForm(w http.ResponseWriter, r *http.Request, at intak
 		report.Description = strings.TrimSpace(report.Description + "\n\nFrom, in their own words: " + contact)
 	}
 	if nonce := typed.Get("nonce"); nonce != "" {
-		report.Key, report.Once = "form "+nonce, true
+		report.SentOnce(nonce)
 	}
-	err := report.Check()
+	err := report.Clean()
 	if err == nil {
 		_, err = d.intakes.Receive(r.Context(), at, []reports.Report{report})
 	}

@@ -17,8 +17,13 @@ func (cs Columns) Backlog() (wire.Column, bool) {
 func AwaitsPerson(task wire.Task) bool { return task.Origin != nil && task.State == wire.StateBacklog }
 
 // checkMayLeaveBacklog keeps work that came from outside the team from agents, until a person has seen it.
+// An intake's report exists nowhere else, so an agent may not archive that either.
 func (s *step) checkMayLeaveBacklog() error {
-	if !AwaitsPerson(s.was.Task) || s.by.Trusted || s.Task.State == wire.StateBacklog {
+	if !AwaitsPerson(s.was.Task) || s.by.Trusted {
+		return nil
+	}
+	hidesReport := s.was.Origin.Intake != "" && s.Task.Archived && !s.was.Archived
+	if s.Task.State == wire.StateBacklog && !hidesReport {
 		return nil
 	}
 	return fault.Forbidden("forbidden", "task #%d came from outside the team, so only people and admin tokens may take it out of the backlog; ask one", s.was.Number)

@@ -49,8 +49,9 @@ type row struct {
 	LastUsedAt *time.Time     `db:"last_used_at"`
 }
 
-var selectRows = `SELECT plan_id, id, name, column_id, labels, per_minute, created_at, last_used_at, ` +
-	auth.WhyStopped("i.maker_id", "ARRAY[i.plan_id]") + ` AS stopped FROM intakes i`
+var selectRows = `SELECT plan_id, id, name, column_id, labels, per_minute, created_at, last_used_at,
+	CASE WHEN EXISTS (SELECT FROM plans WHERE id = i.plan_id AND archived) THEN 'the plan is archived'
+	     ELSE ` + auth.WhyStopped("i.maker_id", "ARRAY[i.plan_id]") + ` END AS stopped FROM intakes i`
 
 // column returns the one that an admin has chosen, unless that has gone or has come to mean something else.
 func (r row) column(plan journal.Plan) (wire.Column, bool) {

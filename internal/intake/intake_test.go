@@ -3,6 +3,7 @@ package intake_test
 import (
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/planboard-dev/planboard/db/dbtest"
 	"github.com/planboard-dev/planboard/internal/testkit/apptest"
 	"github.com/planboard-dev/planboard/internal/testkit/expect"
+	"github.com/planboard-dev/planboard/web"
 	"github.com/planboard-dev/planboard/web/webtest"
 	"github.com/planboard-dev/planboard/wire"
 )
@@ -22,8 +24,8 @@ type site struct {
 	plan string
 }
 
-func newSite(t *testing.T) site {
-	s := webtest.Start(t)
+func newSite(t *testing.T, options ...webtest.Option) site {
+	s := webtest.Start(t, options...)
 	return site{s, t, "/plans/" + s.Admin.Plan("ops").ID}
 }
 
@@ -56,6 +58,7 @@ func TestOneKeyHasOneOpenCardWhoseTextStays(t *testing.T) {
 		"1 Disk is full  backlog [incoming] 9  scratch <nil>\n")
 	agent, _ := s.Admin.NewToken(wire.NewToken{Name: "coder"})
 	agent.Do("POST /tasks/"+card.ID+"/move", `{"status": "todo"}`).Refused(403, "forbidden")
+	agent.Do("DELETE /tasks/"+card.ID, nil).Refused(403, "forbidden")
 
 	webtest.OK[wire.Task](s.Admin.Do("POST /tasks/"+card.ID+"/move", `{"status": "done"}`))
 	expect.Contains(t, s.post(in, `{"title": "Again", "key": "disk"}`), "201 ", `"number":2`)
@@ -98,4 +101,42 @@ func TestTheFormTakesAReportOnceAndKeepsItsRate(t *testing.T) {
 	expect.Contains(t, s.post(in, "title=More&nonce=n2"), "429 ", "2 reports a minute", `value="More"`)
 	cards := s.cards()
 	expect.Equal(t, "the cards", fmt.Sprint(len(cards), cards[0].Origin.Count, cards[0].Description), "1 1From, in their own words: me@example.com")
+}
+
+func TestGoingBackToTheFormLosesNoReport(t *testing.T) {
+	s := newSite(t)
+	in := s.intake(`{"name": "Bugs"}`)
+	for _, title := range []string{"First", "Second", "Second"} {
+		expect.Contains(t, s.post(in, "nonce=n1&title="+title), "200 ", "Thank you")
+	}
+	expect.Equal(t, "the cards", apptest.Titles(s.cards()), "First Second")
+}
+
+func TestWhatAStrangerSendsIsBounded(t *testing.T) {
+	s := newSite(t)
+	in := s.intake(`{"name": "Scripts"}`)
+	padded := strings.Repeat(" ", 500_000) + `disk\n`
+	expect.Contains(t, s.post(in, `{"title": "Full", "key": "`+padded+`"}`), "201 ")
+	expect.Contains(t, s.post(in, `{"alerts": [{"fingerprint": "`+padded+`"}]}`), "200 ", `"count":2`)
+	expect.Equal(t, "the key", s.cards()[0].Origin.Key, "disk")
+	expect.Contains(t, s.post(in, `{"title": "Deep", "x": `+strings.Repeat("[", 10_001)+strings.Repeat("]", 10_001)+`}`), "invalid_json")
+	expect.Contains(t, s.post(in, `{"alerts": [`+strings.Repeat("{},", 100)+`{}]}`), "422 ", "has 101 entries")
+}
+
+func TestAnArchivedPlansIntakeHasStopped(t *testing.T) {
+	s := newSite(t)
+	in := s.intake(`{"name": "Bugs"}`)
+	webtest.OK[wire.Plan](s.Admin.Do("DELETE "+s.plan, nil))
+	expect.Contains(t, s.post(in, `{"title": "Too late"}`), "404 ")
+	expect.Equal(t, "why", webtest.OK[wire.List[wire.Intake]](s.Admin.Do("GET "+s.plan+"/intakes", nil)).Items[0].Stopped, "the plan is archived")
+}
+
+func TestAFailureIsLoggedWithoutTheSecret(t *testing.T) {
+	var log strings.Builder
+	s := newSite(t, func(settings *web.Settings) { settings.Log = slog.New(slog.NewTextHandler(&log, nil)) })
+	in := s.intake(`{"name": "Scripts"}`)
+	s.SQL(`ALTER TABLE intake_keys ADD CHECK (false)`)
+	expect.Contains(t, s.post(in, `{"title": "Full", "key": "disk"}`), "500 ")
+	s.Stop()
+	expect.Contains(t, log.String(), "path=/in/{secret} ")
 }

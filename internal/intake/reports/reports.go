@@ -4,6 +4,7 @@ package reports
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,9 +38,15 @@ type Report struct {
 	Once bool
 }
 
-// Check accepts a report that a person or their script wrote.
-func (r Report) Check() error {
-	_, badKey := input.CleanOptionalName("key", r.Key)
+// SentOnce marks a report as one sending of a form. Its text is part of the key, since going back to a form keeps the nonce.
+func (r *Report) SentOnce(nonce string) {
+	r.Key, r.Once = "form "+hashOf(fmt.Sprintf("%q %q %q", nonce, r.Title, r.Description)), true
+}
+
+// Clean accepts a report that a person or their script wrote, and trims its key.
+func (r *Report) Clean() error {
+	var badKey error
+	r.Key, badKey = input.CleanOptionalName("key", r.Key)
 	return cmp.Or(input.CheckFilled("title", r.Title), input.CheckChars("title", r.Title, board.MaxTitleChars),
 		input.CheckText("description", r.Description, maxDescriptionBytes), badKey, board.CheckLink("url", r.URL))
 }
@@ -47,12 +54,12 @@ func (r Report) Check() error {
 // Read returns the reports in some JSON, and the fields of plain JSON that it left out.
 func Read(body string) (reports []Report, ignored []string, err error) {
 	post := gjson.Parse(body)
-	if !post.IsObject() || !gjson.Valid(body) {
+	if !post.IsObject() || !json.Valid([]byte(body)) { // gjson's own check recurses, with no limit of depth
 		return nil, nil, fault.Invalid("body", "invalid_json", `is not a JSON object; send one such as {"title": "…", "description": "…", "key": "…"}`)
 	}
 	switch {
 	case post.Get("alerts").IsArray():
-		reports, err = readAlerts(post.Get("alerts").Array())
+		reports, err = readAlerts(post.Get("alerts"))
 	case post.Get("action").Exists() && post.Get("data").IsObject() && !post.Get("title").Exists():
 		reports = readSentry(post)
 	case post.Get("project_name").Exists() && post.Get("event").IsObject():
@@ -79,15 +86,16 @@ func readPlain(post gjson.Result) (_ []Report, ignored []string, _ error) {
 			*field = value.String()
 		}
 	}
-	return []Report{r}, ignored, r.Check()
+	err := r.Clean()
+	return []Report{r}, ignored, err
 }
 
 // readAlerts reads Alertmanager's webhook, and Grafana's, which has its shape.
-func readAlerts(alerts []gjson.Result) (reports []Report, _ error) {
-	if len(alerts) > maxAlerts {
-		return nil, fault.Invalid("alerts", "too_many", "has %d entries; set the receiver's max_alerts to %d", len(alerts), maxAlerts)
+func readAlerts(alerts gjson.Result) (reports []Report, _ error) {
+	if count := alerts.Get("#").Int(); count > maxAlerts {
+		return nil, fault.Invalid("alerts", "too_many", "has %d entries; set the receiver's max_alerts to %d", count, maxAlerts)
 	}
-	for _, alert := range alerts {
+	for _, alert := range alerts.Array() {
 		name, summary, labels := alert.Get("labels.alertname").Str, alert.Get("annotations.summary").Str, linesOf(alert.Get("labels"))
 		parts := []string{alert.Get("annotations.description").Str, say.Fence("text", labels+linesOf(alert.Get("annotations"), "summary", "description"))}
 		reports = append(reports, Report{
@@ -148,16 +156,18 @@ func sentryReport(issueID, about gjson.Result, link string) Report {
 	return r
 }
 
-// fit makes a monitor's report one that Check accepts.
+// fit makes a monitor's report one that Clean accepts.
 func (r *Report) fit() {
 	r.Title = say.Cut(cmp.Or(strings.Join(strings.Fields(input.Storable(r.Title)), " "), "An alert"), maxAlertTitleChars)
 	r.Description = say.Cut(input.Storable(r.Description), maxAlertTextChars)
 	if board.CheckLink("url", r.URL) != nil {
 		r.URL = ""
 	}
-	if _, err := input.CleanOptionalName("key", r.Key); err != nil {
-		r.Key = hashOf(r.Key)
+	key, err := input.CleanOptionalName("key", r.Key)
+	if err != nil {
+		key = hashOf(r.Key)
 	}
+	r.Key = key
 }
 
 func hashOf(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
