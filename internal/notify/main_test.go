@@ -61,8 +61,9 @@ func (o *office) settle() {
 	o.Watch.CatchUp(o.Ctx, o.Plan.ID)
 	expect.Eventually(o.T, "nothing waits to be sent", func() bool {
 		o.hurry()
-		return o.Count(`SELECT (SELECT count(*) FROM account_mails) + (SELECT count(*) FROM people p WHERE active AND NOT EXISTS (
-			SELECT FROM notice_queues WHERE person_id = p.id AND channel = 'email' AND lease = '' AND due_at > now() + interval '5 seconds'))`) == 0
+		waiting := o.Count(`SELECT (SELECT count(*) FROM account_mails) + (SELECT count(*) FROM people p WHERE active AND NOT EXISTS (
+			SELECT FROM notice_queues WHERE person_id = p.id AND channel = 'email' AND lease = '' AND due_at > now() + interval '5 seconds'))`)
+		return waiting == 0
 	})
 }
 

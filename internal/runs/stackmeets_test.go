@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"testing"
 
 	"github.com/planboard-dev/planboard/internal/board"
@@ -226,7 +227,7 @@ func TestAnUndoBringsBackNoApprovalOfAnotherChange(t *testing.T) {
 	s.approve(2)
 	s.rework(1)
 	update := s.claim(2, asUpdate)
-	columns := append(s.Plan.Columns, wire.Column{Name: "second look", Kind: wire.KindReview})
+	columns := append(slices.Clone(s.Plan.Columns), wire.Column{Name: "second look", Kind: wire.KindReview})
 	encoded, _ := wire.Encode(columns)
 	s.Set(`"columns": ` + string(encoded))
 	withdrawn := s.Edit(s.ref(2).ID, `"status": "second look"`)

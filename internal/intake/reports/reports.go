@@ -21,7 +21,7 @@ const (
 	// MaxBytes bounds a post. One of Sentry's has a whole stack trace.
 	MaxBytes            = 1 << 20
 	maxDescriptionBytes = 64 << 10
-	maxAlerts           = 100
+	maxAlerts           = 500
 	maxIgnored          = 20
 	// What a monitor writes is cut to these, since it cannot be asked to shorten it.
 	maxAlertTitleChars, maxAlertTextChars = 200, 8000

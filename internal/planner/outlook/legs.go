@@ -173,7 +173,7 @@ func (t *trial) finishJob(j int) {
 	job, s := &t.jobs[j], &t.states[j]
 	if job.wanted {
 		t.left--
-		t.result.blame = s.blame
+		t.blame = s.blame
 	}
 	t.release(j, job.follow)
 	for _, n := range job.stack {

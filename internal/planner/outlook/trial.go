@@ -214,7 +214,10 @@ func (t *trial) wake(j int) {
 
 // dispatch has agents take what they can, and the desks set a time for their next card.
 func (t *trial) dispatch(starter, reviewer occasion) {
-	for t.now >= t.cappedUntil && (t.RunsAtOnce == 0 || t.running < t.RunsAtOnce) && t.startOne(true) {
+	for t.now >= t.cappedUntil && (t.RunsAtOnce == 0 || t.running < t.RunsAtOnce) {
+		if !t.startOne(true) {
+			break
+		}
 	}
 	if !t.starter.due && t.busy < t.people.room && t.nextCrew(false) != nobody {
 		t.starter.due = true

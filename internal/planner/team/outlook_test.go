@@ -1,6 +1,7 @@
 package team_test
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 	"strings"
@@ -86,15 +87,15 @@ func TestAnImportedPlanGoesAtThePaceOfItsFile(t *testing.T) {
 	w := apptest.New(t)
 	// bring imports 50 cards, of which some were finished on one day after another. It does not say when they were made.
 	bring := func(finished int) wire.Outlook {
-		file := "ID,Title,Status,Completed\n0,undated,done,\n"
+		file := bytes.NewBufferString("ID,Title,Status,Completed\n0,undated,done,\n")
 		for n := 1; n <= 50; n++ {
 			status, day := "todo", ""
 			if n <= finished {
 				status, day = "done", time.Now().UTC().AddDate(0, 0, n-31).Format(time.DateOnly)
 			}
-			file += fmt.Sprintf("%d,card,%s,%s\n", n, status, day)
+			fmt.Fprintf(file, "%d,card,%s,%s\n", n, status, day)
 		}
-		upload := &imports.Upload{Body: strings.NewReader(file), Size: int64(len(file))}
+		upload := &imports.Upload{Body: file, Size: int64(file.Len())}
 		apptest.Try(w.Imports.Import(w.Ctx, w.Admin, upload, wire.ImportOptions{PlanID: w.Plan.ID})).OK(t)
 		return apptest.Try(w.Team.Outlook(w.Ctx, w.Admin, w.Plan.ID, wire.OutlookQuery{})).OK(t)
 	}
