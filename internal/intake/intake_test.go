@@ -120,7 +120,7 @@ func TestWhatAStrangerSendsIsBounded(t *testing.T) {
 	expect.Contains(t, s.post(in, `{"alerts": [{"fingerprint": "`+padded+`"}]}`), "200 ", `"count":2`)
 	expect.Equal(t, "the key", s.cards()[0].Origin.Key, "disk")
 	expect.Contains(t, s.post(in, `{"title": "Deep", "x": `+strings.Repeat("[", 10_001)+strings.Repeat("]", 10_001)+`}`), "invalid_json")
-	expect.Contains(t, s.post(in, `{"alerts": [`+strings.Repeat("{},", 100)+`{}]}`), "422 ", "has 101 entries")
+	expect.Contains(t, s.post(in, `{"alerts": [`+strings.Repeat("{},", 500)+`{}]}`), "422 ", "has 501 entries")
 }
 
 func TestAnArchivedPlansIntakeHasStopped(t *testing.T) {
