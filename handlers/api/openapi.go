@@ -117,7 +117,7 @@ func refineSchemas(doc *huma.OpenAPI) {
 	// A reference cannot be nullable, so these are written out in place.
 	for object, fields := range map[string][]string{
 		"Plan": {"calendar"}, "PlanPatch": {"calendar"}, "Outlook": {"due"},
-		"Task": {"blocked", "run", "work", "review", "landing", "stack", "pull_request", "origin"}, "Run": {"verdict", "check"}, "AgentInfo": {"paused"},
+		"Task": {"blocked", "run", "work", "review", "landing", "stack", "pull_request", "origin", "duplicate_of"}, "Run": {"verdict", "check"}, "AgentInfo": {"paused"},
 	} {
 		for _, field := range fields {
 			inline := *doc.Components.Schemas.SchemaFromRef(schemas[object].Properties[field].Ref)
