@@ -52,8 +52,16 @@ func (r *rig) newPlanWithHistory(ctx context.Context, open int) (largePlan, erro
 	if err == nil {
 		err = r.post(ctx, "/plans/"+l.id+"/columns", wire.NewColumn{Name: "review", Before: "done"}, nil)
 	}
+	var token wire.Token // nobody approves their own work
+	if err == nil {
+		err = r.post(ctx, "/tokens", wire.NewToken{Name: "reviewer of " + l.id, Role: wire.RoleAdmin}, &token)
+	}
+	reviewer := &rig{url: r.url, http: r.http, token: token.Token}
 	for n := 0; err == nil && n < finishedCards+cardsInReview; n++ {
-		err = r.workOnACard(ctx, l.id, l.agents[n%len(l.agents)], n < finishedCards)
+		var id string
+		if id, err = r.workOnACard(ctx, l.id, l.agents[n%len(l.agents)]); err == nil && n < finishedCards {
+			err = reviewer.post(ctx, "/tasks/"+id+"/approve", wire.ReviewComment{}, nil)
+		}
 	}
 	if err != nil {
 		return l, err
@@ -61,19 +69,16 @@ func (r *rig) newPlanWithHistory(ctx context.Context, open int) (largePlan, erro
 	return l, r.settle(ctx)
 }
 
-func (r *rig) workOnACard(ctx context.Context, planID, agent string, approve bool) error {
+func (r *rig) workOnACard(ctx context.Context, planID, agent string) (id string, _ error) {
 	var card wire.Task
 	fields := wire.TaskFields{Title: wire.Set("Earlier work"), Status: wire.Set("todo"), NeedsReview: wire.Set(true)}
 	if err := r.post(ctx, "/plans/"+planID+"/tasks", fields, &card); err != nil {
-		return err
+		return "", err
 	}
 	var claimed wire.Claimed
 	if err := r.post(ctx, "/plans/"+planID+"/claim", wire.Claim{Agent: agent, TaskID: card.ID}, &claimed); err != nil {
-		return err
+		return "", err
 	}
 	done := wire.Completion{Handoff: wire.Handoff{Usage: wire.Usage{CostUSD: new(1.5)}}}
-	if err := r.post(ctx, "/runs/"+claimed.Run.ID+"/complete", done, nil); err != nil || !approve {
-		return err
-	}
-	return r.post(ctx, "/tasks/"+card.ID+"/approve", wire.ReviewComment{}, nil)
+	return card.ID, r.post(ctx, "/runs/"+claimed.Run.ID+"/complete", done, nil)
 }

@@ -51,7 +51,7 @@ func TestTheLogHasRequestIDsAndNoSecrets(t *testing.T) {
 	s.Stop()
 
 	log, _ := os.ReadFile(file.Name())
-	expect.Contains(t, string(log), `"msg":"a request failed","request_id":"`+id+`","method":"GET","path":"/s/pbs_-/board.json"`, `"route":"GET /s/{secret}/board.json","status":500`)
+	expect.Contains(t, string(log), `"msg":"a request failed","request_id":"`+id+`","method":"GET","path":"/s/{secret}/board.json"`, `"route":"GET /s/{secret}/board.json","status":500`)
 	for _, secret := range []string{share.URL[len(share.URL)-20:], s.SetupCode, webtest.AdminToken, "forged"} {
 		if strings.Contains(string(log), secret) {
 			t.Errorf("the log has %s: %s", secret, log)
