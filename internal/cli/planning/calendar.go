@@ -37,10 +37,8 @@ func calendarCommand() *cobra.Command {
 			Holidays:    command.IfGiven(flags, "holidays", *holidays).Or(c.Holidays),
 		}
 	}
-	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
-		plan, err := a.Plan(ctx)
+	return command.WithPlan(cmd, func(ctx context.Context, a *command.Action, plan wire.Plan) (err error) {
 		switch {
-		case err != nil:
 		case *remove:
 			plan, err = a.Client.UpdatePlan(ctx, plan.ID, wire.PlanPatch{Calendar: wire.Null[wire.Calendar]()})
 		case slices.ContainsFunc(settings, flags.Changed):

@@ -16,7 +16,7 @@ import (
 )
 
 func milestoneCommand() *cobra.Command {
-	cmd := command.WithAction(&cobra.Command{
+	cmd := command.WithPlan(&cobra.Command{
 		Use:   "milestone",
 		Short: "Plan releases and iterations",
 		Long:  "Plan releases and iterations. Alone, it lists them. Put a card in one with --milestone, in create or edit.",
@@ -31,7 +31,7 @@ func milestoneCommand() *cobra.Command {
 		},
 	}, listMilestones)
 	cmd.AddCommand(
-		command.WithAction(&cobra.Command{Use: "list", Short: "List the milestones", Example: "  planboard milestone list", Args: command.Takes(0, 0)}, listMilestones),
+		command.WithPlan(&cobra.Command{Use: "list", Short: "List the milestones", Example: "  planboard milestone list", Args: command.Takes(0, 0)}, listMilestones),
 		createMilestoneCommand(), showMilestoneCommand(), editMilestoneCommand(), closeMilestoneCommand(),
 		changeMilestone(&cobra.Command{
 			Use: "reopen NAME", Short: "Let a closed milestone take cards again", Example: `  planboard milestone reopen "Sprint 3"`,
@@ -43,11 +43,7 @@ func milestoneCommand() *cobra.Command {
 	return cmd
 }
 
-func listMilestones(ctx context.Context, a *command.Action) error {
-	plan, err := a.Plan(ctx)
-	if err != nil {
-		return err
-	}
+func listMilestones(ctx context.Context, a *command.Action, plan wire.Plan) error {
 	return command.Listing[wire.Milestone]{
 		Heading: []string{"MILESTONE", "START", "DUE", "DONE", "CARDS", "STATE"},
 		Empty:   `No milestones yet. Add one: planboard milestone create "NAME" --due DATE`,
@@ -61,14 +57,10 @@ func listMilestones(ctx context.Context, a *command.Action) error {
 	}.Report(a, a.Client.Milestones(ctx, plan.ID))
 }
 
-// withMilestone is command.WithAction for a command whose one argument is a milestone's name.
+// withMilestone is command.WithPlan for a command whose one argument is a milestone's name.
 func withMilestone(cmd *cobra.Command, act func(ctx context.Context, a *command.Action, planID, name string) error) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = command.Takes(1, 1), command.CompleteArgs(command.MilestoneNames)
-	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
-		plan, err := a.Plan(ctx)
-		if err != nil {
-			return err
-		}
+	return command.WithPlan(cmd, func(ctx context.Context, a *command.Action, plan wire.Plan) error {
 		return act(ctx, a, plan.ID, a.Arg(0))
 	})
 }

@@ -31,9 +31,8 @@ func outlookCommand() *cobra.Command {
 	for _, other := range []string{"milestone", "label", "doc", "due", "seed", "parent"} {
 		cmd.MarkFlagsMutuallyExclusive("record", other)
 	}
-	return command.WithAction(cmd, func(ctx context.Context, a *command.Action) error {
-		plan, err := a.Plan(ctx)
-		if err == nil && *parent != "" {
+	return command.WithPlan(cmd, func(ctx context.Context, a *command.Action, plan wire.Plan) (err error) {
+		if *parent != "" {
 			query.ParentID, err = a.CardID(ctx, *parent)
 		}
 		if err != nil {
